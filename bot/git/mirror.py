@@ -1,0 +1,103 @@
+"""The server's cached copy of a remote repository: recent commits and trees, blobs on demand."""
+
+import base64
+import fcntl
+import os
+from collections.abc import Collection, Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+
+from bot.git.repository import HISTORY_COMMITS, Blob, GitError, Repository
+
+_BLOBS_PER_FETCH = 2000
+_INHERITED_VARIABLES = (
+    "PATH",
+    "GIT_SSL_CAINFO",
+    "SSL_CERT_DIR",
+    "SSL_CERT_FILE",
+)
+
+
+class FetchError(GitError):
+    """The remote did not deliver. Trying again later may work."""
+
+
+class Mirror(Repository):
+    def __init__(self, folder: Path, url: str, token: str) -> None:
+        super().__init__(folder, _environment(url, token))
+        self._fetched_commits: list[str] = []
+        self._missing_blobs: set[str] | None = None
+
+    def fetch(self, sources: Mapping[str, str]) -> list[str]:
+        """Fetch each commit or ref under a local name, and return the commits in that order.
+
+        The names stay as refs, so that the next fetch brings only what is new.
+        """
+        self.folder.mkdir(parents=True, exist_ok=True, mode=0o700)
+        refs = {f"refs/wedgewatch/{name}": source for name, source in sources.items()}
+        with self._lock():
+            if not (self.folder / "HEAD").exists():
+                self.run("init", "--quiet", "--bare", "--template=")
+            refspecs = [f"+{source}:{ref}" for ref, source in refs.items()]
+            self._fetch([f"--depth={HISTORY_COMMITS + 1}"], refspecs)
+            commits = [self.commit(ref) for ref in refs]
+        self._fetched_commits += commits
+        self._missing_blobs = None
+        return commits
+
+    def blobs(self, ids: Collection[str]) -> Iterator[tuple[str, Blob]]:
+        # Left to itself, git would fetch each missing blob in a request of its own.
+        missing = self._missing()
+        wanted = sorted(missing.intersection(ids))
+        for start in range(0, len(wanted), _BLOBS_PER_FETCH):
+            with self._lock():
+                batch = wanted[start : start + _BLOBS_PER_FETCH]
+                self._fetch([], batch, config=["-c", "fetch.negotiationAlgorithm=noop"])
+        missing.difference_update(wanted)
+        return super().blobs(ids)
+
+    def _missing(self) -> set[str]:
+        if self._missing_blobs is None:
+            trees = [f"{commit}^{{tree}}" for commit in self._fetched_commits]
+            listing = self.run("rev-list", "--objects", "--quiet", "--missing=print", *trees)
+            self._missing_blobs = {line[1:] for line in listing.decode().split()}
+        return self._missing_blobs
+
+    def _fetch(self, options: list[str], wanted: list[str], config: Collection[str] = ()) -> None:
+        fixed = ["--quiet", "--no-tags", "--no-write-fetch-head", "--filter=blob:none", "--stdin"]
+        stdin = "".join(f"{it}\n" for it in wanted).encode()
+        try:
+            self.run(*config, "fetch", *fixed, *options, "origin", stdin=stdin)
+        except GitError as error:
+            raise FetchError(str(error)) from None
+
+    @contextmanager
+    def _lock(self) -> Iterator[None]:
+        with (self.folder / "wedgewatch.flock").open("w") as file:
+            fcntl.flock(file, fcntl.LOCK_EX)
+            # A killed fetch leaves this behind, and no other can be running.
+            (self.folder / "shallow.lock").unlink(missing_ok=True)
+            yield
+
+
+def _environment(url: str, token: str) -> dict[str, str]:
+    """Git's whole environment. The token reaches neither a command line nor the disk."""
+    login = base64.b64encode(f"x-access-token:{token}".encode()).decode()
+    config = {
+        "remote.origin.url": url,
+        f"http.{url}.extraHeader": f"Authorization: Basic {login}",
+        "http.followRedirects": "false",
+        "maintenance.auto": "false",
+        "gc.auto": "0",
+    }
+    environment = {name: os.environ[name] for name in _INHERITED_VARIABLES if name in os.environ}
+    for index, (key, value) in enumerate(config.items()):
+        environment |= {f"GIT_CONFIG_KEY_{index}": key, f"GIT_CONFIG_VALUE_{index}": value}
+    return environment | {
+        "GIT_CONFIG_COUNT": str(len(config)),
+        "GIT_CONFIG_GLOBAL": os.devnull,
+        "GIT_CONFIG_NOSYSTEM": "1",
+        "GIT_DIR": ".",
+        "GIT_NO_LAZY_FETCH": "1",
+        "GIT_TERMINAL_PROMPT": "0",
+    }

@@ -1,0 +1,121 @@
+"""A local git repository."""
+
+import subprocess
+from collections.abc import Collection, Iterator, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+HISTORY_COMMITS = 200
+MAX_FILE_BYTES = 10 * 2**20
+
+_DEFAULT_BRANCHES = ("origin/HEAD", "origin/main", "origin/master", "main", "master")
+
+
+class GitError(Exception):
+    """Git could not do it. The message is one line for the user."""
+
+
+@dataclass(frozen=True)
+class Blob:
+    data: bytes
+    """At most `MAX_FILE_BYTES` of the content."""
+    size: int
+
+
+def decode_path(path: bytes) -> str:
+    return path.decode(errors="backslashreplace")
+
+
+class Repository:
+    def __init__(self, folder: Path, environment: Mapping[str, str] | None = None) -> None:
+        self.folder = folder
+        self._environment = environment
+
+    @classmethod
+    def containing(cls, folder: Path) -> "Repository":
+        """The repository that `folder` is in, opened at its top."""
+        way_up = cls(folder).run("rev-parse", "--show-cdup").decode().strip()
+        return cls(folder / way_up)
+
+    def run(self, *arguments: str, stdin: bytes = b"") -> bytes:
+        with self._start(*arguments) as process:
+            output, errors = process.communicate(stdin)
+        if process.returncode:
+            lines = errors.decode(errors="replace").strip().splitlines() or ["no reason given"]
+            cause = next((line for line in lines if line.startswith("fatal: ")), lines[-1])
+            raise GitError(f"git: {cause.removeprefix('fatal: ')}")
+        return output
+
+    def commit(self, revision: str) -> str:
+        """The id of the commit that a revision names."""
+        try:
+            found = self.run("rev-parse", "--verify", "--end-of-options", f"{revision}^{{commit}}")
+        except GitError:
+            raise GitError(
+                f"unknown revision {revision!r}: check the spelling, or fetch it first"
+            ) from None
+        return found.decode().strip()
+
+    def default_branch(self) -> str:
+        for name in _DEFAULT_BRANCHES:
+            try:
+                self.commit(name)
+            except GitError:
+                continue
+            return name
+        raise GitError("cannot tell which branch is the default: name it with --base")
+
+    def merge_base(self, base: str, head: str) -> str:
+        try:
+            return self.run("merge-base", base, head).decode().strip()
+        except GitError:
+            shallow = self.run("rev-parse", "--is-shallow-repository").strip() == b"true"
+            raise GitError(
+                "this shallow clone lacks the merge base: run `git fetch --unshallow`"
+                if shallow
+                else "base and head have no merge base: their histories are unrelated"
+            ) from None
+
+    def history(self, tip: str) -> list[frozenset[str]]:
+        """The paths that each recent commit of a branch touched. It needs no blobs."""
+        log = self.run("rev-list", "--first-parent", "--parents", f"-{HISTORY_COMMITS}", tip)
+        pairs = [
+            b" ".join(ids[:2]) + b"\n" for ids in map(bytes.split, log.splitlines()) if ids[1:]
+        ]
+        raw = self.run("diff-tree", "--stdin", "-r", "-z", "--no-renames", stdin=b"".join(pairs))
+        commits: list[set[str]] = []
+        fields = iter(raw.split(b"\0")[:-1])
+        for field in fields:
+            if field.startswith(b":"):
+                commits[-1].add(decode_path(next(fields)))
+            else:
+                commits.append(set())
+        return [frozenset(paths) for paths in commits]
+
+    def blobs(self, ids: Collection[str]) -> Iterator[tuple[str, Blob]]:
+        with self._start("cat-file", "--batch") as process:
+            assert process.stdin and process.stdout
+            for blob_id in ids:
+                process.stdin.write(f"{blob_id}\n".encode())
+                process.stdin.flush()
+                header = process.stdout.readline().split()
+                if len(header) != 3:
+                    raise GitError(f"git: the repository lacks the object {blob_id}")
+                size = int(header[2])
+                data = process.stdout.read(min(size, MAX_FILE_BYTES))
+                for left in range(size - len(data) + 1, 0, -MAX_FILE_BYTES):
+                    process.stdout.read(min(left, MAX_FILE_BYTES))
+                yield blob_id, Blob(data, size)
+
+    def _start(self, *arguments: str) -> subprocess.Popen[bytes]:
+        try:
+            return subprocess.Popen(
+                ["git", *arguments],
+                cwd=self.folder,
+                env=self._environment,
+                stdin=subprocess.PIPE,
+                stdout=subprocess.PIPE,
+                stderr=subprocess.PIPE,
+            )
+        except OSError as error:
+            raise GitError(f"cannot run git: {error.strerror}") from None

@@ -1,0 +1,46 @@
+"""A Resource before and after."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Generic, NamedTuple, TypeVar
+
+from bot.model.field import Field
+from bot.model.resource import Resource
+
+R_co = TypeVar("R_co", bound=Resource, covariant=True)
+
+
+class Difference(NamedTuple):
+    before: Field
+    after: Field
+
+
+@dataclass(frozen=True, eq=False)
+class Change(Generic[R_co]):
+    before: R_co | None
+    """None for a Resource that the change adds."""
+    after: R_co | None
+    """None for a Resource that the change removes."""
+
+    @property
+    def resource(self) -> R_co:
+        """Head's Resource, or base's where head has none."""
+        resource = self.after or self.before
+        assert resource is not None
+        return resource
+
+    @cached_property
+    def is_edit(self) -> bool:
+        """False for a Resource that was only moved or reformatted."""
+        return not (self.before and self.after and self.before.same_as(self.after))
+
+    @cached_property
+    def differences(self) -> list[Difference]:
+        """The fields that differ. An added or removed block is one difference."""
+        if not (self.before and self.after and self.is_edit):
+            return []
+        # deepdiff takes longer to import than a small review takes to run.
+        from bot.model.diff import differing_paths
+
+        paths = differing_paths(self.before.body, self.after.body)
+        return [Difference(self.before.at(path), self.after.at(path)) for path in paths]

@@ -1,0 +1,159 @@
+"""The result of a review."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+
+from bot.model.text import Edit
+
+
+class Severity(StrEnum):
+    ERROR = "error"
+    WARNING = "warning"
+    NOTICE = "notice"
+
+    @property
+    def rank(self) -> int:
+        """0 for the worst."""
+        return list(Severity).index(self)
+
+
+class Effect(StrEnum):
+    """What happens after the merge."""
+
+    REJECTED = "rejected"
+    IGNORED = "ignored"
+    LOOPS = "loops"
+    DESTROYS = "destroys"
+    BREAKS = "breaks"
+    UNRELEASED = "unreleased"
+
+
+class Conclusion(StrEnum):
+    FAILURE = "failure"
+    NEUTRAL = "neutral"
+    SUCCESS = "success"
+
+    @property
+    def rank(self) -> int:
+        """0 for the worst."""
+        return list(Conclusion).index(self)
+
+
+class When(StrEnum):
+    BEFORE_MERGE = "before-merge"
+    BEFORE_APPLY = "before-apply"
+    AFTER_APPLY = "after-apply"
+
+
+class BumpPolicy(StrEnum):
+    EACH_PULL_REQUEST = "each-pull-request"
+    AT_RELEASE = "at-release"
+
+
+class Bump(StrEnum):
+    PATCH = "patch"
+    MINOR = "minor"
+    MAJOR = "major"
+
+
+@dataclass(frozen=True)
+class Step:
+    """Something that a person must do to roll the change out."""
+
+    when: When
+    text: str
+    command: str | None = None
+
+
+@dataclass(frozen=True)
+class ChartBump:
+    chart: str
+    from_version: str
+    to_version: str
+    bump: Bump
+    policy: BumpPolicy
+    done: bool
+    reasons: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Unchecked:
+    path: str
+    reason: str
+    is_new: bool = True
+    """False where base could not be checked either, which is no reason to comment."""
+
+
+@dataclass(frozen=True)
+class Patch:
+    """A fix, as edits to head's lines."""
+
+    title: str
+    edits: tuple[Edit, ...]
+
+
+@dataclass(frozen=True)
+class Finding:
+    rule: str
+    severity: Severity
+    effect: Effect
+    path: str
+    line: int
+    end_line: int
+    message: str
+    fingerprint: str
+    """Stays the same while the offence does, wherever its lines move."""
+    in_base: bool = False
+    """The lines are base's, because head has no such file or object."""
+    resource: str | None = None
+    field: str | None = None
+    targets: tuple[str, ...] = ()
+    fix: Patch | None = None
+    steps: tuple[Step, ...] = ()
+    excerpt: str = ""
+    """The source lines, unless they may hold a secret."""
+
+
+@dataclass(frozen=True)
+class Suppressed:
+    rule: str
+    path: str
+    line: int
+    reason: str
+    fingerprint: str
+
+
+@dataclass(frozen=True)
+class Manual:
+    """A rule's manual page, in Markdown."""
+
+    rule: str
+    summary: str
+    text: str
+
+
+@dataclass(frozen=True)
+class Report:
+    base: str
+    head: str | None
+    """None for the working tree."""
+    conclusion: Conclusion
+    findings: tuple[Finding, ...] = ()
+    """Worst first."""
+    charts: tuple[ChartBump, ...] = ()
+    steps: tuple[Step, ...] = ()
+    unchecked: tuple[Unchecked, ...] = ()
+    suppressed: tuple[Suppressed, ...] = ()
+    warnings: tuple[str, ...] = ()
+    """Trouble with the review's own set-up, such as a settings file that was already broken."""
+    targets: tuple[str, ...] = ()
+    """The Targets in which something changed."""
+    unreadable_paths: frozenset[str] = frozenset()
+    """The files in which a finding may have vanished without being fixed."""
+    manuals: tuple[Manual, ...] = ()
+    """The pages of the rules that fired."""
+
+    @property
+    def needs_attention(self) -> bool:
+        """Whether there is anything that justifies a comment."""
+        return bool(self.findings or self.steps or any(it.is_new for it in self.unchecked))

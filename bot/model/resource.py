@@ -1,0 +1,75 @@
+"""Something that is deployed, whatever language declares it."""
+
+from collections.abc import Hashable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, Protocol
+
+from bot.model.field import Field, FieldEdit
+from bot.model.paths import Address, FieldPath
+from bot.model.target import Target, environment_of
+from bot.model.text import Span, Splice
+from bot.model.values import same_value
+
+
+class Source(Protocol):
+    """Where a Resource is written. Each reader supplies one for its syntax.
+
+    `earlier` is the body as base had it. It places a field that the change removed where that
+    field used to stand, which is inside the pull request's diff.
+    """
+
+    @property
+    def path(self) -> str: ...
+
+    def extent(self) -> Span:
+        """The whole declaration."""
+
+    def locate(self, address: Address, earlier: Any = None) -> Span:
+        """Where the field is written, or for an absent one, where it belongs."""
+
+    def spell(self, edits: Sequence[FieldEdit], earlier: Any = None) -> list[Splice] | None:
+        """The edits as text, or None where they cannot be written safely."""
+
+
+@dataclass(frozen=True, eq=False)
+class Resource:
+    type: str
+    name: str
+    body: dict[str, Any]
+    source: Source
+    target: Target
+
+    @property
+    def identity(self) -> Hashable:
+        """Equal for the Resources that stand for one live thing."""
+        return self.type, self.name
+
+    @property
+    def label(self) -> str:
+        return f"{self.type} {self.name}"
+
+    @property
+    def root(self) -> Field:
+        return Field(self, (), (), self.body)
+
+    def at(self, path: str | FieldPath) -> Field:
+        return self.root.at(path)
+
+    def same_as(self, other: "Resource") -> bool:
+        return same_value(self.body, other.body)
+
+    @property
+    def environment(self) -> frozenset[str]:
+        return environment_of(self.source.path)
+
+    def may_meet(self, other: "Resource") -> bool:
+        """Whether both can end up in one cluster, unlike staging's and production's."""
+        return self.environment <= other.environment or other.environment <= self.environment
+
+    def is_secret(self, path: FieldPath) -> bool:
+        """Whether a secret lies at, or somewhere below, the path."""
+        return False
+
+    def spelling_of(self, key: str, holder: Mapping[str, Any]) -> str:
+        """How `holder` spells a key, in languages that allow several spellings."""
+        return key

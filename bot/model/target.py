@@ -1,0 +1,48 @@
+"""A thing that somebody deploys, and how it is applied."""
+
+import re
+from dataclasses import dataclass
+from functools import cache
+from itertools import pairwise
+from typing import Literal
+
+Tool = Literal["kubectl", "helm", "argo-cd", "flux", "pulumi"]
+
+ENVIRONMENT_FOLDERS = frozenset(
+    {"cluster", "clusters", "env", "envs", "environment", "environments", "overlays", "stages"}
+)
+"""Folders whose every subfolder is an environment of its own."""
+
+_ENVIRONMENT_WORD = re.compile(
+    r"dev|development|test|testing|qa|uat|sandbox|stg|stage|staging|preprod|prd|prod|production"
+)
+_SHARED_FOLDERS = frozenset({"all", "base", "common", "shared"})
+
+
+@dataclass(frozen=True)
+class Applier:
+    tool: Tool
+    server_side: bool = False
+    prunes: bool = True
+    forces: bool = False
+    """Deletes and recreates an object whose update is refused."""
+    replaces: bool = False
+    """Sends the whole object (a PUT) in place of a patch."""
+    assumed: bool = False
+    """Nothing in the repository says so. A verdict that rests on it is at most a warning."""
+
+
+@dataclass(frozen=True)
+class Target:
+    name: str
+    applier: Applier
+
+
+@cache
+def environment_of(path: str) -> frozenset[str]:
+    """The environment that a path's names point to. Empty where they point to none."""
+    lowered = path.lower()
+    words = {word for word in re.findall("[a-z]+", lowered) if _ENVIRONMENT_WORD.fullmatch(word)}
+    folders = pairwise(lowered.split("/")[:-1])
+    words.update(child for parent, child in folders if parent in ENVIRONMENT_FOLDERS)
+    return frozenset(words - _SHARED_FOLDERS)

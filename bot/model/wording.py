@@ -1,0 +1,36 @@
+"""Quoting the pull request's own text in a message."""
+
+import re
+from collections.abc import Iterable
+
+MAX_QUOTED_CHARS = 200
+MAX_LISTED = 5
+
+
+def printable(text: str) -> str:
+    """Spell out line breaks, terminal escapes and other invisible characters."""
+    return "".join(char if char.isprintable() else ascii(char)[1:-1] for char in text)
+
+
+def backticks_around(text: str, at_least: int) -> str:
+    """A run of backticks that nothing in `text` can close."""
+    return "`" * max([at_least, *(len(run) + 1 for run in re.findall("`+", text))])
+
+
+def code(value: object) -> str:
+    """A one-line Markdown code span, in which nothing mentions, links or closes a tag."""
+    whole = str(value)
+    text = printable(whole[:MAX_QUOTED_CHARS]) or '""'
+    if len(whole) > MAX_QUOTED_CHARS:
+        text += "…"
+    fence = backticks_around(text, at_least=1)
+    padding = " " if "`" in text else ""
+    return f"{fence}{padding}{text}{padding}{fence}"
+
+
+def code_list(values: Iterable[object]) -> str:
+    """Code spans joined as in a sentence. A long list ends with a count."""
+    spans = [code(value) for value in values]
+    if len(spans) > MAX_LISTED:
+        spans[MAX_LISTED - 1 :] = [f"{len(spans) - MAX_LISTED + 1} more"]
+    return " and ".join(filter(None, [", ".join(spans[:-1]), *spans[-1:]]))
