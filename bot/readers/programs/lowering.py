@@ -1,0 +1,132 @@
+"""What the fronts share to turn a tree-sitter tree into `syntax`."""
+
+import re
+from collections.abc import Callable, Iterable
+from typing import ClassVar
+
+import tree_sitter
+from tree_sitter import Node
+
+from bot.model.text import Span, TextFile
+from bot.readers.programs import syntax
+from bot.readers.programs.syntax import Expr
+from bot.readers.reading import Unreadable
+
+_NOT_ASCII = re.compile(r"[^\x00-\x7f]")
+_ESCAPE = re.compile(r"\\(.)", re.DOTALL)
+_ESCAPED = {"n": "\n", "t": "\t", "r": "\r", "\n": ""}
+
+
+class Lowering:
+    """A node of type `x` goes to the method `on_x`. Without one, it is `Other`."""
+
+    constants: ClassVar[dict[str, object]] = {}
+    """Node types that stand for one value."""
+    transparent: ClassVar[frozenset[str]] = frozenset()
+    """Node types, such as parentheses and casts, that mean the same as their first child."""
+    sequences: ClassVar[frozenset[str]] = frozenset()
+    """Node types whose children are statements."""
+
+    def __init__(self, file: TextFile) -> None:
+        self.file = file
+
+    def parse(self, grammar: object) -> Expr:
+        # With one byte for each character, tree-sitter's offsets are also the text's.
+        source = _NOT_ASCII.sub("_", self.file.text).encode()
+        root = tree_sitter.Parser(tree_sitter.Language(grammar)).parse(source).root_node
+        if root.has_error:
+            raise Unreadable("it has a syntax error", self.span(_first_error(root)))
+        return self.lower(root)
+
+    def lower(self, node: Node) -> Expr:
+        method: Callable[[Node], Expr] | None = getattr(self, f"on_{node.type}", None)
+        if method:
+            return method(node)
+        if node.type in self.constants:
+            return syntax.Literal(self.span(node), self.constants[node.type])
+        if node.type in self.transparent:
+            return self.lower(children(node)[0])
+        if node.type in self.sequences:
+            return self.steps(node, map(self.lower, children(node)))
+        return self.other(node)
+
+    def part(self, node: Node, field: str) -> Expr:
+        """A lowered child, or nothing if the node has none of that name."""
+        child = node.child_by_field_name(field)
+        return self.lower(child) if child else self.nothing(node)
+
+    def span(self, node: Node) -> Span:
+        return Span(self.file, node.start_byte, node.end_byte)
+
+    def text(self, node: Node | None) -> str:
+        return self.file.text[node.start_byte : node.end_byte] if node else ""
+
+    def text_of(self, node: Node, field: str) -> str:
+        return self.text(node.child_by_field_name(field))
+
+    def other(self, node: Node) -> Expr:
+        return syntax.Other(self.span(node), tuple(map(self.lower, children(node))))
+
+    def unknown(self, node: Node) -> Expr:
+        return syntax.Other(self.span(node))
+
+    def nothing(self, node: Node) -> Expr:
+        return syntax.Literal(self.span(node), None)
+
+    def steps(self, node: Node, statements: Iterable[Expr]) -> Expr:
+        return syntax.Steps(self.span(node), tuple(statements))
+
+    def branches(self, node: Node, *blocks: Expr) -> Expr:
+        return syntax.Branches(self.span(node), blocks)
+
+    def perhaps(self, node: Node, *statements: Expr) -> Expr:
+        """Statements that may or may not run, such as a loop's body."""
+        return self.branches(node, self.steps(node, statements), self.nothing(node))
+
+    def bind(self, node: Node, name: str, value: Expr, declares: bool = True) -> Expr:
+        return syntax.Assign(self.span(node), syntax.Name(self.span(node), name), value, declares)
+
+    def forget(self, pattern: Node | None, declares: bool = True) -> list[Expr]:
+        """Assignments that make each variable of a pattern unknown."""
+        return [
+            self.bind(it, self.text(it), self.unknown(it), declares) for it in identifiers(pattern)
+        ]
+
+    def subscript(self, node: Node, owner: Expr, index: Expr) -> Expr:
+        return syntax.Member(self.span(node), owner, literal_key(index), is_identifier=False)
+
+    def number(self, node: Node) -> Expr:
+        for convert in (lambda text: int(text, 0), float):
+            try:
+                return syntax.Literal(self.span(node), convert(self.text(node)))
+            except ValueError:
+                continue
+        return self.unknown(node)
+
+    def on_identifier(self, node: Node) -> Expr:
+        return syntax.Name(self.span(node), self.text(node))
+
+
+def children(node: Node | None) -> list[Node]:
+    """The named children, without comments."""
+    return [it for it in node.named_children if not it.is_extra] if node else []
+
+
+def identifiers(pattern: Node | None) -> list[Node]:
+    if pattern and pattern.type in ("identifier", "shorthand_property_identifier_pattern"):
+        return [pattern]
+    return [found for child in children(pattern) for found in identifiers(child)]
+
+
+def literal_key(expr: Expr) -> str | None:
+    return str(expr.value) if isinstance(expr, syntax.Literal) else None
+
+
+def unescape(text: str) -> str:
+    return _ESCAPE.sub(lambda match: _ESCAPED.get(match[1], match[1]), text.replace("\r\n", "\n"))
+
+
+def _first_error(node: Node) -> Node:
+    while inner := next((it for it in node.children if it.has_error), None):
+        node = inner
+    return node

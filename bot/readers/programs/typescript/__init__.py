@@ -1,0 +1,5 @@
+"""Pulumi programs in TypeScript and JavaScript."""
+
+from bot.readers.programs.typescript.sdk import TypeScript
+
+LANGUAGE = TypeScript()

@@ -1,0 +1,135 @@
+"""The Source of a Resource that is written in YAML or JSON."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from bot.model import FieldEdit, same_value
+from bot.model.field import Action
+from bot.model.paths import Address
+from bot.model.text import Span, Splice, TextFile, spliced
+from bot.readers.reading import Unreadable
+from bot.readers.yaml.documents import Document, load_documents
+from bot.readers.yaml.editing import Editor
+from bot.readers.yaml.nodes import Entry, Node, Shape
+
+
+@dataclass(frozen=True)
+class _Reached:
+    """How far an address leads into a document."""
+
+    node: Node
+    entry: Entry | None
+    """The entry whose value `node` is. None for the root."""
+    rest: Address
+    """The steps that lead nowhere."""
+
+
+@dataclass(frozen=True)
+class YamlSource:
+    document: Document
+    prefix: Address = ()
+    """Where in the document the Resource's body is."""
+
+    @property
+    def path(self) -> str:
+        return self.document.span.file.path
+
+    def extent(self) -> Span:
+        reached = self._follow(())
+        return reached.entry.span if reached.entry else reached.node.span
+
+    def locate(self, address: Address, earlier: Any = None) -> Span:
+        reached = self._follow(address)
+        span = reached.entry.span if reached.entry else reached.node.span
+        if not reached.rest:
+            return span if address else span.first_line()
+        if neighbour := self._neighbour(reached, address, earlier):
+            return neighbour.span.file.at(neighbour.span.end)
+        alias_of = reached.entry.value.alias_of if reached.entry else None
+        return (alias_of.span if alias_of else span).first_line()
+
+    def spell(self, edits: Sequence[FieldEdit], earlier: Any = None) -> list[Splice] | None:
+        editor = Editor(self.document.root, self.document.is_json)
+        splices = []
+        for edit in edits:
+            splices += self._spell(editor, edit, earlier)
+        return splices if self._achieves(splices, edits) else None
+
+    def _follow(self, address: Address) -> _Reached:
+        node, entry, steps = self.document.root, None, (*self.prefix, *address)
+        for taken, step in enumerate(steps):
+            found = node.find(step)
+            if found is None:
+                return _Reached(node, entry, steps[taken:])
+            node, entry = found.value.resolved, found
+        return _Reached(node, entry, ())
+
+    def _neighbour(self, reached: _Reached, address: Address, earlier: Any) -> Entry | None:
+        """The entry that a missing key belongs after: its old neighbour, or a list item's name."""
+        present = {entry.key: entry for entry in reached.node.entries}
+        old = _dig(earlier, address[: len(address) - len(reached.rest)])
+        if isinstance(old, dict) and reached.rest[0] in old:
+            keys = list(old)
+            before = reversed(keys[: keys.index(reached.rest[0])])
+            return next((present[key] for key in before if key in present), None)
+        is_item = reached.entry and reached.entry.parent.shape is Shape.LIST
+        return present.get("name") if is_item else None
+
+    def _spell(self, editor: Editor, edit: FieldEdit, earlier: Any) -> list[Splice]:
+        reached = self._follow(edit.field.address)
+        node, entry = reached.node, reached.entry
+        if edit.action is Action.REMOVE:
+            return self._removal(editor, edit.field.address)
+        if edit.action is Action.APPEND and node.shape is Shape.LIST and not reached.rest:
+            return editor.append(node, edit.value)
+        value: Any = [edit.value] if edit.action is Action.APPEND else edit.value
+        for key in reversed(reached.rest):
+            value = {str(key): value}
+        if not (reached.rest and node.shape is Shape.MAP and node.entries):
+            return editor.replace(entry, value) if entry else []
+        ((key, value),) = value.items()
+        after = self._neighbour(reached, edit.field.address, earlier)
+        is_under_key = entry and entry.parent.shape is Shape.MAP and entry.value is node
+        if entry and is_under_key and not after and not node.is_flow:
+            return editor.insert_below(entry, key, value)
+        return editor.insert(node, after, key, value)
+
+    def _removal(self, editor: Editor, address: Address) -> list[Splice]:
+        reached = self._follow(address)
+        if reached.rest or reached.entry is None:
+            return []
+        holder = reached.entry.parent
+        if len(holder.entries) == 1 and not holder.is_flow and len(address) > 1:
+            # What is left would read as null, so the holder goes too.
+            return self._removal(editor, address[:-1])
+        return editor.remove(reached.entry)
+
+    def _achieves(self, splices: list[Splice], edits: Sequence[FieldEdit]) -> bool:
+        """Whether the edited text parses and says what was meant. Odd layouts can defeat it."""
+        document = self.document
+        edited = TextFile(self.path, spliced(document.span, splices))
+        try:
+            data = load_documents(edited, document.dialect)[document.index].data
+        except (Unreadable, IndexError):
+            return False
+        before, after = _dig(document.data, self.prefix), _dig(data, self.prefix)
+        return bool(splices) and all(_holds(edit, before, after) for edit in edits)
+
+
+def _holds(edit: FieldEdit, before: Any, after: Any) -> bool:
+    address = edit.field.address
+    if edit.action is Action.SET:
+        return same_value(_dig(after, address), edit.value)
+    if edit.action is Action.APPEND:
+        old = _dig(before, address) or []
+        return isinstance(old, list) and same_value(_dig(after, address), [*old, edit.value])
+    return len(_dig(after, address[:-1]) or ()) < len(_dig(before, address[:-1]) or ())
+
+
+def _dig(data: Any, address: Address) -> Any:
+    for step in address:
+        if isinstance(data, list):
+            data = dict(enumerate(data))
+        data = data.get(step) if isinstance(data, dict) else None
+    return data
