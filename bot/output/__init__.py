@@ -1,0 +1,1 @@
+"""A Report as JSON, Markdown or terminal text."""

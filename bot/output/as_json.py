@@ -1,0 +1,54 @@
+"""The JSON report. Keys may be added, and are never changed."""
+
+import json
+from dataclasses import asdict
+from typing import Any
+
+from bot.model.report import ChartBump, Finding, Patch, Report
+
+SCHEMA = 1
+
+
+def render_json(report: Report) -> str:
+    document = {
+        "schema": SCHEMA,
+        "base": report.base,
+        "head": report.head,
+        "conclusion": report.conclusion,
+        "findings": [_finding(it) for it in report.findings],
+        "rollout": {
+            "charts": [_chart(it) for it in report.charts],
+            "steps": [asdict(it) for it in report.steps],
+        },
+        "unchecked": [_pick(it, "path", "reason") for it in report.unchecked],
+        "suppressed": [_pick(it, "rule", "path", "line", "reason") for it in report.suppressed],
+        "warnings": report.warnings,
+    }
+    return json.dumps(document, indent=2)
+
+
+def _pick(value: object, *names: str) -> dict[str, Any]:
+    return {name: getattr(value, name) for name in names}
+
+
+def _finding(finding: Finding) -> dict[str, Any]:
+    return {
+        **_pick(finding, "rule", "severity", "effect", "path", "line", "end_line"),
+        "side": "base" if finding.in_base else "head",
+        **_pick(finding, "resource", "field", "targets", "message", "fingerprint"),
+        "fix": finding.fix and _fix(finding.fix),
+    }
+
+
+def _fix(fix: Patch) -> dict[str, Any]:
+    edits = [_pick(edit, "path", "line", "end_line", "text") for edit in fix.edits]
+    return {"title": fix.title, "edits": edits}
+
+
+def _chart(chart: ChartBump) -> dict[str, Any]:
+    return {
+        "chart": chart.chart,
+        "from": chart.from_version,
+        "to": chart.to_version,
+        **_pick(chart, "bump", "policy", "done", "reasons"),
+    }

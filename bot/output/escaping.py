@@ -1,0 +1,34 @@
+"""Keeps text from being taken as Markdown, HTML, a mention or a reference."""
+
+import re
+
+from bot.model.wording import backticks_around, printable
+
+CODE_SPAN = re.compile(r"(?<!`)(`+)(?!`)(.+?)(?<!`)\1(?!`)")
+
+_MARKUP = re.compile(r"[\\`*\[\]|~$]|(?<![^\W_])_|_(?![^\W_])")
+_ENTITIES = str.maketrans({"&": "&amp;", "<": "&lt;", ">": "&gt;"})
+# GitHub finds these after it has parsed the Markdown, so a backslash would not stop them.
+_MENTION_OR_REFERENCE = re.compile(r"(?<!\S)[(\"']?[@#](?=\w)|(?<=\W)@(?=\w)")
+_WORD_JOINER = "\u2060"
+
+
+def prose(text: str) -> str:
+    """One line in which code spans are the only markup."""
+    text = printable(" ".join(filter(None, map(str.strip, text.splitlines()))))
+    parts, position = [], 0
+    for span in CODE_SPAN.finditer(text):
+        parts += [_plain(text[position : span.start()]), span[0]]
+        position = span.end()
+    return "".join([*parts, _plain(text[position:])])
+
+
+def fenced(lines: list[str], language: str) -> str:
+    body = "".join(f"{line}\n" for line in lines)
+    fence = backticks_around(body, at_least=3)
+    return f"{fence}{language}\n{body}{fence}"
+
+
+def _plain(text: str) -> str:
+    text = _MENTION_OR_REFERENCE.sub(rf"\g<0>{_WORD_JOINER}", text)
+    return _MARKUP.sub(r"\\\g<0>", text).translate(_ENTITIES)

@@ -1,0 +1,143 @@
+"""The report in Markdown: for the command line, the check run and the summary comment."""
+
+import re
+from collections.abc import Collection, Iterable, Iterator
+from dataclasses import dataclass
+from urllib.parse import quote
+
+from bot.model import Severity, Step, code, code_list
+from bot.model.report import Conclusion, Finding, Manual, Report
+from bot.model.text import Edit
+from bot.output.escaping import fenced, prose
+from bot.output.phrases import WHEN, chart_advice, counted, headline, split_lines, unified_diff
+
+ICONS = {Severity.ERROR: "❌", Severity.WARNING: "⚠️", Severity.NOTICE: "💡"}
+
+_CONCLUSION_ICONS = {Conclusion.FAILURE: "❌", Conclusion.NEUTRAL: "⚪", Conclusion.SUCCESS: "✅"}
+_MAX_PATCH_CHARS = 4_000
+_ROOM_FOR_OMISSIONS = 200
+
+
+@dataclass(frozen=True)
+class Links:
+    files: str = ""
+    """The address of a commit's file, less the commit and the path."""
+    manuals: str = ""
+    """The page that holds the manuals of the rules that fired."""
+
+    def rule(self, rule: str) -> str:
+        target = f"{self.manuals}#user-content-{quote(rule)}"
+        return f"[{code(rule)}]({target})" if self.manuals else code(rule)
+
+    def place(self, finding: Finding, report: Report) -> str:
+        text = code(f"{finding.path}:{finding.line}")
+        commit = report.base if finding.in_base else report.head
+        target = f"{self.files}/{commit}/{quote(finding.path)}#L{finding.line}"
+        return f"[{text}]({target})" if self.files else text
+
+
+def render_markdown(
+    report: Report,
+    links: Links | None = None,
+    max_bytes: int = 2**62,
+    inline: Collection[str] = (),
+) -> str:
+    """The whole report, worst first. `inline` holds the fingerprints that have a comment."""
+    findings = [
+        _finding(it, report, links or Links(), it.fingerprint in inline) for it in report.findings
+    ]
+    sections = [
+        _Section("", "warning", [f"> ⚠️ {prose(it)}\n" for it in report.warnings]),
+        _Section("", "finding", findings),
+        _Section("#### Rollout", "step", list(_rollout(report))),
+        _Section(
+            "#### Not checked",
+            "path",
+            [f"- {code(it.path)}: {prose(it.reason)}" for it in report.unchecked],
+        ),
+        _Section(
+            "#### Suppressed",
+            "suppression",
+            [
+                f"- {code(it.rule)} at {code(f'{it.path}:{it.line}')}: {code(it.reason)}"
+                for it in report.suppressed
+            ],
+        ),
+    ]
+    title = f"### {_CONCLUSION_ICONS[report.conclusion]} wedgewatch: {headline(report)}"
+    reviewed = f"Reviewed {code_list(report.targets)}." if report.targets else ""
+    room = max_bytes - _size(title + reviewed) - _ROOM_FOR_OMISSIONS * len(sections)
+    return "\n\n".join(filter(None, [title, *_fitted(sections, room), reviewed])) + "\n"
+
+
+def render_manuals(manuals: Iterable[Manual]) -> str:
+    pages = (
+        f'### <a name="{it.rule}"></a>{it.rule}\n\n{it.summary}\n\n{it.text}\n' for it in manuals
+    )
+    return "\n".join(pages)
+
+
+def patch_block(title: str, edits: Iterable[Edit]) -> str:
+    block = fenced([re.sub("[\r\n]", " ", line) for line in unified_diff(edits)], "diff")
+    if len(block) > _MAX_PATCH_CHARS:
+        return f"Fix: {prose(title)}. `wedgewatch review` shows the patch, which is long."
+    return f"Fix: {prose(title)}.\n\n{block}"
+
+
+@dataclass(frozen=True)
+class _Section:
+    heading: str
+    noun: str
+    items: list[str]
+
+    def render(self, room: int) -> str:
+        kept: list[str] = []
+        for item in self.items:
+            room -= _size(item) + 1
+            if room < 0:
+                left_out = counted(len(self.items) - len(kept), f"more {self.noun}")
+                kept.append(f"\n… and {left_out}. `wedgewatch review` lists them all.")
+                break
+            kept.append(item)
+        return f"{self.heading}\n\n{chr(10).join(kept)}".strip() if kept else ""
+
+
+def _fitted(sections: list[_Section], room: int) -> list[str]:
+    """Small sections take their room first, so that many findings cannot push out the rollout."""
+    texts = {}
+    by_size = sorted(enumerate(sections), key=lambda it: sum(map(len, it[1].items)))
+    for done, (index, section) in enumerate(by_size):
+        texts[index] = section.render(room // (len(sections) - done))
+        room -= _size(texts[index])
+    return [texts[index] for index in sorted(texts)]
+
+
+def _finding(finding: Finding, report: Report, links: Links, has_comment: bool) -> str:
+    start = f"- {ICONS[finding.severity]} {links.place(finding, report)} {links.rule(finding.rule)}"
+    if has_comment:
+        summary = next(it.summary for it in report.manuals if it.rule == finding.rule)
+        return f"{start}: {prose(summary)}"
+    text = prose(finding.message)
+    if finding.fix:
+        text += f"\n\n{patch_block(finding.fix.title, finding.fix.edits)}"
+    return f"{start}: {_hanging(text, 2)}"
+
+
+def _rollout(report: Report) -> Iterator[str]:
+    advice = [prose(chart_advice(chart)) for chart in report.charts]
+    for number, text in enumerate([*advice, *map(_step, report.steps)], start=1):
+        yield f"{number}. {_hanging(text, len(f'{number}. '))}"
+
+
+def _step(step: Step) -> str:
+    text = f"**{WHEN[step.when]}:** {prose(step.text)}"
+    command = split_lines((step.command or "").replace("\r", ""))
+    return f"{text}\n\n{fenced(command, 'sh')}" if command else text
+
+
+def _hanging(text: str, width: int) -> str:
+    return text.replace("\n", "\n" + " " * width).replace("\n" + " " * width + "\n", "\n\n")
+
+
+def _size(text: str) -> int:
+    return len(text.encode(errors="replace"))

@@ -1,0 +1,63 @@
+"""Wording that the Markdown and terminal reports share. Backticks mark code."""
+
+from collections import Counter
+from collections.abc import Iterable
+
+from bot.model import BumpPolicy, ChartBump, Severity, When, code
+from bot.model.report import Report
+from bot.model.text import Edit
+
+WHEN = {
+    When.BEFORE_MERGE: "Before the merge",
+    When.BEFORE_APPLY: "Before applying",
+    When.AFTER_APPLY: "After applying",
+}
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count} {noun}{'' if count == 1 else 's'}"
+
+
+def headline(report: Report) -> str:
+    counts = Counter(finding.severity for finding in report.findings)
+    parts = [counted(counts[it], it) for it in Severity if counts[it]]
+    if not (parts or report.targets or report.unchecked):
+        return "No infrastructure changes"
+    unchecked = [f"{len(report.unchecked)} unchecked"] if report.unchecked else []
+    return ", ".join([*(parts or ["No findings"]), *unchecked])
+
+
+def chart_advice(chart: ChartBump) -> str:
+    name, needed = code(chart.chart), code(chart.to_version)
+    why = f"a {chart.bump} bump from {code(chart.from_version)}, because {'; '.join(chart.reasons)}"
+    if chart.done:
+        return f"{name} has the version it needs, {needed} or later."
+    if chart.policy is BumpPolicy.AT_RELEASE:
+        return f"The next release of {name} needs at least {needed}: {why}."
+    return f"Bump {name} to {needed}: {why}."
+
+
+def unified_diff(edits: Iterable[Edit]) -> list[str]:
+    """A patch without context lines, which might hold a neighbouring secret."""
+    lines: list[str] = []
+    path, growth = None, 0
+    for edit in edits:
+        if edit.path != path:
+            path, growth = edit.path, 0
+            lines += [f"--- a/{path}", f"+++ b/{path}"]
+        old, new = split_lines(edit.old_text), split_lines(edit.text)
+        lines.append(f"@@ -{edit.line},{len(old)} +{edit.line + growth},{len(new)} @@")
+        lines += changed_lines(old, new)
+        growth += len(new) - len(old)
+    return lines
+
+
+def changed_lines(old: list[str], new: list[str]) -> list[str]:
+    """Lines marked with `-` and `+`, and with a space for a neighbour that an insertion repeats."""
+    if old == new[: len(old)]:
+        return [*(f" {it}" for it in old), *(f"+{it}" for it in new[len(old) :])]
+    return [*(f"-{it}" for it in old), *(f"+{it}" for it in new)]
+
+
+def split_lines(text: str) -> list[str]:
+    return [it.removesuffix("\r") for it in text.removesuffix("\n").split("\n")] if text else []

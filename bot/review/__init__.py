@@ -1,0 +1,1 @@
+"""Two Snapshots in, a Report out. Nothing here knows of GitHub."""

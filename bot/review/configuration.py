@@ -1,0 +1,110 @@
+"""Reads a repository's settings, and says what is wrong with them."""
+
+import re
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass
+from difflib import get_close_matches
+from typing import Any
+
+import msgspec
+import msgspec.inspect as types
+
+from bot.git.snapshot import Snapshot
+from bot.model import Settings, code, code_list
+from bot.model.paths import Address, format_path
+from bot.model.settings import SETTINGS_PATH
+from bot.model.text import Span, TextFile
+from bot.readers.files import decode
+from bot.readers.reading import Unreadable
+from bot.readers.scope import path_matcher
+from bot.readers.yaml.documents import load_mapping
+from bot.readers.yaml.scalars import as_text
+from bot.readers.yaml.source import YamlSource
+
+_Mistakes = Iterator[tuple[Address, str]]
+
+
+@dataclass(frozen=True)
+class Mistake:
+    message: str
+    at: Span
+
+
+def read_settings(snapshot: Snapshot, rule_ids: Collection[str]) -> tuple[Settings, list[Mistake]]:
+    """The settings, which are the defaults where the file is missing or has any mistake."""
+    if SETTINGS_PATH not in snapshot.blob_ids:
+        return Settings(), []
+    ((_, blob),) = snapshot.read([SETTINGS_PATH])
+    try:
+        document = load_mapping(decode(SETTINGS_PATH, blob), as_text)
+    except Unreadable as error:
+        at = error.at or TextFile(SETTINGS_PATH, "").at(0)
+        return Settings(), [Mistake(f"The file cannot be read: {error.reason}.", at)]
+    data = {key: value for key, value in document.data.items() if value is not None}
+    mistakes = list(_unknown_names(data, types.type_info(Settings), (), rule_ids))
+    if not mistakes:
+        try:
+            settings = msgspec.convert(data, Settings)
+        except msgspec.ValidationError as error:
+            mistakes = [_wrong_value(error)]
+        else:
+            mistakes = list(_bad_patterns(settings))
+            if not mistakes:
+                return settings, []
+    source = YamlSource(document)
+    return Settings(), [Mistake(text, source.locate(address)) for address, text in mistakes]
+
+
+def settings_schema() -> dict[str, Any]:
+    return {
+        "$schema": "https://json-schema.org/draft/2020-12/schema",
+        **msgspec.json.schema(Settings),
+    }
+
+
+def _unknown_names(
+    value: Any, type_: types.Type, address: Address, rule_ids: Collection[str]
+) -> _Mistakes:
+    """msgspec would stop at the first of these, and would not name the nearest known one."""
+    while isinstance(type_, types.Metadata | types.UnionType):
+        type_ = type_.type if isinstance(type_, types.Metadata) else type_.types[0]
+    if isinstance(type_, types.VarTupleType) and isinstance(value, list):
+        for index, item in enumerate(value):
+            yield from _unknown_names(item, type_.item_type, (*address, index), rule_ids)
+    elif isinstance(type_, types.StructType | types.DictType) and isinstance(value, dict):
+        if isinstance(type_, types.StructType):
+            noun, known = "key", {field.encode_name: field.type for field in type_.fields}
+        else:
+            noun, known = "rule", dict.fromkeys(rule_ids, type_.value_type)
+        for key, item in value.items():
+            if key in known:
+                yield from _unknown_names(item, known[key], (*address, key), rule_ids)
+            else:
+                nearest = code(get_close_matches(key[:100], known, n=1, cutoff=0)[0])
+                yield (*address, key), f"Unknown {noun} {code(key)}. The nearest is {nearest}."
+    elif isinstance(type_, types.LiteralType | types.EnumType) and value is not None:
+        choices = list(type_.values if isinstance(type_, types.LiteralType) else type_.cls)
+        if value not in choices:
+            name = code(format_path(address))
+            yield address, f"{name} is {code(value)}. Its values are {code_list(choices)}."
+
+
+def _wrong_value(error: msgspec.ValidationError) -> tuple[Address, str]:
+    problem, _, path = str(error).partition(" - at `$")
+    steps = re.findall(r"\.([\w-]+)|\[(\d+)\]", path)
+    address = tuple(key or int(index) for key, index in steps)
+    if "matching regex" in problem:
+        problem = "Expected a version such as `1.34` or `1.34.2`"
+    return address, f"{code(format_path(address))} has a wrong value. {problem}."
+
+
+def _bad_patterns(settings: Settings) -> _Mistakes:
+    lists: dict[Address, tuple[str, ...]] = {("skip",): settings.skip}
+    for index, step in enumerate(settings.rollout_steps):
+        lists["rollout-steps", index, "paths"] = step.paths
+    for address, patterns in lists.items():
+        for index, pattern in enumerate(patterns):
+            try:
+                path_matcher([pattern])
+            except (ValueError, re.error):
+                yield (*address, index), f"{code(pattern)} is not a gitignore pattern."

@@ -1,0 +1,43 @@
+"""Which Resource of head continues which of base."""
+
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Iterable
+
+from bot.model import Change, Resource
+
+_Fit = Callable[[Resource, Resource], bool]
+
+
+def pair(before: Iterable[Resource], after: Iterable[Resource]) -> list[Change[Resource]]:
+    """Pair by identity: within a file, then within a Target, then across the repository."""
+    old, new = list(before), list(after)
+    changes: list[Change[Resource]] = []
+    rounds: list[tuple[Callable[[Resource], Hashable], _Fit]] = [
+        (lambda it: it.source.path, lambda *_: True),
+        (lambda it: it.target.name, Resource.may_meet),
+        (lambda _: None, Resource.may_meet),
+    ]
+    for place, fits in rounds:
+        candidates = defaultdict(list)
+        for resource in old:
+            candidates[resource.identity, place(resource)].append(resource)
+        # Of several namesakes, the unchanged ones pair first.
+        for must_be_equal in (True, False):
+            for resource in new:
+                namesakes = candidates[resource.identity, place(resource)]
+                if match := _take(namesakes, resource, fits, must_be_equal):
+                    changes.append(Change(match, resource))
+            paired = {change.after for change in changes}
+            new = [it for it in new if it not in paired]
+        old = [it for namesakes in candidates.values() for it in namesakes]
+    return [*changes, *(Change(it, None) for it in old), *(Change(None, it) for it in new)]
+
+
+def _take(
+    namesakes: list[Resource], resource: Resource, fits: _Fit, must_be_equal: bool
+) -> Resource | None:
+    for candidate in namesakes:
+        if fits(candidate, resource) and (not must_be_equal or candidate.same_as(resource)):
+            namesakes.remove(candidate)
+            return candidate
+    return None

@@ -1,0 +1,1 @@
+"""The rules that ship with wedgewatch: one folder a family, one module a rule."""

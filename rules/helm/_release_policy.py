@@ -1,0 +1,64 @@
+"""When a chart's version is raised: in each pull request, at release, or never."""
+
+import re
+from posixpath import normpath
+
+from bot.model import BumpPolicy, Chart, Field, Review, Side, parse_version
+
+_WORKFLOW = re.compile(r"\.github/workflows/[^/]+\.ya?ml")
+_RELEASE_PLEASE_FILE = re.compile(r"(.*/)?\.?release-please[\w.-]*\.(json|ya?ml)")
+_PUBLISHES_EACH_MERGE = re.compile(r"chart-releaser|\bcr upload\b")
+_PUBLISHES = re.compile(r"chart-releaser|helm[ -](push|package|cm-push|gh-pages|oci)")
+_LEAST_HISTORY = 3
+
+
+def bump_policy(chart: Chart, review: Review) -> BumpPolicy | None:
+    """None where the version does not matter. All evidence is base's, so a change cannot pick."""
+    configured = review.base.settings.chart_bump
+    if configured != "auto":
+        return None if configured == "off" else BumpPolicy(configured)
+    paths = review.base.paths
+    workflows = "\n".join(review.base.texts(filter(_WORKFLOW.fullmatch, paths)).values())
+    version = parse_version(chart.at("version").text)
+    is_placeholder = version is None or version.finalize_version() == "0.0.0"
+    has_release_please = any(map(_RELEASE_PLEASE_FILE.fullmatch, paths))
+    if is_placeholder or has_release_please or "release-please" in workflows:
+        return BumpPolicy.AT_RELEASE
+    if not _PUBLISHES.search(workflows) and _is_deployed_by_commit(chart, review.head):
+        return None
+    habit = _bumps_with_changes(chart, review)
+    if habit is None:
+        return BumpPolicy.EACH_PULL_REQUEST
+    least_share = 0.5 if _PUBLISHES_EACH_MERGE.search(workflows) else 0.8
+    return BumpPolicy.EACH_PULL_REQUEST if habit >= least_share else BumpPolicy.AT_RELEASE
+
+
+def _bumps_with_changes(chart: Chart, review: Review) -> float | None:
+    """The share of recent changes to the chart's templates that also touched its Chart.yaml."""
+    templates, chart_file = f"{normpath(f'{chart.name}/templates')}/", chart.source.path
+    commits = [it for it in review.history() if any(path.startswith(templates) for path in it)]
+    if len(commits) < _LEAST_HISTORY:
+        return None
+    return sum(chart_file in commit for commit in commits) / len(commits)
+
+
+def _is_deployed_by_commit(chart: Chart, side: Side) -> bool:
+    """Whether Argo CD or Flux reads the chart from Git, and none of them waits for a version."""
+    follows_commits = []
+    for application in side.objects("Application.argoproj.io", "ApplicationSet.argoproj.io"):
+        spec = application.at("spec.template.spec" if "Set" in application.kind else "spec")
+        sources = [spec["source"], *spec["sources"].children()]
+        follows_commits += [True for source in sources if _names(source["path"], chart)]
+    for release in side.objects("HelmRelease.helm.toolkit.fluxcd.io"):
+        spec = release.at("spec.chart.spec")
+        if spec.at("sourceRef.kind").text == "GitRepository" and _names(spec["chart"], chart):
+            follows_commits.append(spec["reconcileStrategy"].text == "Revision")
+    return bool(follows_commits) and all(follows_commits)
+
+
+def _names(path: Field, chart: Chart) -> bool:
+    """An ApplicationSet's `{{ parameter }}` stands for any text."""
+    if path.text is None:
+        return False
+    parts = re.split(r"\{\{.*?\}\}", normpath(path.text.lstrip("/")), maxsplit=3)
+    return bool(re.fullmatch(".*".join(map(re.escape, parts)), chart.name))
