@@ -1,0 +1,1 @@
+"""Talking to GitHub, and publishing a Report on a pull request."""

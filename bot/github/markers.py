@@ -1,0 +1,33 @@
+"""The hidden first line by which wedgewatch recognises its own comments.
+
+Markers are stored on GitHub, so every released form must stay readable.
+"""
+
+import re
+from dataclasses import dataclass
+from enum import StrEnum
+
+_MARKER = re.compile(r"<!-- wedgewatch:v1:(finding|closed|summary):(\w+) -->")
+
+
+class Sort(StrEnum):
+    FINDING = "finding"
+    CLOSED = "closed"
+    """An inline comment whose finding is gone."""
+    SUMMARY = "summary"
+
+
+@dataclass(frozen=True)
+class Marker:
+    sort: Sort
+    key: str
+    """A finding's fingerprint, or a digest of the summary's content."""
+
+    @classmethod
+    def of(cls, body: str) -> "Marker | None":
+        """Only the very start counts, since the rest may quote the pull request."""
+        match = _MARKER.match(body)
+        return cls(Sort(match[1]), match[2]) if match else None
+
+    def above(self, text: str) -> str:
+        return f"<!-- wedgewatch:v1:{self.sort}:{self.key} -->\n{text}"

@@ -1,0 +1,146 @@
+"""The calls that wedgewatch makes on a repository."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from http import HTTPStatus
+from typing import Any
+from urllib.parse import quote
+
+from gidgethub import BadRequest
+
+from bot.github.client import Client, TryLater
+
+Json = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class PullRequest:
+    number: int
+    is_open: bool
+    is_draft: bool
+    head_sha: str
+    base_branch: str
+
+    @classmethod
+    def from_json(cls, pull: Json) -> "PullRequest":
+        is_open, is_draft = pull["state"] == "open", bool(pull.get("draft"))
+        return cls(pull["number"], is_open, is_draft, pull["head"]["sha"], pull["base"]["ref"])
+
+
+@dataclass(frozen=True)
+class Comment:
+    id: int
+    body: str
+    path: str | None = None
+    is_outdated: bool = False
+    """An inline comment whose lines have changed since."""
+
+
+class RepositoryApi:
+    def __init__(self, client: Client, name: str, app_id: int, login: str) -> None:
+        self.name = name
+        self._client = client
+        self._url = f"/repos/{name}"
+        self._app_id = app_id
+        self._login = login
+
+    @property
+    def token(self) -> str:
+        return self._client.oauth_token or ""
+
+    async def pull_request(self, number: int) -> PullRequest:
+        with _not_found_yet():
+            return PullRequest.from_json(await self._client.getitem(f"{self._url}/pulls/{number}"))
+
+    async def open_pull_requests(self) -> list[PullRequest]:
+        return [PullRequest.from_json(it) for it in await self._list("pulls?state=open&")]
+
+    async def merge_base(self, pull: PullRequest) -> str:
+        """A pull request's own `base.sha` is neither this nor the base branch's tip."""
+        ends = f"{quote(pull.base_branch)}...{pull.head_sha}"
+        with _not_found_yet():
+            comparison = await self._client.getitem(f"{self._url}/compare/{ends}?per_page=1")
+        return str(comparison["merge_base_commit"]["sha"])
+
+    async def patches(self, number: int) -> dict[str, str]:
+        """Each file's diff, by path. Large and binary files have none."""
+        with _not_found_yet():
+            files = await self._list(f"pulls/{number}/files?")
+        return {file["filename"]: file.get("patch", "") for file in files}
+
+    async def can_write(self, user: str) -> bool:
+        try:
+            access = await self._client.getitem(
+                f"{self._url}/collaborators/{quote(user)}/permission"
+            )
+        except BadRequest as error:
+            if error.status_code == HTTPStatus.NOT_FOUND:
+                return False
+            raise
+        return access["permission"] in ("admin", "write")
+
+    async def react(self, comment_id: int, reaction: str) -> None:
+        await self._post(f"issues/comments/{comment_id}/reactions", {"content": reaction})
+
+    async def own_comments(self, number: int) -> list[Comment]:
+        return self._own(await self._list(f"issues/{number}/comments?"))
+
+    async def own_inline_comments(self, number: int) -> list[Comment]:
+        return self._own(await self._list(f"pulls/{number}/comments?"))
+
+    async def add_comment(self, number: int, body: str) -> None:
+        await self._post(f"issues/{number}/comments", {"body": body})
+
+    async def edit_comment(self, comment: Comment, body: str) -> None:
+        sort = "pulls" if comment.path else "issues"
+        await self._client.patch(f"{self._url}/{sort}/comments/{comment.id}", data={"body": body})
+
+    async def add_review(self, pull: PullRequest, body: str, comments: list[Json]) -> None:
+        # Without an event the review would stay pending, and block every later one.
+        review = {
+            "commit_id": pull.head_sha,
+            "event": "COMMENT",
+            "body": body,
+            "comments": comments,
+        }
+        await self._post(f"pulls/{pull.number}/reviews", review)
+
+    async def own_check_runs(self, sha: str, name: str) -> list[Json]:
+        query = f"check_name={name}&app_id={self._app_id}&filter=all&"
+        return await self._list(f"commits/{sha}/check-runs?{query}", "check_runs")
+
+    async def add_check_run(self, run: Json) -> Json:
+        return await self._post("check-runs", run)
+
+    async def edit_check_run(self, run_id: int, changes: Json) -> None:
+        await self._client.patch(f"{self._url}/check-runs/{run_id}", data=changes)
+
+    def _own(self, comments: list[Json]) -> list[Comment]:
+        """Anyone can paste a marker, so the author counts too."""
+        return [
+            Comment(it["id"], it["body"], it.get("path"), is_outdated=it.get("line", 1) is None)
+            for it in comments
+            if (it["user"] or {}).get("login") == self._login
+        ]
+
+    async def _list(self, path_and_query: str, key: str | None = None) -> list[Json]:
+        pages = self._client.getiter(f"{self._url}/{path_and_query}per_page=100", iterable_key=key)
+        return [item async for item in pages]
+
+    async def _post(self, path: str, data: Json) -> Json:
+        created: Json = await self._client.post(f"{self._url}/{path}", data=data)
+        return created
+
+
+@contextmanager
+def _not_found_yet() -> Iterator[None]:
+    """A new pull request can answer 404 for half a minute after its event."""
+    try:
+        yield
+    except BadRequest as error:
+        if error.status_code == HTTPStatus.NOT_FOUND:
+            raise TryLater(
+                "GitHub did not find the pull request's commits", max_retries=5
+            ) from None
+        raise

@@ -1,0 +1,1 @@
+"""The GitHub App: webhooks in, durable jobs, reviews out."""

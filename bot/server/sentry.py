@@ -1,0 +1,23 @@
+"""Crash reports, sent only where SENTRY_DSN is set."""
+
+import json
+from typing import Any
+
+import sentry_sdk
+
+from bot import __version__
+from bot.output.redaction import redact
+
+
+def start_sentry() -> None:
+    sentry_sdk.init(
+        release=f"wedgewatch@{__version__}",
+        # Frames hold tokens, and the aiohttp integration would attach webhook bodies.
+        data_collection={"stack_frame_variables": False, "http_bodies": [], "user_info": False},
+        auto_enabling_integrations=False,
+        before_send=_redacted,
+    )
+
+
+def _redacted(event: Any, _: Any) -> Any:
+    return json.loads(redact(json.dumps(event, default=str)))
