@@ -67,7 +67,11 @@ class JobQueue:
 
     @asynccontextmanager
     async def running(self) -> AsyncIterator[None]:
-        self._launch()
+        try:
+            self._launch()
+        except Exception as error:
+            # The message could quote the address, with its password.
+            raise OSError(f"the job database cannot be opened ({type(error).__name__})") from None
         await DBOS.register_queue_async(
             _QUEUE,
             partition_concurrency=1,

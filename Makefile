@@ -1,0 +1,35 @@
+PYTHON ?= python3
+BIN := .venv/bin
+INSTALLED := .venv/.installed
+
+.PHONY: install demo test lint docs benchmark lock
+
+install: $(INSTALLED)
+	@$(BIN)/python -m compileall -q bot rules
+
+$(INSTALLED): pyproject.toml requirements.lock
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "wedgewatch needs Python 3.11 or later: try make PYTHON=python3.12")'
+	$(PYTHON) -m venv .venv
+	$(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint requirements.lock --editable '.[dev]'
+	@touch $@
+
+demo: install
+	@$(BIN)/python -m scripts.demo
+
+test: install
+	$(BIN)/pytest --quiet --numprocesses auto --maxprocesses 8
+
+lint: install
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+docs: install
+	$(BIN)/python -m scripts.reference_docs
+
+benchmark: install
+	$(BIN)/python -m scripts.benchmark
+
+lock:
+	uv pip compile --quiet --universal --python-version 3.11 --no-header --no-annotate --extra dev pyproject.toml --output-file requirements.lock

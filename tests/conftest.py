@@ -1,0 +1,26 @@
+import itertools
+import os
+
+import pytest
+
+from tests.support.reviews import Change
+from tests.support.server import clean_environment
+
+
+@pytest.fixture(autouse=True)
+def _isolated(monkeypatch):
+    for name in os.environ.keys() - clean_environment().keys():
+        monkeypatch.delenv(name)
+    monkeypatch.setenv("GIT_CONFIG_GLOBAL", os.devnull)
+
+
+@pytest.fixture
+def change(tmp_path):
+    """Makes a Change from base's files and the files that differ in head."""
+    numbers = itertools.count()
+    return lambda *files, **more: Change(tmp_path / f"repo-{next(numbers)}", *files, **more)
+
+
+@pytest.fixture
+def report(change):
+    return lambda *files, **more: change(*files, **more).review()

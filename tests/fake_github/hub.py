@@ -1,0 +1,169 @@
+"""The fake as a test drives it: what people do on GitHub, and the webhooks that follow."""
+
+import asyncio
+import hmac
+import itertools
+import json
+import secrets
+import uuid
+from collections import defaultdict
+from contextlib import asynccontextmanager
+from functools import cache
+
+import aiohttp
+from aiohttp import web
+from aiohttp.test_utils import TestServer
+from cryptography.hazmat.primitives import serialization
+from cryptography.hazmat.primitives.asymmetric import rsa
+
+from tests.fake_github import git_http, rest, state
+from tests.fake_github.operations import Refusal, pull_json, user
+from tests.fake_github.spec import SPEC, conforming
+from tests.fake_github.state import Pull, Repository
+
+_PATIENCE_S = 120
+
+
+@cache
+def _app_key():
+    return rsa.generate_private_key(public_exponent=65537, key_size=2048)
+
+
+class FakeGitHub:
+    def __init__(self, folder):
+        self.repository = Repository(folder)
+        self.key = _app_key()
+        self.secret = secrets.token_hex()
+        self.url = self.app_url = ""
+        self.ids = itertools.count(1000)
+        self.pulls = {}
+        self.check_runs = []
+        self.reactions = set()
+        self.permissions = {}
+        self.tokens = {}
+        self.largest_page = 100
+        self.faults = defaultdict(list)
+        self.hooks = {}
+        """Something to await once, just before an operation (or "git") is served."""
+        self.calls = []
+        self.git_requests = 0
+        self.invalid_requests = []
+
+    @asynccontextmanager
+    async def serving(self):
+        app = web.Application(client_max_size=2**26)
+        app.add_routes([*rest.routes(self), *git_http.routes(self)])
+        async with TestServer(app, host="127.0.0.1") as server, aiohttp.ClientSession() as session:
+            self.url, self._session = str(server.make_url("")), session
+            yield self
+
+    def app_environment(self):
+        """The settings for a server that is installed on this GitHub."""
+        pem = self.key.private_bytes(
+            serialization.Encoding.PEM,
+            serialization.PrivateFormat.TraditionalOpenSSL,
+            serialization.NoEncryption(),
+        )
+        return {
+            "WEDGEWATCH_APP_ID": str(state.APP_ID),
+            "WEDGEWATCH_PRIVATE_KEY": pem.decode(),
+            "WEDGEWATCH_WEBHOOK_SECRET": self.secret,
+            "WEDGEWATCH_GITHUB_URL": self.url,
+            "WEDGEWATCH_GITHUB_API_URL": self.url + rest.API_PATH,
+        }
+
+    def fail(self, operation, status, *, times=1, headers=None, message="", after_storing=False):
+        refusal = Refusal(status, message or "A fault", headers=headers)
+        self.faults[operation] += [rest.Fault(refusal, after_storing)] * times
+
+    def new_pull(self, files, *, base="main", parent=None, draft=False):
+        """With `files` of None, its head is `parent` itself. Nothing is delivered."""
+        pull = Pull(len(self.pulls) + 1, base, self.repository.sha(base), draft=draft)
+        if files is None:
+            pull.head_sha = parent
+        else:
+            pull.head_sha = self.repository.commit(pull.ref, files, parent=parent or base)
+        self.pulls[pull.number] = pull
+        return pull
+
+    async def open(self, files, **details):
+        pull = self.new_pull(files, **details)
+        await self.pull_event(pull, "opened")
+        return pull
+
+    async def push(self, pull, files, wait=True):
+        before = pull.head_sha
+        pull.head_sha = self.repository.commit(pull.ref, files, parent=before)
+        self.repository.follow_push(pull, before)
+        await self.pull_event(pull, "synchronize", wait, before=before, after=pull.head_sha)
+
+    async def commit_suggestions(self, pull):
+        await self.push(pull, self.repository.with_suggestions(pull))
+
+    def store_comment(self, pull, body, login):
+        pull.comments.append({"id": next(self.ids), "body": body, "user": user(login)})
+        return pull.comments[-1]
+
+    async def comment(self, pull, body, login=state.AUTHOR):
+        comment = self.store_comment(pull, body, login)
+        issue = {"number": pull.number, "user": user(state.AUTHOR), "pull_request": {"url": "x"}}
+        await self.deliver(
+            "issue_comment", "created", issue=issue, comment=comment, sender=user(login)
+        )
+        return comment
+
+    async def pull_event(self, pull, action, wait=True, **fields):
+        details = {"number": pull.number, "pull_request": pull_json(pull), **fields}
+        return await self.deliver("pull_request", action, wait, **details)
+
+    def payload(self, event, action, **fields):
+        assert event in rest.MANIFEST["default_events"], "the App does not subscribe to this"
+        repository = {"id": state.REPOSITORY_ID, "full_name": state.FULL_NAME}
+        values = {
+            "action": action,
+            "installation": {"id": state.INSTALLATION_ID},
+            "repository": repository | {"default_branch": "main"},
+            "sender": user(state.AUTHOR),
+        }
+        return conforming(SPEC["webhooks"][f"{event}-{action}".replace("_", "-")], values | fields)
+
+    async def deliver(self, event, action, wait=True, **fields):
+        """Send a webhook, and wait until the App has done its work. Returns the answer's status."""
+        status = await self.post(event, json.dumps(self.payload(event, action, **fields)).encode())
+        if wait:
+            await self.settled()
+        return status
+
+    async def post(self, event, body, **headers):
+        signature = hmac.new(self.secret.encode(), body, "sha256").hexdigest()
+        headers = {
+            "content-type": "application/json",
+            "x-github-event": event,
+            "x-github-delivery": str(uuid.uuid4()),
+            "x-hub-signature-256": f"sha256={signature}",
+        } | {name.replace("_", "-"): value for name, value in headers.items()}
+        sent = {name: value for name, value in headers.items() if value is not None}
+        async with self._session.post(f"{self.app_url}/webhook", data=body, headers=sent) as answer:
+            return answer.status
+
+    async def settled(self):
+        """Wait until the App is up and has no unfinished job."""
+        async with asyncio.timeout(_PATIENCE_S):
+            while await self._unfinished_jobs() != 0:  # noqa: ASYNC110 - it is another process
+                await asyncio.sleep(0.05)
+
+    async def _unfinished_jobs(self):
+        try:
+            async with self._session.get(f"{self.app_url}/readyz") as answer:
+                return (await answer.json())["unfinished_jobs"]
+        except aiohttp.ClientError:
+            return None
+
+    def check(self, sha):
+        """The run that decides the merge: the commit's newest."""
+        return [run for run in self.check_runs if run["head_sha"] == sha][-1]
+
+    def writes(self):
+        return [
+            it.operation for it in self.calls if it.method != "GET" and "apps/" not in it.operation
+        ]

@@ -1,0 +1,43 @@
+"""Reviewing a pull request in miniature."""
+
+import io
+
+from bot.git.repository import Repository
+from bot.review.pipeline import Commits, review
+from tests.support.git import GitRepo
+
+
+class Change:
+    """A repository with `main`, and a branch `change` that differs from it in `head`."""
+
+    def __init__(self, folder, base, head, history=()):
+        self.repo = GitRepo(folder)
+        self.base = self.repo.commit("main", base)
+        for files in history:
+            self.base = self.repo.commit("main", files)
+        self.head = self.repo.commit("change", head, parent="main")
+
+    def review(self, head=None):
+        commits = Commits(self.base, head or self.head, self.base, self.base)
+        return review(Repository(self.repo.folder), commits)
+
+    def fixed_files(self, fix):
+        files = {}
+        for edit in sorted(fix.edits, key=lambda edit: -edit.line):
+            text = files.get(edit.path) or self.repo.read(self.head, edit.path).decode()
+            lines = io.StringIO(text, newline="\n").readlines()
+            assert "".join(lines[edit.line - 1 : edit.end_line]) == edit.old_text
+            lines[edit.line - 1 : edit.end_line] = [edit.text]
+            files[edit.path] = "".join(lines)
+        return files
+
+    def assert_fix_clears(self, finding, report):
+        """Apply the finding's fix and review again. Returns the fixed files."""
+        files = self.fixed_files(finding.fix)
+        after = self.review(self.repo.commit("fixed", files, parent=self.head))
+        others = [it.rule for it in report.findings if it is not finding]
+        assert finding.fingerprint not in [it.fingerprint for it in after.findings]
+        assert len(after.findings) <= len(others)
+        assert {it.rule for it in after.findings} <= set(others)
+        assert after.unchecked == report.unchecked
+        return files
