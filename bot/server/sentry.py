@@ -1,9 +1,11 @@
 """Crash reports, sent only where SENTRY_DSN is set."""
 
 import json
+import logging
 from typing import Any
 
 import sentry_sdk
+from sentry_sdk.integrations.logging import LoggingIntegration
 
 from bot import __version__
 from bot.output.redaction import redact
@@ -15,6 +17,7 @@ def start_sentry() -> None:
         # Frames hold tokens, and the aiohttp integration would attach webhook bodies.
         data_collection={"stack_frame_variables": False, "http_bodies": [], "user_info": False},
         auto_enabling_integrations=False,
+        integrations=[LoggingIntegration(level=None, event_level=logging.ERROR)],
         before_send=_redacted,
     )
 

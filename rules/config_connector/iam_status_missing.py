@@ -50,7 +50,7 @@ def adopts_on_old_release(change: Change[KubernetesObject], review: Review) -> I
     ):
         return
     version = installed_version(review.head, iam)
-    if version is not None and version < _FIXED_IN:
+    if version is not None and version.compare(_FIXED_IN) < 0:
         yield Problem(
             iam.at("kind"),
             f"{code(iam.label)} may never become Ready. Config Connector {code(version)} writes no "

@@ -20,7 +20,7 @@ def bump_policy(chart: Chart, review: Review) -> BumpPolicy | None:
     paths = review.base.paths
     workflows = "\n".join(review.base.texts(filter(_WORKFLOW.fullmatch, paths)).values())
     version = parse_version(chart.at("version").text)
-    is_placeholder = version is None or version.finalize_version() == "0.0.0"
+    is_placeholder = version is None or not any(version.to_tuple()[:3])
     has_release_please = any(map(_RELEASE_PLEASE_FILE.fullmatch, paths))
     if is_placeholder or has_release_please or "release-please" in workflows:
         return BumpPolicy.AT_RELEASE

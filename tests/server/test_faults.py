@@ -86,12 +86,12 @@ async def test_a_lasting_fault_fails_the_check_and_says_how_to_retry(github, ope
     ("limit", "reason"),
     [
         ({"review_timeout_s": 0.01}, "longer than the limit"),
-        ({"review_memory_mb": 1}, "limit of 1 MB"),
+        ({"review_memory_mb": 100}, "limit of 100 MB"),
     ],
 )
 async def test_a_review_past_a_limit_fails_its_check(hub, start_app, limit, reason):
     await start_app(**limit)
-    pull = await hub.open({"big.yaml": MEMBER + "# " + "x" * 8_000_000})
+    pull = await hub.open({"big.yaml": MEMBER + "filler:\n" + "- {a: {}}\n" * 800_000})
 
     assert hub.check(pull.head_sha)["conclusion"] == "failure"
     assert reason in hub.check(pull.head_sha)["output"]["summary"]

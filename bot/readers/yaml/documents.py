@@ -138,6 +138,8 @@ def _parse(span: Span, dialect: Dialect) -> tuple[tuple[Any, int], ...]:
     except yaml.MarkedYAMLError as error:
         problem, offset = error.problem or "", _offending_offset(error, text)
     at = span.file.at(span.start + min(offset, len(text.rstrip())))
+    if "nesting depth" in problem:
+        raise Unreadable(TOO_DEEP, at)
     raise Unreadable(f"it is not valid YAML: {problem}", at, refused=True)
 
 
