@@ -1,0 +1,113 @@
+"""Pulumi programs in each language become the same Resources."""
+
+import pytest
+
+from bot.git.repository import Blob
+from bot.model import State
+from bot.readers.programs import read_program
+
+GO = """package main
+import (
+	store "github.com/pulumi/pulumi-aws/sdk/v6/go/aws/s3"
+	"github.com/pulumi/pulumi/sdk/v3/go/pulumi"
+)
+func build(ctx *pulumi.Context, owner string, audit bool) {
+	name := "logs"
+	args := &store.BucketArgs{
+		ForceDestroy: pulumi.Bool(true),
+		Versioning: &store.BucketVersioningArgs{MfaDelete: pulumi.Bool(false)},
+		Tags: pulumi.StringMap{"cost_centre": pulumi.String("7")},
+		Policy: pulumi.String(owner),
+	}
+	if audit {
+		args.Acl = pulumi.String("private")
+	}
+	store.NewBucket(ctx, name, args, pulumi.IgnoreChanges([]string{"tags"}))
+}
+"""
+PYTHON = """import pulumi
+from pulumi_aws import s3 as store
+
+def build(owner, audit):
+    name = "logs"
+    args = dict(force_destroy=True, tags={"cost_centre": "7"}, policy=owner)
+    if audit:
+        args["acl"] = "private"
+    store.Bucket(name, versioning=store.BucketVersioningArgs(mfa_delete=False), **args,
+                 opts=pulumi.ResourceOptions(ignore_changes=["tags"]))
+"""
+TYPESCRIPT = """import { s3 as store } from "@pulumi/aws";
+export function build(owner: string, audit: boolean) {
+    const name = `logs`;
+    const args = { forceDestroy: true, tags: { cost_centre: "7" }, policy: owner } as any;
+    if (audit) args.acl = "private";
+    new store.Bucket(name, { ...args, versioning: { mfaDelete: false } },
+        { ignoreChanges: ["tags"] });
+}
+"""
+JAVASCRIPT = (
+    TYPESCRIPT.replace("import { s3 as store } from", "const store = require(")
+    .replace('aws";', 'aws").s3;')
+    .replace(": string", "")
+    .replace(": boolean", "")
+    .replace(" as any", "")
+)
+PROGRAMS = {"main.go": GO, "main.py": PYTHON, "index.ts": TYPESCRIPT, "index.js": JAVASCRIPT}
+
+
+def read(path, text):
+    data = text.encode()
+    return read_program(path, Blob(data, len(data)), [path])
+
+
+@pytest.mark.parametrize("path", PROGRAMS)
+def test_a_constructor_that_nothing_calls(path):
+    (bucket,) = read(path, PROGRAMS[path])
+
+    assert (bucket.type, bucket.name) == ("aws:s3:Bucket", "logs")
+    assert bucket.at("forceDestroy").value is True
+    assert bucket.at("versioning.mfaDelete").value is False
+    assert bucket.at("tags").value == {"cost_centre": "7"}
+    assert bucket.options["ignoreChanges"].texts == ["tags"]
+    assert bucket.at("acl").state is State.MAYBE
+    assert bucket.at("policy").state in (State.UNKNOWN, State.MAYBE)
+    assert bucket.at("website").state is State.ABSENT
+
+
+@pytest.mark.parametrize("path", PROGRAMS)
+def test_a_field_knows_its_line(path):
+    (bucket,) = read(path, "\n\n" + PROGRAMS[path])
+    span = bucket.source.locate(bucket.at("versioning").address)
+    assert "ersioning" in span.file.lines(span.line, span.line)
+
+
+def test_arguments_that_escape_may_hold_anything():
+    (bucket,) = read("main.go", GO.replace("if audit {", "adjust(args)\n\tif audit {"))
+    assert bucket.at("website").state is State.MAYBE
+
+
+def test_a_yaml_program_resolves_its_variables():
+    text = """name: infra
+runtime: yaml
+variables: {access: private}
+resources:
+  logs:
+    type: aws:s3:Bucket
+    properties: {acl: "${access}", policy: "${role.arn}"}
+    options: {ignoreChanges: [tags]}
+"""
+    (bucket,) = read("Pulumi.yaml", text)
+
+    assert (bucket.type, bucket.name, bucket.at("acl").value) == (
+        "aws:s3:Bucket",
+        "logs",
+        "private",
+    )
+    assert bucket.at("policy").state is State.UNKNOWN
+    assert bucket.options["ignoreChanges"].texts == ["tags"]
+
+
+def test_a_program_is_never_run(report, tmp_path):
+    marker = tmp_path / "ran"
+    result = report({}, {"main.py": f"{PYTHON}\nopen({str(marker)!r}, 'w')\n"})
+    assert (result.targets, marker.exists()) == ((".",), False)
