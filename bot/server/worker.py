@@ -97,7 +97,8 @@ def _result(order: Order) -> Report | ReviewFailed:
         return review(mirror, Commits(*commits))
     except (GitError, PackError) as error:
         return ReviewFailed(str(error), may_pass=isinstance(error, FetchError))
-    except MemoryError:
+    # A C extension that is refused memory can end in SystemError.
+    except (MemoryError, SystemError):
         return ReviewFailed(f"it needed more memory than the limit of {order.memory_mb} MB")
     except Exception as error:
         return ReviewFailed("it crashed, which is a bug in wedgewatch", crash=describe_crash(error))
