@@ -7,7 +7,7 @@ from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 
-from bot.git.repository import HISTORY_COMMITS, Blob, GitError, Repository
+from bot.git.repository import HISTORY_COMMITS, Blob, GitError, Repository, Revision
 
 _BLOBS_PER_FETCH = 2000
 _INHERITED_VARIABLES = (
@@ -43,6 +43,12 @@ class Mirror(Repository):
             commits = [self.commit(ref) for ref in refs]
         self._fetched_commits += commits
         self._missing_blobs = None
+        return commits
+
+    def history(self, tip: str) -> list[dict[str, Revision]]:
+        commits = super().history(tip)
+        # Asking for a blob that is already here costs nothing.
+        self._missing().update(it.old for commit in commits for it in commit.values() if it.old)
         return commits
 
     def blobs(self, ids: Collection[str]) -> Iterator[tuple[str, Blob]]:

@@ -4,6 +4,7 @@ import subprocess
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 HISTORY_COMMITS = 200
 MAX_FILE_BYTES = 10 * 2**20
@@ -24,6 +25,13 @@ class Blob:
 
 def decode_path(path: bytes) -> str:
     return path.decode(errors="backslashreplace")
+
+
+class Revision(NamedTuple):
+    """A file's blob ids before and after a commit. None where it does not exist."""
+
+    old: str | None
+    new: str | None
 
 
 class Repository:
@@ -76,21 +84,22 @@ class Repository:
                 else "base and head have no merge base: their histories are unrelated"
             ) from None
 
-    def history(self, tip: str) -> list[frozenset[str]]:
-        """The paths that each recent commit of a branch touched. It needs no blobs."""
+    def history(self, tip: str) -> list[dict[str, Revision]]:
+        """What each recent commit of a branch did, by path, newest first. It needs no blobs."""
         log = self.run("rev-list", "--first-parent", "--parents", f"-{HISTORY_COMMITS}", tip)
         pairs = [
             b" ".join(ids[:2]) + b"\n" for ids in map(bytes.split, log.splitlines()) if ids[1:]
         ]
         raw = self.run("diff-tree", "--stdin", "-r", "-z", "--no-renames", stdin=b"".join(pairs))
-        commits: list[set[str]] = []
+        commits: list[dict[str, Revision]] = []
         fields = iter(raw.split(b"\0")[:-1])
         for field in fields:
             if field.startswith(b":"):
-                commits[-1].add(decode_path(next(fields)))
+                old, new = (it if it.strip("0") else None for it in field.decode().split()[2:4])
+                commits[-1][decode_path(next(fields))] = Revision(old, new)
             else:
-                commits.append(set())
-        return [frozenset(paths) for paths in commits]
+                commits.append({})
+        return commits
 
     def blobs(self, ids: Collection[str]) -> Iterator[tuple[str, Blob]]:
         with self._start("cat-file", "--batch") as process:

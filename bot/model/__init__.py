@@ -4,8 +4,8 @@ from bot.model.change import Change, Difference
 from bot.model.chart import Chart
 from bot.model.context import Review, Side
 from bot.model.field import Field, FieldEdit, State
-from bot.model.kubernetes import KubernetesObject
-from bot.model.paths import FieldPath, Named
+from bot.model.kubernetes import CRD, KubernetesObject
+from bot.model.paths import FieldPath, Named, format_path, item_steps
 from bot.model.pulumi import PulumiResource
 from bot.model.report import Bump, BumpPolicy, ChartBump, Effect, Severity, Step, Unchecked, When
 from bot.model.resource import Resource
@@ -18,6 +18,7 @@ from bot.model.versions import parse_version
 from bot.model.wording import code, code_list
 
 __all__ = [
+    "CRD",
     "Applier",
     "Bump",
     "BumpPolicy",
@@ -50,6 +51,8 @@ __all__ = [
     "When",
     "code",
     "code_list",
+    "format_path",
+    "item_steps",
     "load_table",
     "parse_version",
     "same_value",

@@ -108,6 +108,11 @@ class Field:
             return "a computed value"
         return code(self.text or json.dumps(self.raw, ensure_ascii=False, default=lambda _: "…"))
 
+    @property
+    def literal(self) -> str | None:
+        """A bare YAML scalar as it is spelled, such as `1.10` or `yes`."""
+        return self.resource.source.literal(self.address)
+
     def __getitem__(self, step: PathStep) -> Field:
         key, raw = self._look_up(step)
         if isinstance(self.raw, Maybe) and raw is not None and not isinstance(raw, Maybe):

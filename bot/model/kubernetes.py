@@ -6,7 +6,12 @@ from dataclasses import dataclass
 from bot.model.field import Field
 from bot.model.paths import FieldPath
 from bot.model.resource import Resource
+from bot.model.target import Tool
 
+CRD = "CustomResourceDefinition.apiextensions.k8s.io"
+
+_FLUX = "kustomize.toolkit.fluxcd.io"
+_NEVER_REPLACED_BY_ARGO_CD = (CRD, "Namespace")
 _SECRET_PATHS = (
     ("data",),
     ("stringData",),
@@ -50,8 +55,7 @@ class KubernetesObject(Resource):
 
     def has_sync_option(self, option: str) -> bool:
         """Whether the object asks Argo CD for an option such as `Replace=true`."""
-        options = self.annotation("argocd.argoproj.io/sync-options").text or ""
-        return option in map(str.strip, options.split(","))
+        return option.lower() in self._instructions("argocd.argoproj.io/sync-options", "argo-cd")
 
     @property
     def is_replaced_whole(self) -> bool:
@@ -59,14 +63,51 @@ class KubernetesObject(Resource):
         return self.target.applier.replaces or self.has_sync_option("Replace=true")
 
     @property
+    def is_applied_server_side(self) -> bool:
+        if self.has_sync_option("ServerSideApply=false"):
+            return False
+        return self.target.applier.server_side or self.has_sync_option("ServerSideApply=true")
+
+    @property
     def is_forced(self) -> bool:
         """Whether the applier deletes and recreates the object where an update would fail."""
-        flux_force = self.annotation("kustomize.toolkit.fluxcd.io/force").text or ""
+        if "enabled" in self._instructions(f"{_FLUX}/force", "flux"):
+            return True
+        if not self.has_sync_option("Force=true"):
+            return self.target.applier.forces
+        if self.is_replaced_whole:
+            return self.type not in _NEVER_REPLACED_BY_ARGO_CD
+        # kubectl, which Argo CD runs, cannot force a server-side apply in this sense.
+        return not self.is_applied_server_side
+
+    @property
+    def is_hook(self) -> bool:
+        """Whether Helm or Argo CD makes the object afresh for each release."""
+        phases = self._instructions("argocd.argoproj.io/hook", "argo-cd") - {"skip"}
+        events = self._instructions("helm.sh/hook", "helm", "argo-cd") - {"crd-install"}
+        return bool(phases or events)
+
+    @property
+    def is_always_recreated(self) -> bool:
+        """Whether the applier deletes and recreates the object even where an update would work."""
+        return self.is_hook or (self.is_forced and self.is_replaced_whole)
+
+    @property
+    def is_never_updated(self) -> bool:
+        """Whether the applier leaves the live object alone, or makes one under a new name."""
         return (
-            self.target.applier.forces
-            or flux_force.lower() == "enabled"
-            or (self.is_replaced_whole and self.has_sync_option("Force=true"))
+            self.at("metadata.name").is_absent
+            or "skip" in self._instructions("argocd.argoproj.io/hook", "argo-cd")
+            or "disabled" in self._instructions(f"{_FLUX}/reconcile", "flux")
+            or bool({"ifnotpresent", "ignore"} & self._instructions(f"{_FLUX}/ssa", "flux"))
+            or self.annotation("config.kubernetes.io/local-config").text == "true"
         )
+
+    def _instructions(self, key: str, *readers: Tool) -> set[str]:
+        """An annotation's words in lower case, unless the applier is known not to read it."""
+        applier = self.target.applier
+        text = self.annotation(key).text if applier.assumed or applier.tool in readers else None
+        return {word.strip() for word in text.lower().split(",")} if text else set()
 
     def is_secret(self, path: FieldPath) -> bool:
         return self.type == "Secret" and any(

@@ -1,14 +1,17 @@
 """Something that is deployed, whatever language declares it."""
 
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, Protocol
+from posixpath import commonpath
+from typing import Any, Protocol, TypeVar
 
 from bot.model.field import Field, FieldEdit
 from bot.model.paths import Address, FieldPath
 from bot.model.target import Target, environment_of
 from bot.model.text import Span, Splice
 from bot.model.values import same_value
+
+R = TypeVar("R", bound="Resource")
 
 
 class Source(Protocol):
@@ -26,6 +29,9 @@ class Source(Protocol):
 
     def locate(self, address: Address, earlier: Any = None) -> Span:
         """Where the field is written, or for an absent one, where it belongs."""
+
+    def literal(self, address: Address) -> str | None:
+        """A bare scalar as it is spelled, such as `1.10` or `yes`. None for anything else."""
 
     def spell(self, edits: Sequence[FieldEdit], earlier: Any = None) -> list[Splice] | None:
         """The edits as text, or None where they cannot be written safely."""
@@ -65,6 +71,13 @@ class Resource:
     def may_meet(self, other: "Resource") -> bool:
         """Whether both can end up in one cluster, unlike staging's and production's."""
         return self.environment <= other.environment or other.environment <= self.environment
+
+    def neighbours_among(self, others: Iterable[R]) -> list[R]:
+        """Those that it may meet, the one whose file lies nearest first."""
+        return sorted(
+            filter(self.may_meet, others),
+            key=lambda it: -len(commonpath([it.source.path, self.source.path])),
+        )
 
     def is_secret(self, path: FieldPath) -> bool:
         """Whether a secret lies at, or somewhere below, the path."""

@@ -78,3 +78,8 @@ class Settings(_Section, frozen=True, kw_only=True):
     allow_new_suppressions: Annotated[
         bool, Meta(description="Let a suppression that the change itself adds clear an error.")
     ] = False
+
+    @property
+    def kubernetes_minor(self) -> int | None:
+        """34 for Kubernetes 1.34."""
+        return int(self.kubernetes_version.split(".")[1]) if self.kubernetes_version else None

@@ -6,7 +6,8 @@ from posixpath import basename
 
 from bot.git.repository import Blob
 from bot.git.snapshot import Snapshot
-from bot.model import Applier, KubernetesObject, Resource, Settings, Target
+from bot.model import CRD, Applier, KubernetesObject, Resource, Settings, Target
+from bot.model.context import Definition
 from bot.readers import helm, programs
 from bot.readers.files import read_texts
 from bot.readers.index import Index
@@ -27,6 +28,7 @@ class Tree:
         self._scope = scope
         self._index = index
         self._objects: dict[str, list[KubernetesObject]] = {}
+        self._definitions: dict[str, list[KubernetesObject]] = {}
 
     @property
     def paths(self) -> Collection[str]:
@@ -46,6 +48,20 @@ class Tree:
                 ]
         return [it for type_ in types for it in self._objects[type_]]
 
+    def definition_of(self, custom: KubernetesObject) -> Definition | None:
+        if custom.type not in self._definitions:
+            paths = self._index.mentioning(self.snapshot, self._crd_paths, [custom.kind])
+            self._definitions[custom.type] = [
+                it
+                for it in self._read_files(paths).resources
+                if isinstance(it, KubernetesObject)
+                and it.type == CRD
+                and f"{it.at('spec.names.kind').text}.{it.at('spec.group').text}" == custom.type
+            ]
+        copies = custom.neighbours_among(self._definitions[custom.type])
+        found = (Definition(it, self._scope.includes(it.source.path)) for it in copies)
+        return max(found, key=lambda it: it.is_deployed, default=None)
+
     def read(self, changed: Iterable[str]) -> Reading:
         """The Resources that a change to these paths can touch."""
         paths = [path for path in changed if self._scope.includes(path) or self._is_template(path)]
@@ -54,9 +70,17 @@ class Tree:
         return reading
 
     @cached_property
-    def _manifest_paths(self) -> list[str]:
+    def _data_paths(self) -> list[str]:
         files = (it for it in self.paths if it not in self.snapshot.links)
-        return [it for it in files if it.endswith(MANIFEST_SUFFIXES) and self._scope.includes(it)]
+        return [it for it in files if it.endswith(MANIFEST_SUFFIXES)]
+
+    @cached_property
+    def _manifest_paths(self) -> list[str]:
+        return list(filter(self._scope.includes, self._data_paths))
+
+    @cached_property
+    def _crd_paths(self) -> list[str]:
+        return self._index.mentioning(self.snapshot, self._data_paths, [CRD.partition(".")[0]])
 
     def _is_template(self, path: str) -> bool:
         """A deployed chart ships all its templates, those in `templates/tests` too."""

@@ -1,6 +1,6 @@
 """The review, from two Snapshots to a Report."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import cache
 
@@ -20,6 +20,7 @@ from bot.review.findings import FindingMaker, Placed
 from bot.review.own_rules import UNREADABLE_MANIFEST
 from bot.review.packs import load_rules
 from bot.review.pairing import pair
+from bot.review.reverts import History, soften_reverts
 from bot.review.suppressions import apply_suppression
 
 
@@ -50,7 +51,7 @@ def compare(
     base: Snapshot,
     head: Snapshot,
     settings: Settings,
-    history: Callable[[], Sequence[frozenset[str]]],
+    history: History,
 ) -> Report:
     rules = load_rules()
     scope, index = Scope(settings), Index()
@@ -63,6 +64,7 @@ def compare(
     enabled = [rule for rule in rules.values() if settings.rules.get(rule.id) != "off"]
     results = list(run_rules(enabled, Review(*trees, changes, history)))
     problems = [(it.rule, it.outcome) for it in results if isinstance(it.outcome, Problem)]
+    problems = soften_reverts(problems, changes, base, history)
     placed = [*FindingMaker(changes).make(problems), *broken.findings()]
     if SETTINGS_PATH in changed:
         placed += settings_findings(*(read_settings(side, rules)[1] for side in (base, head)))

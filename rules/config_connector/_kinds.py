@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING, Any
 
-from bot.model import KubernetesObject, Side, load_table, parse_version
+from bot.model import CRD, KubernetesObject, Side, load_table, parse_version
 
 if TYPE_CHECKING:
     from semver import Version
@@ -13,7 +13,7 @@ _BUNDLE_TYPES = (
     "Namespace",
     "StatefulSet.apps",
     "Deployment.apps",
-    "CustomResourceDefinition.apiextensions.k8s.io",
+    CRD,
 )
 
 

@@ -42,7 +42,7 @@ _FIXED_IN = "1.20.1"
 @rule.on_change(KubernetesObject, POLICY, MEMBER)
 def adopts_on_old_release(change: Change[KubernetesObject], review: Review) -> Iterator[Problem]:
     iam = change.after
-    if not iam or (change.before and not (iam.is_forced and iam.is_replaced_whole)):
+    if not iam or (change.before and not iam.is_always_recreated):
         return
     if iam.type == MEMBER and not any(
         grants(iam) & grants(policy) and same_subject(iam, policy, review.head)

@@ -26,9 +26,9 @@ handler to the storage version: `Exact` alone would leave that version unchecked
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from posixpath import commonpath
 
 from bot.model import (
+    CRD,
     Effect,
     Field,
     Fix,
@@ -43,7 +43,6 @@ from bot.model import (
 
 rule = Rule("webhook-catches-other-versions", __doc__, Severity.WARNING, Effect.LOOPS)
 
-_CRD = "CustomResourceDefinition.apiextensions.k8s.io"
 _CONFIGURATIONS = tuple(
     f"{sort}WebhookConfiguration.admissionregistration.k8s.io"
     for sort in ("Mutating", "Validating")
@@ -78,7 +77,7 @@ class _Versioned:
         return bool({self.storage["name"].text, "*"} & versions)
 
 
-@rule.condition(KubernetesObject, *_CONFIGURATIONS, watches=(_CRD, *_CONFIGURATIONS))
+@rule.condition(KubernetesObject, *_CONFIGURATIONS, watches=(CRD, *_CONFIGURATIONS))
 def entry_sees_storage_version(configuration: KubernetesObject, side: Side) -> Iterator[Problem]:
     crds = list(_versioned_crds(configuration, side))
     neighbours = [it for it in side.objects(configuration.type) if it.may_meet(configuration)]
@@ -95,9 +94,8 @@ def entry_sees_storage_version(configuration: KubernetesObject, side: Side) -> I
 
 def _versioned_crds(configuration: KubernetesObject, side: Side) -> Iterator[_Versioned]:
     """Of several copies of a CRD, the one that lies nearest to the configuration counts."""
-    copies = [it for it in side.objects(_CRD) if it.may_meet(configuration)]
-    copies.sort(key=lambda it: len(commonpath([it.source.path, configuration.source.path])))
-    for crd in {it.name: it for it in copies}.values():
+    copies = configuration.neighbours_among(side.objects(CRD))
+    for crd in {it.name: it for it in reversed(copies)}.values():
         served = [it for it in crd.at("spec.versions").children() if it["served"].value is True]
         others = {it["name"].text or "" for it in served if it["storage"].value is not True}
         for storage in (it for it in served if it["storage"].value is True and others):

@@ -93,6 +93,9 @@ class _ResourceSource:
     def locate(self, address: Address, earlier: Any = None) -> Span:
         return self.declaration.locate(_as_written(address))
 
+    def literal(self, address: Address) -> str | None:
+        return self.declaration.literal(_as_written(address))
+
     def spell(self, edits: Sequence[FieldEdit], earlier: Any = None) -> list[Splice] | None:
         moved = [
             replace(edit, field=replace(edit.field, address=_as_written(edit.field.address)))

@@ -65,6 +65,9 @@ class _CodeSource:
         span = slots[-1].span if slots else self.made.call.span
         return span if slots and len(slots) == len(address) else span.first_line()
 
+    def literal(self, address: Address) -> str | None:
+        return None
+
     def spell(self, edits: Sequence[FieldEdit], earlier: Any = None) -> list[Splice] | None:
         spelled = [self._spell(edit) for edit in edits]
         splices = [splice for some in spelled for splice in some or []]

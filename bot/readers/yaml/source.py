@@ -1,5 +1,6 @@
 """The Source of a Resource that is written in YAML or JSON."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -12,6 +13,8 @@ from bot.readers.reading import Unreadable
 from bot.readers.yaml.documents import Document, load_documents
 from bot.readers.yaml.editing import Editor
 from bot.readers.yaml.nodes import Entry, Node, Shape
+
+_BARE = re.compile(r"[\w.+-]+")
 
 
 @dataclass(frozen=True)
@@ -48,6 +51,15 @@ class YamlSource:
             return neighbour.span.file.at(neighbour.span.end)
         alias_of = reached.entry.value.alias_of if reached.entry else None
         return (alias_of.span if alias_of else span).first_line()
+
+    def literal(self, address: Address) -> str | None:
+        reached = self._follow(address)
+        is_scalar = reached.node.shape is Shape.SCALAR and not reached.rest
+        return (
+            reached.node.span.text
+            if is_scalar and _BARE.fullmatch(reached.node.span.text)
+            else None
+        )
 
     def spell(self, edits: Sequence[FieldEdit], earlier: Any = None) -> list[Splice] | None:
         editor = Editor(self.document.root, self.document.is_json)

@@ -1,0 +1,1 @@
+"""Rules that predict what the API server does with built-in kinds."""

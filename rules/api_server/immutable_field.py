@@ -1,0 +1,69 @@
+"""An update changes a built-in object in a way that the API server refuses.
+
+The apply fails with "field is immutable" or the like, and with it the release or the sync.
+
+```diff
+ kind: Deployment
+ spec:
+   selector:
+     matchLabels:
+       app: api
++      tier: web
+```
+
+Base and head are compared as the server compares them: merged as the applier merges them, with
+defaults, and with quantities by amount. Some fields may move one way, as a claim may grow. It is a
+warning where the verdict rests on the cluster's state, such as a Service's assigned address or a
+Job that its TTL may have removed, or on how the object is applied. Claims are taken as bound.
+
+**What to do.** The finding names the safe way through, and the rollout note has its commands.
+
+**Not reported.** A default that is spelled out or dropped, an equal quantity, a new name, a Helm or
+Argo CD hook, `generateName`, and an object that the applier recreates: Argo CD's `Force=true`,
+Flux's `force`, or `force` in the settings.
+
+**Sources.** Kubernetes' validation code. `make conformance` checks it against a real server.
+"""
+
+from collections.abc import Iterator
+
+from bot.model import (
+    Change,
+    Effect,
+    KubernetesObject,
+    Outcome,
+    Problem,
+    Review,
+    Rule,
+    Severity,
+    Unchecked,
+    code,
+)
+from rules.api_server.refusals import remedies
+from rules.api_server.refusals.limits import broken_limits, has_limits
+from rules.api_server.refusals.refusal import common_field, first_field
+from rules.api_server.refusals.verdicts import new_refusals, update_of
+
+rule = Rule("immutable-field", __doc__, Severity.ERROR, Effect.REJECTED)
+
+
+@rule.on_change(KubernetesObject)
+def update_breaks_a_limit(change: Change[KubernetesObject], review: Review) -> Iterator[Outcome]:
+    before, after = change.before, change.after
+    if not (before and after and has_limits(after.type)) or after.is_forced:
+        return
+    if before.version != after.version:
+        reason = f"{code(after.label)} moves to another API version, so its fields are not compared"
+        yield Unchecked(after.source.path, reason, is_new=False)
+    if not (update := update_of(change)):
+        return
+    for refusal in new_refusals(broken_limits, update, review.head):
+        remedy = getattr(remedies, refusal.remedy)(update, refusal)
+        yield Problem(
+            common_field(refusal.deltas, after),
+            refusal.message(after, refusal.explained(after), remedy.advice),
+            refusal.evidence,
+            severity=refusal.severity,
+            steps=() if refusal.severity is Severity.NOTICE else remedy.steps,
+            written_at=first_field(refusal.deltas, after),
+        )

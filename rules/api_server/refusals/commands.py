@@ -1,0 +1,21 @@
+"""kubectl commands for the rollout note. Each word is quoted for the shell."""
+
+import shlex
+
+from bot.model import KubernetesObject, Step, When, code
+from bot.model.wording import printable
+
+
+def kubectl(beside: KubernetesObject, verb: str, *words: str) -> str:
+    """A command that runs in the object's namespace."""
+    namespace = [f"--namespace={beside.namespace}"] if beside.namespace else []
+    return shlex.join(map(printable, ["kubectl", verb, *namespace, *words]))
+
+
+def reference(obj: KubernetesObject) -> str:
+    return f"{obj.type.lower()}/{obj.name}"
+
+
+def recreation(obj: KubernetesObject, consequence: str = "", *options: str) -> Step:
+    text = f"Delete {code(obj.label)}, so that the apply creates it anew. {consequence}"
+    return Step(When.BEFORE_APPLY, text.strip(), kubectl(obj, "delete", reference(obj), *options))

@@ -1,0 +1,107 @@
+"""The values of a decoded object, and how two objects differ."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from decimal import ROUND_UP, Context, Decimal
+from enum import Enum
+from typing import Any, NamedTuple
+
+from bot.model import FieldPath, Maybe, Named, Unknown
+
+_QUANTITY = re.compile(r"([+-]?(?:\d+\.?\d*|\.\d+))([KMGTPE]i|[numkMGTPE]|[eE][+-]?\d{1,2})?")
+_POWERS_OF_TEN = dict(zip("num kMGTPE", range(-9, 19, 3), strict=True))
+_EXACT = Context(prec=300)
+_LONGEST_QUANTITY = 64
+
+
+class Assigned(Enum):
+    """Stands for what the cluster chose, such as an address or a volume's name."""
+
+    VALUE = "assigned"
+
+
+ASSIGNED = Assigned.VALUE
+
+
+@dataclass(frozen=True, order=True)
+class Quantity:
+    amount: Decimal
+    text: str = field(compare=False)
+
+    @classmethod
+    def parse(cls, written: object) -> "Quantity | None":
+        text = str(written).strip()
+        match = _QUANTITY.fullmatch(text) if len(text) <= _LONGEST_QUANTITY else None
+        if not match:
+            return None
+        number, suffix = Decimal(match[1]), match[2] or " "
+        if suffix.endswith("i"):
+            return cls(_EXACT.multiply(number, 1024 ** ("KMGTPE".index(suffix[0]) + 1)), text)
+        power = _POWERS_OF_TEN[suffix] if len(suffix) == 1 else int(suffix[1:])
+        return cls(number.scaleb(power, _EXACT), text)
+
+    def rounded(self) -> "Quantity":
+        """Up to a thousandth, as the server rounds requests, limits and capacities."""
+        return Quantity(self.amount.quantize(Decimal("0.001"), ROUND_UP, _EXACT), self.text)
+
+
+class Delta(NamedTuple):
+    path: FieldPath
+    old: Any
+    new: Any
+
+
+def dig(data: Any, path: str | FieldPath) -> Any:
+    """The value at a dotted path, or None."""
+    for key in path.split(".") if isinstance(path, str) else path:
+        data = data.get(key) if isinstance(data, dict) else None
+    return data
+
+
+def entries(value: Any) -> dict[str, Any]:
+    return value if isinstance(value, dict) else {}
+
+
+def items(value: Any) -> list[Any]:
+    return value if isinstance(value, list) else []
+
+
+def deltas(old: Any, new: Any, path: FieldPath = ()) -> Iterator[Delta]:
+    """The innermost places that certainly differ."""
+    if old == new or isinstance(old, Unknown | Maybe) or isinstance(new, Unknown | Maybe):
+        return
+    if isinstance(old, dict) and isinstance(new, dict):
+        for key in new | old:
+            yield from deltas(old.get(key), new.get(key), (*path, key))
+    elif isinstance(old, list) and isinstance(new, list):
+        yield from _list_deltas(old, new, path)
+    else:
+        yield Delta(path, old, new)
+
+
+def _list_deltas(old: list[Any], new: list[Any], path: FieldPath) -> Iterator[Delta]:
+    before, after = _by_name(old), _by_name(new)
+    if before and after:
+        if [it for it in before if it in after] != [it for it in after if it in before]:
+            yield Delta(path, list(before), list(after))
+        for name in after | before:
+            yield from deltas(before.get(name), after.get(name), (*path, Named(name)))
+    elif len(old) == len(new):
+        for index, pair in enumerate(zip(old, new, strict=True)):
+            yield from deltas(*pair, path=(*path, index))
+    else:
+        yield Delta(path, old, new)
+
+
+def _by_name(listed: list[Any]) -> dict[str, Any]:
+    """Empty unless each item has a name of its own."""
+    named = {name: it for it in listed if isinstance(name := dig(it, "name"), str)}
+    return named if len(named) == len(listed) else {}
+
+
+def holds_stand_in(value: Any) -> bool:
+    """Whether a reader could not work out some part of the value."""
+    if isinstance(value, dict | list):
+        return any(map(holds_stand_in, value.values() if isinstance(value, dict) else value))
+    return isinstance(value, Unknown | Maybe)

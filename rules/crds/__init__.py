@@ -1,0 +1,1 @@
+"""Rules for CRDs and the custom resources that they define."""

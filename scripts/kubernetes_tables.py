@@ -1,0 +1,194 @@
+"""Write the tables of Kubernetes' types and API versions from a clone of kubernetes/api.
+
+    python -m scripts.kubernetes_tables PATH/TO/api 1.34
+
+The clone is read as text, from its `release-1.N` branches. Only the types of the named release are
+kept, and the API versions of all releases.
+
+types.json gives each struct's fields as Go declares them, since Go's types decide which spellings
+are equal: `*bool` tells `false` from unset, and `bool` does not. These options may follow a type:
+
+    patch=KEY     client-side apply merges the list's items by this key
+    apply=A,B     server-side apply merges them by these keys
+    retain        client-side apply drops the keys that the manifest does not hold
+"""
+
+import json
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from pathlib import Path
+from posixpath import dirname
+from typing import Any
+
+import click
+
+from bot.git.repository import Repository
+from bot.git.snapshot import Snapshot
+from bot.readers.files import read_texts
+
+FOLDER = Path(__file__).parents[1] / "rules" / "api_server"
+
+_ALIAS = re.compile(r"^type (\w+) (?:= )?(?!struct \{$)(\S+)", re.MULTILINE)
+_FIELD = re.compile(r'((?:^\s*(?://.*)?\n)*)^\t(?:\w+ +)?(\S+) +`(json:"([^",]*).*)`', re.MULTILINE)
+_IMPORT = re.compile(r'^\t(\w+ )?"k8s\.io/api/(\S+)"', re.MULTILINE)
+_LIFECYCLE = re.compile(r"\(in \*(\w+)\) APILifecycle(Introduced|Removed)\(.*\n\treturn 1, (\d+)")
+
+_SCALARS = {
+    **dict.fromkeys(("string", "types.UID", "types.NodeName"), "string"),
+    **dict.fromkeys(("int", "int32", "int64", "intstr.IntOrString"), "number"),
+    **dict.fromkeys(("metav1.Time", "metav1.MicroTime"), "string"),
+    "bool": "bool",
+    "[]byte": "bytes",
+    "resource.Quantity": "quantity",
+}
+# These live in other repositories.
+_OTHER_TYPES = {
+    "metav1.ObjectMeta": {
+        **dict.fromkeys(("name", "generateName", "namespace"), "string"),
+        **dict.fromkeys(("labels", "annotations"), "map[]string"),
+        "finalizers": "[]string",
+        "ownerReferences": "[]any",
+    },
+    "metav1.LabelSelector": {
+        "matchLabels": "map[]string",
+        "matchExpressions": "[]metav1.LabelSelectorRequirement",
+    },
+    "metav1.LabelSelectorRequirement": {
+        "key": "string",
+        "operator": "string",
+        "values": "[]string",
+    },
+}
+_OTHER_VERSIONS = {
+    "apiextensions.k8s.io/v1 CustomResourceDefinition": {"introduced": 16},
+    "apiextensions.k8s.io/v1beta1 CustomResourceDefinition": {"introduced": 7, "removed": 22},
+    "apiregistration.k8s.io/v1 APIService": {"introduced": 10},
+    "apiregistration.k8s.io/v1beta1 APIService": {"introduced": 7, "removed": 22},
+}
+
+
+class Release:
+    def __init__(self, repository: Repository, branch: str) -> None:
+        self._snapshot = Snapshot.of_commit(repository, repository.commit(branch))
+        self.api_versions = {}
+        for package, text in self.sources(r"register\.go"):
+            if group := re.search(r'GroupName = "(.*)"', text):
+                self.api_versions[package] = f"{group[1]}/{Path(package).name}".lstrip("/")
+
+    def sources(self, name: str) -> Iterator[tuple[str, str]]:
+        """The package and text of each file that has a matching name."""
+        paths = [it for it in self._snapshot.blob_ids if re.fullmatch(rf"\w+/v\w+/{name}", it)]
+        return ((dirname(it.path), it.text) for it in read_texts(self._snapshot, sorted(paths)))
+
+
+def version_table(releases: dict[int, Release]) -> dict[str, Any]:
+    """The minor release in which each API version came and went, as last stated."""
+    rows: dict[str, dict[str, int]] = {}
+    for _, release in sorted(releases.items()):
+        for package, text in release.sources(r"zz_generated\.prerelease-lifecycle\.go"):
+            facts: dict[str, dict[str, int]] = defaultdict(dict)
+            for kind, event, value in _LIFECYCLE.findall(text):
+                if int(value) <= max(releases):
+                    facts[kind][event.lower()] = int(value)
+            for kind in (it for it in facts if not it.endswith("List")):
+                rows[f"{release.api_versions[package]} {kind}"] = facts[kind]
+    return {"release": f"1.{max(releases)}", "versions": rows | _OTHER_VERSIONS}
+
+
+class TypeTable:
+    def __init__(self, release: Release) -> None:
+        self.kinds: dict[str, str] = {}
+        self.types: dict[str, dict[str, str]] = dict(_OTHER_TYPES)
+        self._structs: dict[str, tuple[str, dict[str, str]]] = {}
+        self._aliases: dict[str, tuple[str, dict[str, str]]] = {}
+        for package, text in release.sources(r"types\.go"):
+            imports = {it.strip() or Path(path).name: path for it, path in _IMPORT.findall(text)}
+            imports[""] = package
+            for name, body in re.findall(r"^type (\w+) struct \{$(.*?)^\}", text, re.M | re.S):
+                self._structs[f"{package}.{name}"] = body, imports
+                if "metav1.TypeMeta" in body and "metav1.ObjectMeta" in body:
+                    self.kinds[f"{release.api_versions[package]} {name}"] = f"{package}.{name}"
+            for name, meaning in _ALIAS.findall(text):
+                self._aliases[f"{package}.{name}"] = meaning, imports
+
+    def keep(self, kinds: set[str]) -> None:
+        self.kinds = {kind: name for kind, name in self.kinds.items() if kind in kinds}
+        for name in self.kinds.values():
+            self._add(name)
+
+    def _add(self, name: str) -> dict[str, str]:
+        if name not in self.types:
+            fields = self.types[name] = {}
+            body, imports = self._structs[name]
+            for comment, go_type, tags, key in _FIELD.findall(body):
+                if key in ("status", "-"):
+                    continue
+                type_ = self._type(go_type, imports)
+                if not key:
+                    fields.update(self.types.get(type_, {}))
+                else:
+                    fields[key] = " ".join([type_, *_merge_options(comment, tags)])
+        return self.types[name]
+
+    def _type(self, go_type: str, imports: dict[str, str]) -> str:
+        if go_type in _SCALARS or go_type in _OTHER_TYPES:
+            return _SCALARS.get(go_type, go_type)
+        if wrapper := re.match(r"\*|\[\]|map\[.*?\]", go_type):
+            prefix = "map[]" if wrapper[0].startswith("map") else wrapper[0]
+            return prefix + self._type(go_type[wrapper.end() :], imports)
+        alias, _, short = go_type.rpartition(".")
+        name = f"{imports.get(alias)}.{short}"
+        if name in self._structs:
+            self._add(name)
+            return name
+        if name in self._aliases and self._aliases[name][0] == "struct{}":
+            self.types[name] = {}
+            return name
+        return self._type(*self._aliases[name]) if name in self._aliases else "any"
+
+
+def _merge_options(comment: str, tags: str) -> Iterator[str]:
+    patch_key = re.findall(r'patchMergeKey:"(\w+)"', tags) if re.search('"merge', tags) else []
+    yield from (f"patch={key}" for key in patch_key)
+    apply_keys = re.findall(r"\+listMapKey=(\w+)", comment)
+    if keys := apply_keys or ([] if "+listType=" in comment else patch_key):
+        yield f"apply={','.join(keys)}"
+    if "retainKeys" in tags:
+        yield "retain"
+
+
+def _write(path: Path, table: dict[str, Any]) -> None:
+    """One row on each line, so that a new release gives a readable diff."""
+
+    def section(value: Any) -> str:
+        if not isinstance(value, dict):
+            return json.dumps(value)
+        rows = (f"{json.dumps(key)}: {json.dumps(value[key])}" for key in sorted(value))
+        return "{\n" + ",\n".join(rows) + "\n}"
+
+    parts = (f"{json.dumps(key)}: {section(value)}" for key, value in table.items())
+    path.write_text("{" + ",\n".join(parts) + "}\n")
+
+
+@click.command()
+@click.argument("clone", type=click.Path(exists=True, path_type=Path))
+@click.argument("release")
+def main(clone: Path, release: str) -> None:
+    repository = Repository(clone)
+    refs = repository.run("for-each-ref", "--format=%(refname)").decode()
+    branches = re.findall(r"^(.*/release-1\.(\d+))$", refs, re.MULTILINE)
+    releases = {int(minor): Release(repository, ref) for ref, minor in branches}
+    versions, minor = version_table(releases), int(release.partition(".")[2])
+    _write(FOLDER / "api_versions.json", versions)
+
+    table = TypeTable(releases[minor])
+    table.keep(
+        {kind for kind, it in versions["versions"].items() if it.get("removed", 999) > minor}
+    )
+    types = {"release": release, "kinds": table.kinds, "types": table.types}
+    _write(FOLDER / "simulation" / "types.json", types)
+
+
+if __name__ == "__main__":
+    main()
