@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/.installed
 
-.PHONY: install demo test lint docs benchmark lock
+.PHONY: install demo test lint docs benchmark conformance lock
 
 install: $(INSTALLED)
 	@$(BIN)/python -m compileall -q bot rules
@@ -31,5 +31,9 @@ docs: install
 benchmark: install
 	$(BIN)/python -m scripts.benchmark
 
+conformance: install
+	$(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint requirements.lock py-rattler
+	$(BIN)/python -m scripts.conformance $(OPTIONS)
+
 lock:
-	uv pip compile --quiet --universal --python-version 3.11 --no-header --no-annotate --extra dev pyproject.toml --output-file requirements.lock
+	uv pip compile --quiet --universal --python-version 3.11 --no-header --no-annotate --all-extras pyproject.toml --output-file requirements.lock

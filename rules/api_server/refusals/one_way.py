@@ -69,14 +69,10 @@ def gain_tolerations(old: Any, new: Any) -> bool:
     return lose_items(after, before)
 
 
-def gain_or_lose_drivers(old: Any, new: Any) -> bool:
+def gain_or_lose_items(old: Any, new: Any) -> bool:
     """can gain and lose items, which cannot change"""
-    before, after = (
-        [entries(it) | {"allocatable": None} for it in items(side)] for side in (old, new)
-    )
-    return all(
-        it == other for it in before for other in after if it.get("name") == other.get("name")
-    )
+    earlier = {str(dig(it, "name")): it for it in items(old)}
+    return all(earlier.get(str(dig(it, "name")), it) == it for it in items(new))
 
 
 def be_narrowed(old: Any, new: Any) -> bool:

@@ -120,7 +120,7 @@ CSIDriver.storage.k8s.io:
   - {paths: [spec.attachRequired, spec.volumeLifecycleModes]}
   - {paths: [spec.podInfoOnMount, spec.fsGroupPolicy], until: 29}
 CSINode.storage.k8s.io:
-  - {paths: [spec.drivers], may: gain_or_lose_drivers}
+  - {paths: [spec.drivers], may: gain_or_lose_items}
 CSIStorageCapacity.storage.k8s.io:
   - {paths: [nodeTopology, storageClassName]}
 StorageClass.storage.k8s.io:

@@ -17,6 +17,13 @@ R = TypeVar("R", bound=Refusal)
 # Flux and envsubst fill in the first, and SOPS decrypts the second.
 _PLACEHOLDER = re.compile(r"\$\{[^{}]{1,200}\}|^ENC\[.*\]$")
 
+# A cluster drops these unless their feature gate is on, which in 1.34 it is not by default.
+_GATED_FIELD = re.compile(
+    r"\b(stopSignal|hostnameOverride|restartPolicyRules|fileKeyRef|distinctAttribute|volumes\.image"
+    r"|sources\.(clusterTrustBundle|podCertificate)|dataSourceRef\.namespace"
+    r"|(exactly|firstAvailable)\.(capacity|tolerations))\b"
+)
+
 # Several rules ask about one Change.
 _UPDATES: WeakKeyDictionary[Change[KubernetesObject], Update] = WeakKeyDictionary()
 
@@ -62,6 +69,9 @@ def _doubt(refusal: Refusal, update: Update, holds_in_both_modes: bool) -> str:
         return f"That holds if it is applied {update.mode.value}."
     if dig(update.old, "spec.ttlSecondsAfterFinished") is not None:
         return "It is accepted once `ttlSecondsAfterFinished` has removed the old Job."
+    names = (".".join(step for step in it.path if isinstance(step, str)) for it in refusal.deltas)
+    if all(map(_GATED_FIELD.search, names)):
+        return "It is accepted where that field's feature gate is off."
     return placeholder_doubt(refusal.deltas)
 
 

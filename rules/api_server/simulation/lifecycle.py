@@ -48,7 +48,7 @@ def _admit_pod(spec: _Object, _: _Object) -> None:
     _tolerate_node_faults(spec)
     if spec.get("automountServiceAccountToken") is False:
         return
-    spec["volumes"] = [*items(spec.get("volumes")), {"name": "kube-api-access", "projected": {}}]
+    spec["volumes"] = [*items(spec.get("volumes")), {"name": "kube-api-access", "emptyDir": {}}]
     for container in map(
         entries, items(spec.get("containers")) + items(spec.get("initContainers"))
     ):

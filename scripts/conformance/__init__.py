@@ -1,0 +1,1 @@
+"""Compares wedgewatch's verdict on updates with a real API server's. See docs/api-server.md."""

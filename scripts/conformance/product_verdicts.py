@@ -1,0 +1,37 @@
+"""Asks wedgewatch, with all trials in one pull request."""
+
+import json
+import tempfile
+from pathlib import Path
+
+from bot.model import Effect
+from bot.model.settings import SETTINGS_PATH
+from scripts.conformance.discovery import Json
+from scripts.conformance.trials import Mode, Trial, numbered
+from tests.support.reviews import Change
+
+
+def predict(trials: list[Trial], prerequisites: list[Json], release: str) -> None:
+    targets = [
+        {
+            "path": mode,
+            "applier": "kubectl",
+            "server-side": mode is Mode.SERVER_SIDE,
+            "replace": mode is Mode.REPLACE,
+        }
+        for mode in Mode
+    ]
+    base = {SETTINGS_PATH: {"kubernetes-version": release, "targets": targets}}
+    base |= {f"cluster-wide/{number}.json": it for number, it in enumerate(prerequisites)}
+    by_path = {f"{trial.mode}/{number}.json": trial for number, trial in enumerate(trials)}
+    head = {}
+    for number, (path, trial) in enumerate(by_path.items()):
+        base[path], head[path] = numbered(trial.base, number), numbered(trial.head, number)
+    with tempfile.TemporaryDirectory() as folder:
+        sides = ({path: json.dumps(it) for path, it in side.items()} for side in (base, head))
+        report = Change(Path(folder), *sides).review()
+    for unchecked in report.unchecked:
+        by_path[unchecked.path].finding = "unchecked", unchecked.reason
+    for finding in reversed(report.findings):
+        if finding.effect is Effect.REJECTED or finding.severity == "error":
+            by_path[finding.path].finding = finding.severity, finding.message
