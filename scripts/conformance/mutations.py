@@ -54,7 +54,7 @@ class Mutator:
     def _edits(self, value: Any, schema: Json, path: _Path) -> Iterator[tuple[_Path, Any]]:
         if _LEFT_ALONE.fullmatch(".".join(map(str, path))):
             return
-        if path:
+        if path not in ((), ("metadata",)):
             yield from ((path, it) for it in self._replacements(value, schema, path))
         if isinstance(value, dict):
             children = dict.fromkeys(value, _map_values(schema)) | schema.get("properties", {})
