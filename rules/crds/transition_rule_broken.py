@@ -50,7 +50,7 @@ from rules.api_server.simulation.merging import Mode, merge
 from rules.api_server.simulation.shapes import ANY, shape_of
 from rules.api_server.simulation.values import deltas, dig, entries, holds_stand_in, items
 from rules.crds._cel import CannotEvaluate, holds
-from rules.crds._schema import VALIDATIONS, Schema, correlated, stored, versions
+from rules.crds._schema import LIST_TYPE, VALIDATIONS, Schema, correlated, stored, versions
 
 rule = Rule("transition-rule-broken", __doc__, Severity.ERROR, Effect.REJECTED)
 
@@ -81,6 +81,9 @@ def update_breaks_a_rule(change: Change[KubernetesObject], review: Review) -> It
     has_status = not version.at("subresources.status").is_absent
     old, new = _visible(old, has_status), _visible(new, has_status)
     for path, node, was, now in correlated(old, new, schema):
+        # Server-side apply takes an emptied set or map list away, and its rules with it.
+        if now == [] and after.is_applied_server_side and node.get(LIST_TYPE) in ("set", "map"):
+            continue
         for validation in map(entries, items(node.get(VALIDATIONS))):
             text = str(validation.get("rule"))
             try:

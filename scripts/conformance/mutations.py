@@ -10,6 +10,7 @@ from scripts.conformance.discovery import Json
 
 _Path = tuple[str | int, ...]
 _REMOVED = object()
+_MAX_ENUM_VALUES = 6
 
 # These name the object, belong to the server, or would give it an address to call.
 _LEFT_ALONE = re.compile(
@@ -83,7 +84,7 @@ class Mutator:
             return [*([it] for it in samples if it not in ("", {})), []]
         hinted = self.hints.get(name, [])
         if "enum" in schema:
-            return list(schema["enum"])
+            return list(schema["enum"])[:_MAX_ENUM_VALUES]
         if schema.get("type") != "object":
             sort = schema.get("title", schema.get("type", "IntOrString"))
             return [*hinted, *_SAMPLES.get(sort, [])]

@@ -11,8 +11,8 @@
 #   remedy    a function of remedies.py. The default is `recreate`.
 
 ConfigMap:
-  - {paths: [data, binaryData], if: &frozen {old.immutable: true}, strict: true, remedy: rename}
-  - {paths: [immutable], if: *frozen, remedy: rename}
+  - {paths: [data, immutable], if: &frozen {old.immutable: true}, remedy: rename}
+  - {paths: [binaryData], if: *frozen, strict: true, remedy: rename}
 Secret:
   - {paths: [type]}
   - {paths: [data], if: *frozen, strict: true, remedy: rename}

@@ -10,7 +10,7 @@ from bot.model import Change, KubernetesObject, Side
 from rules.api_server.refusals.refusal import Refusal
 from rules.api_server.simulation.merging import Mode
 from rules.api_server.simulation.update import Update
-from rules.api_server.simulation.values import Delta, dig
+from rules.api_server.simulation.values import Delta, dig, items
 
 R = TypeVar("R", bound=Refusal)
 
@@ -21,7 +21,7 @@ _PLACEHOLDER = re.compile(r"\$\{[^{}]{1,200}\}|^ENC\[.*\]$")
 _GATED_FIELD = re.compile(
     r"\b(stopSignal|hostnameOverride|restartPolicyRules|fileKeyRef|distinctAttribute|volumes\.image"
     r"|sources\.(clusterTrustBundle|podCertificate)|dataSourceRef\.namespace"
-    r"|(exactly|firstAvailable)\.(capacity|tolerations))\b"
+    r"|(exactly|firstAvailable)\.(capacity|tolerations)|(initC|c)ontainers\.restartPolicy)\b"
 )
 
 # Several rules ask about one Change.
@@ -69,10 +69,22 @@ def _doubt(refusal: Refusal, update: Update, holds_in_both_modes: bool) -> str:
         return f"That holds if it is applied {update.mode.value}."
     if dig(update.old, "spec.ttlSecondsAfterFinished") is not None:
         return "It is accepted once `ttlSecondsAfterFinished` has removed the old Job."
-    names = (".".join(step for step in it.path if isinstance(step, str)) for it in refusal.deltas)
-    if all(map(_GATED_FIELD.search, names)):
+    if all(map(_is_gated, refusal.deltas)):
         return "It is accepted where that field's feature gate is off."
+    if update.mode is Mode.CLIENT_SIDE and all(map(_repeats_a_name, refusal.deltas)):
+        return "It is accepted if kubectl merges the items that share a name."
     return placeholder_doubt(refusal.deltas)
+
+
+def _is_gated(delta: Delta) -> bool:
+    name = ".".join(step for step in delta.path if isinstance(step, str))
+    is_sidecar = name.endswith("initContainers.restartPolicy") and "Always" in delta[1:]
+    return bool(_GATED_FIELD.search(name)) and not is_sidecar
+
+
+def _repeats_a_name(delta: Delta) -> bool:
+    before, after = ([str(dig(it, "name") or it) for it in items(side)] for side in delta[1:])
+    return len(before) != len(after) and set(before) == set(after)
 
 
 def placeholder_doubt(deltas: Iterable[Delta]) -> str:

@@ -52,12 +52,16 @@ def _merge_map(
 ) -> dict[str, Any]:
     is_client_side = mode is Mode.CLIENT_SIDE
     drops_the_rest = is_client_side and shape.retains_keys and head
-    merged = {} if drops_the_rest else {key: it for key, it in live.items() if key not in base}
+    # Server-side apply owns a list's items, so an empty list gives it nothing to take back.
+    owned = {key for key, it in base.items() if is_client_side or it != []}
+    merged = {} if drops_the_rest else {key: it for key, it in live.items() if key not in owned}
     for key, value in head.items():
         if value is not None:
             merged[key] = merge(live.get(key), base.get(key), value, shape[key], mode)
         elif is_client_side or not isinstance(live.get(key), dict):
             merged.pop(key, None)
+        elif rest := merge(live[key], base.get(key), {}, shape[key], mode):
+            merged[key] = rest
     return merged
 
 

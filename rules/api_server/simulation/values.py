@@ -7,7 +7,7 @@ from decimal import ROUND_UP, Context, Decimal
 from enum import Enum
 from typing import Any, NamedTuple
 
-from bot.model import FieldPath, Maybe, Named, Unknown
+from bot.model import FieldPath, Maybe, Named, Unknown, same_value
 
 _QUANTITY = re.compile(r"([+-]?(?:\d+\.?\d*|\.\d+))([KMGTPE]i|[numkMGTPE]|[eE][+-]?\d{1,2})?")
 _POWERS_OF_TEN = dict(zip("num kMGTPE", range(-9, 19, 3), strict=True))
@@ -69,7 +69,7 @@ def items(value: Any) -> list[Any]:
 
 def deltas(old: Any, new: Any, path: FieldPath = ()) -> Iterator[Delta]:
     """The innermost places that certainly differ."""
-    if old == new or isinstance(old, Unknown | Maybe) or isinstance(new, Unknown | Maybe):
+    if same_value(old, new) or isinstance(old, Unknown | Maybe) or isinstance(new, Unknown | Maybe):
         return
     if isinstance(old, dict) and isinstance(new, dict):
         for key in new | old:
