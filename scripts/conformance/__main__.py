@@ -33,7 +33,8 @@ class Run:
                 for kind, seeds in _seeds_by_kind(kinds).items():
                     if not re.search(self.only, kind.type):
                         continue
-                    judge, judged, tried = Judge(cluster, kind), [], 0
+                    judge, tried = Judge(cluster, kind), 0
+                    judged: list[Trial] = []
                     for trials in await self._trials(judge, seeds, await schema_of(cluster, kind)):
                         verdicts = await judge.judge(trials)
                         await asyncio.to_thread(predict, verdicts, prerequisites, self.release)

@@ -87,7 +87,7 @@ class Mutator:
             return list(schema["enum"])[:_MAX_ENUM_VALUES]
         if schema.get("type") != "object":
             sort = schema.get("title", schema.get("type", "IntOrString"))
-            return [*hinted, *_SAMPLES.get(sort, [])]
+            return [*hinted, *_SAMPLES.get(str(sort), [])]
         properties = schema.get("properties", {})
         keys = schema.get("required") or list(properties)[:1]
         least = {
