@@ -8,7 +8,7 @@ import time
 from pathlib import Path
 
 from tests.support.reviews import Change
-from tests.support.samples import BARE_MEMBER, FIXED_POOL, MEMBER, POOL
+from tests.support.samples import BARE_MEMBER, DEPLOYMENT, FIXED_POOL, MEMBER, POOL
 from tests.support.server import WEDGEWATCH
 
 RUNS = 15
@@ -17,10 +17,18 @@ BASELINE = "import yaml, deepdiff"
 _Files = dict[str, str]
 
 
+def _deployments(label: str) -> _Files:
+    return {
+        f"app-{it}/deployment.yaml": DEPLOYMENT.replace(": api", f": api-{it}").replace("web", label)
+        for it in range(400)
+    }
+
+
 def _pull_requests() -> dict[str, tuple[_Files, _Files]]:
     return {
         "one IAM manifest": ({"a.yaml": MEMBER}, {"a.yaml": BARE_MEMBER}),
         "one manifest, with a field diff": ({"a.yaml": POOL}, {"a.yaml": FIXED_POOL}),
+        "400 refused updates": (_deployments("old"), _deployments("new")),
     }
 
 

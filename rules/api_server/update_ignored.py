@@ -16,7 +16,8 @@
 
 **What to do.** Write the value out, or run the command in the rollout note.
 
-**Not reported.** Hooks, and an object that is replaced whole where that clears the field.
+**Not reported.** Hooks, an object that is replaced whole where that clears the field, and
+`stringData` under Flux, which moves it into `data` first.
 
 **Sources.** [kubernetes#89938](https://github.com/kubernetes/kubernetes/issues/89938),
 [kubernetes#72519](https://github.com/kubernetes/kubernetes/issues/72519)
@@ -81,7 +82,8 @@ def stays_headless(change: Change[KubernetesObject], _: Review) -> Iterator[Prob
 
 @rule.on_change(KubernetesObject, "Secret")
 def key_stays(change: Change[KubernetesObject], _: Review) -> Iterator[Problem]:
-    if not (update := _applied(change)):
+    # Flux turns `stringData` into `data` before it applies.
+    if not (update := _applied(change)) or update.after.target.applier.tool == "flux":
         return
     secret, wanted = update.after, entries(update.afresh.get("data"))
     if left := [key for key in entries(update.new.get("data")) if key not in wanted]:

@@ -37,6 +37,22 @@ spec:
 
 FIXED_POOL = POOL.replace("  autoscaling:\n    minNodeCount: 1\n    maxNodeCount: 40\n", "")
 
+DEPLOYMENT = """\
+apiVersion: apps/v1
+kind: Deployment
+metadata:
+  name: api
+spec:
+  selector:
+    matchLabels: {tier: web}
+  template:
+    metadata:
+      labels: {tier: web}
+    spec:
+      containers: [{name: main, image: "shop/main:1"}]
+"""
+"""Changing `web` is an error."""
+
 CONFIG_MAP = "apiVersion: v1\nkind: ConfigMap\nmetadata:\n  name: notes\ndata:\n  owner: shop\n"
 
 SECRET_VALUE = "hunter2-do-not-show"
