@@ -18,10 +18,8 @@ _Files = dict[str, str]
 
 
 def _deployments(label: str) -> _Files:
-    return {
-        f"app-{it}/deployment.yaml": DEPLOYMENT.replace(": api", f": api-{it}").replace("web", label)
-        for it in range(400)
-    }
+    text = DEPLOYMENT.replace("web", label)
+    return {f"app-{it}/api.yaml": text.replace(": api", f": api-{it}") for it in range(400)}
 
 
 def _pull_requests() -> dict[str, tuple[_Files, _Files]]:
