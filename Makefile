@@ -11,6 +11,7 @@ $(INSTALLED): pyproject.toml requirements.lock
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "wedgewatch needs Python 3.11 or later: try make PYTHON=python3.12")'
 	$(PYTHON) -m venv .venv
 	$(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint requirements.lock --editable '.[dev]'
+	$(BIN)/wedgewatch tools install
 	@touch $@
 
 demo: install
@@ -32,7 +33,6 @@ benchmark: install
 	$(BIN)/python -m scripts.benchmark
 
 conformance: install
-	$(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint requirements.lock py-rattler
 	$(BIN)/python -m scripts.conformance $(OPTIONS)
 
 lock:

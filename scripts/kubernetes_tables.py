@@ -27,7 +27,8 @@ from bot.git.repository import Repository
 from bot.git.snapshot import Snapshot
 from bot.readers.files import read_texts
 
-FOLDER = Path(__file__).parents[1] / "rules" / "api_server"
+ROOT = Path(__file__).parents[1]
+FOLDER = ROOT / "rules" / "api_server"
 
 _ALIAS = re.compile(r"^type (\w+) (?:= )?(?!struct \{$)(\S+)", re.MULTILINE)
 _FIELD = re.compile(r'((?:^\s*(?://.*)?\n)*)^\t(?:\w+ +)?(\S+) +`(json:"([^",]*).*)`', re.MULTILINE)
@@ -180,7 +181,7 @@ def main(clone: Path, release: str) -> None:
     branches = re.findall(r"^(.*/release-1\.(\d+))$", refs, re.MULTILINE)
     releases = {int(minor): Release(repository, ref) for ref, minor in branches}
     versions, minor = version_table(releases), int(release.partition(".")[2])
-    _write(FOLDER / "api_versions.json", versions)
+    _write(ROOT / "bot" / "model" / "api_versions.json", versions)
 
     table = TypeTable(releases[minor])
     table.keep(

@@ -6,10 +6,11 @@ from bot import __version__
 from bot.cli.review import review
 from bot.cli.rules import explain, rules
 from bot.cli.serve import serve
+from bot.cli.tools import tools
 
 
 @click.group(
-    commands=[review, serve, rules, explain],
+    commands=[review, serve, rules, explain, tools],
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 @click.version_option(__version__, prog_name="wedgewatch", message="%(prog)s %(version)s")

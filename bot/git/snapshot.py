@@ -20,6 +20,7 @@ class Snapshot:
     blob_ids: dict[str, str] = field(default_factory=dict)
     links: set[str] = field(default_factory=set)
     _uncommitted: dict[str, Path] = field(default_factory=dict)
+    _uncommitted_links: dict[str, bytes] = field(default_factory=dict)
 
     @classmethod
     def of_commit(cls, repository: Repository, commit: str) -> "Snapshot":
@@ -49,7 +50,10 @@ class Snapshot:
         """The files' contents, in one batch and in no set order."""
         paths_by_id = defaultdict(list)
         for path in paths:
-            if file := self._uncommitted.get(path):
+            if path in self._uncommitted_links:
+                destination = self._uncommitted_links[path]
+                yield path, Blob(destination, len(destination))
+            elif file := self._uncommitted.get(path):
                 with file.open("rb") as stream:
                     yield path, Blob(stream.read(MAX_FILE_BYTES), file.stat().st_size)
             else:
@@ -71,7 +75,8 @@ class Snapshot:
             self.blob_ids.pop(path, None)
             self.links.discard(path)
             if file.is_symlink():
-                self._add(path, _LINK_MODE, b"uncommitted link")
+                self._uncommitted_links[path] = destination = os.fsencode(file.readlink())
+                self._add(path, _LINK_MODE, b"link to " + destination.hex().encode())
             elif file.is_file():
                 self._uncommitted[path] = file
                 quoted.append(b'"' + b"".join(b"\\%03o" % byte for byte in name) + b'"\n')

@@ -1,24 +1,40 @@
 """The terms of a review. The names exported here are the API for rule packs."""
 
+from bot.model.api_versions import api_lives
 from bot.model.change import Change, Difference
 from bot.model.chart import Chart
 from bot.model.context import Review, Side
 from bot.model.field import Field, FieldEdit, State
-from bot.model.kubernetes import CRD, KubernetesObject
+from bot.model.kubernetes import (
+    APPLICATION,
+    APPLICATION_SET,
+    CRD,
+    DEPLOYERS,
+    FLUX_KUSTOMIZATION,
+    HELM_RELEASE,
+    KubernetesObject,
+)
+from bot.model.overlay import Overlay
 from bot.model.paths import FieldPath, Named, format_path, item_steps
 from bot.model.pulumi import PulumiResource
+from bot.model.release import Release
 from bot.model.report import Bump, BumpPolicy, ChartBump, Effect, Severity, Step, Unchecked, When
 from bot.model.resource import Resource
 from bot.model.rule import Fix, Outcome, Problem, Rule
 from bot.model.settings import Settings
 from bot.model.tables import load_table
 from bot.model.target import Applier, Target
-from bot.model.values import Maybe, Unknown, same_value
-from bot.model.versions import parse_version
+from bot.model.values import Maybe, Random, Unknown, same_value, walk
+from bot.model.versions import is_within, parse_version
 from bot.model.wording import code, code_list
 
 __all__ = [
+    "APPLICATION",
+    "APPLICATION_SET",
     "CRD",
+    "DEPLOYERS",
+    "FLUX_KUSTOMIZATION",
+    "HELM_RELEASE",
     "Applier",
     "Bump",
     "BumpPolicy",
@@ -35,8 +51,11 @@ __all__ = [
     "Maybe",
     "Named",
     "Outcome",
+    "Overlay",
     "Problem",
     "PulumiResource",
+    "Random",
+    "Release",
     "Resource",
     "Review",
     "Rule",
@@ -49,11 +68,14 @@ __all__ = [
     "Unchecked",
     "Unknown",
     "When",
+    "api_lives",
     "code",
     "code_list",
     "format_path",
+    "is_within",
     "item_steps",
     "load_table",
     "parse_version",
     "same_value",
+    "walk",
 ]

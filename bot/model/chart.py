@@ -2,8 +2,10 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from posixpath import normpath
 from typing import Any
 
+from bot.model.field import Field
 from bot.model.resource import Resource
 
 
@@ -17,14 +19,29 @@ class Chart(Resource):
     """values.yaml, or None where it cannot be read."""
     values_read: frozenset[tuple[str, ...]]
     """The paths that the templates name after `.Values`."""
+    locked: Mapping[str, str] | None
+    """Each dependency's version in Chart.lock, by name. None without that file."""
+    image_code: Mapping[str, str]
+    """The blob id of each changed source file of an image that it deploys by its own version."""
 
     @property
     def label(self) -> str:
         return f"Chart {self.name}"
+
+    @property
+    def local_dependencies(self) -> list[tuple[Field, str]]:
+        """Each entry of `dependencies` with a `file://` repository, and the folder that it names."""
+        found = ((it, it["repository"].text or "") for it in self.at("dependencies").children())
+        return [
+            (entry, normpath(f"{self.name}/{address.removeprefix('file://')}"))
+            for entry, address in found
+            if address.startswith("file://")
+        ]
 
     def same_as(self, other: Resource) -> bool:
         return (
             isinstance(other, Chart)
             and super().same_as(other)
             and (self.files, self.values) == (other.files, other.values)
+            and self.image_code == other.image_code
         )

@@ -1,13 +1,16 @@
 """What a rule may ask about the rest of the repository."""
 
-from collections.abc import Callable, Collection, Iterable, Sequence
-from dataclasses import dataclass
-from typing import NamedTuple, Protocol
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import NamedTuple, Protocol, cast
 
 from bot.model.change import Change
+from bot.model.chart import Chart
 from bot.model.kubernetes import KubernetesObject
-from bot.model.resource import Resource
+from bot.model.resource import R, Resource
 from bot.model.settings import Settings
+from bot.model.target import Target
 
 
 class Side(Protocol):
@@ -24,6 +27,25 @@ class Side(Protocol):
 
     def objects(self, *types: str) -> list[KubernetesObject]:
         """Every deployed object of the types, such as `Deployment.apps`, changed or not."""
+
+    def beside(self, obj: KubernetesObject, *types: str) -> list[KubernetesObject]:
+        """The objects of the types, or of any, that are deployed with one from either side.
+
+        Those are the ones of its Target, or for a loose file, of its folder.
+        """
+
+    def deployed_by(self, deployer: KubernetesObject) -> list[KubernetesObject] | None:
+        """What an Argo CD or Flux object deploys. None where that cannot be rendered."""
+
+    def has_target(self, target: Target) -> bool: ...
+
+    def chart(self, folder: str) -> Chart | None: ...
+
+    def charts_using(self, folder: str) -> list[Chart]:
+        """Those that name a chart as a `file://` dependency."""
+
+    def kustomization_above(self, path: str) -> Resource | None:
+        """The nearest one. Its `name` is its folder."""
 
     def definition_of(self, custom: KubernetesObject) -> "Definition | None":
         """The nearest CRD for a custom resource. One that is deployed comes before any other."""
@@ -42,3 +64,15 @@ class Review:
     changes: Sequence[Change[Resource]]
     history: Callable[[], Sequence[Collection[str]]]
     """The paths that each recent commit of the base branch touched, newest first."""
+    base_tip: Side
+    """The base branch as it is now, which may have moved on since `base`."""
+    upgrade_failures: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    """Why a plain upgrade fails, by a chart's folder. Only the checks of charts get them."""
+
+    def change_of(self, resource: R) -> Change[R]:
+        """For a Resource of either side. An untouched one is its own before and after."""
+        return cast(Change[R], self._changes.get(resource) or Change(resource, resource))
+
+    @cached_property
+    def _changes(self) -> dict[Resource | None, Change[Resource]]:
+        return {side: it for it in self.changes for side in (it.before, it.after)}

@@ -3,13 +3,21 @@
 from collections.abc import Hashable
 from dataclasses import dataclass
 
-from bot.model.field import Field
+from bot.model.field import Field, State
 from bot.model.paths import FieldPath
+from bot.model.provenance import Provenance
 from bot.model.resource import Resource
 from bot.model.target import Tool
 
 CRD = "CustomResourceDefinition.apiextensions.k8s.io"
 
+FLUX_KUSTOMIZATION = "Kustomization.kustomize.toolkit.fluxcd.io"
+HELM_RELEASE = "HelmRelease.helm.toolkit.fluxcd.io"
+APPLICATION = "Application.argoproj.io"
+APPLICATION_SET = "ApplicationSet.argoproj.io"
+DEPLOYERS = (FLUX_KUSTOMIZATION, HELM_RELEASE, APPLICATION, APPLICATION_SET)
+
+_PLAIN = Provenance()
 _FLUX = "kustomize.toolkit.fluxcd.io"
 _NEVER_REPLACED_BY_ARGO_CD = (CRD, "Namespace")
 _SECRET_PATHS = (
@@ -28,7 +36,8 @@ def object_type(api_version: str, kind: str) -> str:
 @dataclass(frozen=True, eq=False)
 class KubernetesObject(Resource):
     namespace: str
-    """Empty where the object leaves it to the applier."""
+    """Empty where the object leaves it to an applier that the repository does not show."""
+    provenance: Provenance = _PLAIN
 
     @property
     def kind(self) -> str:
@@ -49,6 +58,16 @@ class KubernetesObject(Resource):
     @property
     def label(self) -> str:
         return f"{self.kind} {self.namespace}{'/' if self.namespace else ''}{self.name}"
+
+    def same_as(self, other: Resource) -> bool:
+        """Equal fields still make an edit where they are applied in another way."""
+        return (
+            isinstance(other, KubernetesObject)
+            and super().same_as(other)
+            and self.target.applier == other.target.applier
+            and self.provenance.in_crds_folder == other.provenance.in_crds_folder
+            and self.provenance.variable_faults == other.provenance.variable_faults
+        )
 
     def annotation(self, key: str) -> Field:
         return self.at("metadata.annotations")[key]
@@ -83,9 +102,38 @@ class KubernetesObject(Resource):
     @property
     def is_hook(self) -> bool:
         """Whether Helm or Argo CD makes the object afresh for each release."""
+        return bool(self.hook_events)
+
+    @property
+    def hook_events(self) -> set[str]:
+        """In lower case, such as `pre-upgrade` or `presync`."""
         phases = self._instructions("argocd.argoproj.io/hook", "argo-cd") - {"skip"}
-        events = self._instructions("helm.sh/hook", "helm", "argo-cd") - {"crd-install"}
-        return bool(phases or events)
+        return phases or self._instructions("helm.sh/hook", "helm", "argo-cd") - {"crd-install"}
+
+    @property
+    def is_pruned(self) -> bool:
+        """Whether the applier deletes the live object once the manifest is gone."""
+        is_helms = self.target.applier.tool == "helm"
+        return self.target.applier.prunes and not (
+            self.is_hook
+            or self.is_never_applied
+            or (is_helms and self.provenance.in_crds_folder)
+            or self.has_sync_option("Prune=false")
+            or "keep" in self._instructions("helm.sh/resource-policy", "helm")
+            or self._is_disabled_for_flux("prune")
+        )
+
+    @property
+    def outlives_owner(self) -> bool:
+        """Whether it stays when the Argo CD or Flux object that deploys it is deleted."""
+        is_helms = self.target.applier.tool == "helm"
+        return (
+            self.is_never_applied
+            or (is_helms and (self.is_hook or self.provenance.in_crds_folder))
+            or self.has_sync_option("Delete=false")
+            or "keep" in self._instructions("helm.sh/resource-policy", "helm", "argo-cd")
+            or self._is_disabled_for_flux("prune")
+        )
 
     @property
     def is_always_recreated(self) -> bool:
@@ -96,17 +144,32 @@ class KubernetesObject(Resource):
     def is_never_updated(self) -> bool:
         """Whether the applier leaves the live object alone, or makes one under a new name."""
         return (
-            self.at("metadata.name").is_absent
-            or "skip" in self._instructions("argocd.argoproj.io/hook", "argo-cd")
-            or "disabled" in self._instructions(f"{_FLUX}/reconcile", "flux")
-            or bool({"ifnotpresent", "ignore"} & self._instructions(f"{_FLUX}/ssa", "flux"))
+            self.at("metadata.name").state is not State.KNOWN
+            or self.is_never_applied
+            or "ifnotpresent" in self._instructions(f"{_FLUX}/ssa", "flux")
+        )
+
+    @property
+    def is_never_applied(self) -> bool:
+        return (
+            "skip" in self._instructions("argocd.argoproj.io/hook", "argo-cd")
+            or self._is_disabled_for_flux("reconcile")
+            or "ignore" in self._instructions(f"{_FLUX}/ssa", "flux")
             or self.annotation("config.kubernetes.io/local-config").text == "true"
         )
+
+    def _is_disabled_for_flux(self, action: str) -> bool:
+        """Flux takes these from a label too."""
+        key, applier = f"{_FLUX}/{action}", self.target.applier
+        is_labelled = self.at("metadata.labels")[key].text == "disabled"
+        may_be_flux = applier.tool == "flux" or (applier.assumed and not self.target.is_declared)
+        return may_be_flux and (is_labelled or "disabled" in self._instructions(key, "flux"))
 
     def _instructions(self, key: str, *readers: Tool) -> set[str]:
         """An annotation's words in lower case, unless the applier is known not to read it."""
         applier = self.target.applier
-        text = self.annotation(key).text if applier.assumed or applier.tool in readers else None
+        is_anyones = applier.assumed and not self.target.is_declared
+        text = self.annotation(key).text if is_anyones or applier.tool in readers else None
         return {word.strip() for word in text.lower().split(",")} if text else set()
 
     def is_secret(self, path: FieldPath) -> bool:

@@ -82,6 +82,8 @@ class Unchecked:
     reason: str
     is_new: bool = True
     """False where base could not be checked either, which is no reason to comment."""
+    targets: tuple[str, ...] = ()
+    """The rendered Targets that it leaves unchecked, wholly or in part."""
 
 
 @dataclass(frozen=True)
@@ -148,6 +150,10 @@ class Report:
     """Trouble with the review's own set-up, such as a settings file that was already broken."""
     targets: tuple[str, ...] = ()
     """The Targets in which something changed."""
+    restarts: tuple[str, ...] = ()
+    """The workloads whose pods are replaced."""
+    ships_a_fix: bool = False
+    """The change clears a finding that base had, and a chart must be bumped to release that."""
     unreadable_paths: frozenset[str] = frozenset()
     """The files in which a finding may have vanished without being fixed."""
     manuals: tuple[Manual, ...] = ()
@@ -156,4 +162,5 @@ class Report:
     @property
     def needs_attention(self) -> bool:
         """Whether there is anything that justifies a comment."""
-        return bool(self.findings or self.steps or any(it.is_new for it in self.unchecked))
+        is_newly_unchecked = any(it.is_new for it in self.unchecked)
+        return bool(self.findings or self.steps or self.ships_a_fix or is_newly_unchecked)

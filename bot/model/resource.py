@@ -66,7 +66,8 @@ class Resource:
 
     @property
     def environment(self) -> frozenset[str]:
-        return environment_of(self.source.path)
+        known = self.target.environment
+        return environment_of(self.source.path) if known is None else known
 
     def may_meet(self, other: "Resource") -> bool:
         """Whether both can end up in one cluster, unlike staging's and production's."""

@@ -38,7 +38,7 @@ class Problem:
     written_at: Field | None = None
     """Where to point, if the offending text is not `at` itself."""
     cause: Field | None = None
-    """Where to point if the change left `at`'s Resource alone and edited this one."""
+    """Where to point if the change left that part of `at`'s Resource alone, and edited this."""
 
 
 Outcome = Problem | ChartBump | Step | Unchecked
@@ -55,6 +55,7 @@ class Check:
     types: tuple[str, ...]
     is_condition: bool = False
     watches: tuple[str, ...] = ()
+    beside: tuple[str, ...] = ()
 
     def applies_to(self, resource: Resource) -> bool:
         return isinstance(resource, self.resource_class) and (
@@ -89,16 +90,21 @@ class Rule:
         return register
 
     def condition(
-        self, resource_class: type[R], *types: str, watches: tuple[str, ...] = ()
+        self,
+        resource_class: type[R],
+        *types: str,
+        watches: tuple[str, ...] = (),
+        beside: tuple[str, ...] = (),
     ) -> Callable[[ConditionFunction[R]], ConditionFunction[R]]:
         """State what is wrong with a Resource. Only what base did not have is reported.
 
         A change to an object of a type in `watches` also runs it on the untouched objects of
-        `types`, which must then hold no `*`.
+        `types`, which must then hold no `*`. One to a type in `beside` runs it only on those that
+        are deployed with the changed object.
         """
 
         def register(function: ConditionFunction[R]) -> ConditionFunction[R]:
-            self.checks.append(Check(function, resource_class, types, True, watches))
+            self.checks.append(Check(function, resource_class, types, True, watches, beside))
             return function
 
         return register

@@ -13,6 +13,9 @@ ENVIRONMENT_FOLDERS = frozenset(
 )
 """Folders whose every subfolder is an environment of its own."""
 
+RELEASE_NAME, RELEASE_NAMESPACE = "release-name", "release-namespace"
+"""What a chart is rendered with where nothing in the repository installs it."""
+
 _ENVIRONMENT_WORD = re.compile(
     r"dev|development|test|testing|qa|uat|sandbox|stg|stage|staging|preprod|prd|prod|production"
 )
@@ -30,12 +33,29 @@ class Applier:
     """Sends the whole object (a PUT) in place of a patch."""
     assumed: bool = False
     """Nothing in the repository says so. A verdict that rests on it is at most a warning."""
+    upgrades_crds: bool = True
+    """Applies a chart's `crds/` folder after the first install too."""
+    adopts: bool = True
+    """Takes over a live object that it did not create."""
+    leaves_replicas_of: tuple[tuple[str, str], ...] = ()
+    """Patterns for the kind and the name of the workloads whose `replicas` it never applies."""
 
 
 @dataclass(frozen=True)
 class Target:
     name: str
     applier: Applier
+    namespace: str = ""
+    """That of the objects which name none. Empty where the repository does not say."""
+    environment: frozenset[str] | None = None
+    """None for loose files, where each file's path tells."""
+    is_declared: bool = False
+    """An Argo CD or Flux object deploys it."""
+
+    @property
+    def is_loose(self) -> bool:
+        """Files that nothing lists. They are read one by one, and any other Target as a whole."""
+        return self.environment is None
 
 
 @cache

@@ -1,7 +1,10 @@
 """What a Resource's body is made of: JSON data, and stand-ins for what a reader cannot know."""
 
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any
+
+from bot.model.paths import Address
 
 
 @dataclass(frozen=True)
@@ -10,6 +13,11 @@ class Unknown:
 
     shape: str = "{}"
     """The known text around the computed parts, such as `{}-storage`."""
+
+
+@dataclass(frozen=True)
+class Random(Unknown):
+    """A value that differs from one render to the next."""
 
 
 @dataclass(frozen=True)
@@ -22,6 +30,24 @@ class Maybe:
 
 class OpenMap(dict[str, Any]):
     """A map that may hold more keys than it lists."""
+
+
+def dig(data: Any, address: Iterable[object]) -> Any:
+    """What lies at a sequence of keys and indexes, or None."""
+    for step in address:
+        if isinstance(data, list):
+            data = data[step] if isinstance(step, int) and 0 <= step < len(data) else None
+        else:
+            data = data.get(step) if isinstance(data, dict) else None
+    return data
+
+
+def walk(data: Any, above: Address = ()) -> Iterator[tuple[Address, Any]]:
+    """Every value in the data with its address, holders before what they hold."""
+    yield above, data
+    if isinstance(data, dict | list):
+        for step, item in data.items() if isinstance(data, dict) else enumerate(data):
+            yield from walk(item, (*above, step))
 
 
 def same_value(one: Any, other: Any) -> bool:

@@ -22,7 +22,7 @@ same in both.
 import re
 from collections.abc import Iterator
 
-from bot.model import Effect, Fix, KubernetesObject, Problem, Rule, Severity, Side, code, load_table
+from bot.model import Effect, Fix, KubernetesObject, Problem, Rule, Severity, Side, api_lives, code
 
 rule = Rule("api-version-removed", __doc__, Severity.ERROR, Effect.REJECTED)
 
@@ -40,7 +40,7 @@ _SAME_FIELDS = {
 @rule.condition(KubernetesObject)
 def version_is_not_served(obj: KubernetesObject, side: Side) -> Iterator[Problem]:
     field, minor = obj.at("apiVersion"), side.settings.kubernetes_minor
-    life = _lives().get(f"{field.text} {obj.kind}", {})
+    life = api_lives().get(f"{field.text} {obj.kind}", {})
     removed, introduced = life.get("removed", _NEVER), life.get("introduced", 0)
     start = f"{code(obj.label)} cannot be applied"
     if minor and minor < introduced:
@@ -59,16 +59,11 @@ def version_is_not_served(obj: KubernetesObject, side: Side) -> Iterator[Problem
         )
 
 
-def _lives() -> dict[str, dict[str, int]]:
-    lives: dict[str, dict[str, int]] = load_table(__file__, "api_versions.json")["versions"]
-    return lives
-
-
 def _successor(obj: KubernetesObject, minor: int) -> str | None:
     """The newest stable version of the kind, in its own group if that has one."""
     stable = [
         name.partition(" ")[0]
-        for name, life in _lives().items()
+        for name, life in api_lives().items()
         if re.search(rf"v\d+ {re.escape(obj.kind)}$", name) and life.get("introduced", 0) <= minor
     ]
     return max(stable, key=lambda it: (it.startswith(f"{obj.group}/"), it), default=None)

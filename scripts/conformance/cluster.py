@@ -15,6 +15,8 @@ from aiohttp.test_utils import unused_port
 from cryptography.hazmat.primitives import serialization
 from cryptography.hazmat.primitives.asymmetric import rsa
 
+from bot.tools.programs import install
+
 _START_TIMEOUT_S = 180
 # The first five would call out, or let one trial's object judge another's.
 _DISABLED_PLUGINS = (
@@ -56,11 +58,8 @@ async def installed(release: str) -> Path:
     """The folder of the programs, which are kept inside the virtual environment."""
     prefix = Path(sys.prefix) / f"kubernetes-{release}"
     if not (prefix / "complete").exists():
-        from rattler import VirtualPackage, install, solve
-
         specs = [f"kubernetes-server={release}", f"kubernetes-client={release}", "etcd=3.4.16"]
-        packages = await solve(["conda-forge"], specs, virtual_packages=VirtualPackage.detect())
-        await install(packages, prefix, show_progress=False)
+        await asyncio.to_thread(install, specs, prefix)
         (prefix / "complete").touch()
     return prefix / "bin"
 

@@ -9,6 +9,7 @@ from bot.model import FieldEdit, same_value
 from bot.model.field import Action
 from bot.model.paths import Address
 from bot.model.text import Span, Splice, TextFile, spliced
+from bot.model.values import dig
 from bot.readers.reading import Unreadable
 from bot.readers.yaml.documents import Document, load_documents
 from bot.readers.yaml.editing import Editor
@@ -80,7 +81,7 @@ class YamlSource:
     def _neighbour(self, reached: _Reached, address: Address, earlier: Any) -> Entry | None:
         """The entry that a missing key belongs after: its old neighbour, or a list item's name."""
         present = {entry.key: entry for entry in reached.node.entries}
-        old = _dig(earlier, address[: len(address) - len(reached.rest)])
+        old = dig(earlier, address[: len(address) - len(reached.rest)])
         if isinstance(old, dict) and reached.rest[0] in old:
             keys = list(old)
             before = reversed(keys[: keys.index(reached.rest[0])])
@@ -125,23 +126,15 @@ class YamlSource:
             data = load_documents(edited, document.dialect)[document.index].data
         except (Unreadable, IndexError):
             return False
-        before, after = _dig(document.data, self.prefix), _dig(data, self.prefix)
+        before, after = dig(document.data, self.prefix), dig(data, self.prefix)
         return bool(splices) and all(_holds(edit, before, after) for edit in edits)
 
 
 def _holds(edit: FieldEdit, before: Any, after: Any) -> bool:
     address = edit.field.address
     if edit.action is Action.SET:
-        return same_value(_dig(after, address), edit.value)
+        return same_value(dig(after, address), edit.value)
     if edit.action is Action.APPEND:
-        old = _dig(before, address) or []
-        return isinstance(old, list) and same_value(_dig(after, address), [*old, edit.value])
-    return len(_dig(after, address[:-1]) or ()) < len(_dig(before, address[:-1]) or ())
-
-
-def _dig(data: Any, address: Address) -> Any:
-    for step in address:
-        if isinstance(data, list):
-            data = dict(enumerate(data))
-        data = data.get(step) if isinstance(data, dict) else None
-    return data
+        old = dig(before, address) or []
+        return isinstance(old, list) and same_value(dig(after, address), [*old, edit.value])
+    return len(dig(after, address[:-1]) or ()) < len(dig(before, address[:-1]) or ())

@@ -1,0 +1,27 @@
+"""What rendering an object showed, beyond its fields."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from bot.model.paths import Address
+
+
+class VariableFault(NamedTuple):
+    """A `${...}` that Flux's substitution does not fill in."""
+
+    address: Address
+    expression: str
+    is_malformed: bool
+    """It stops the build. Otherwise it becomes empty."""
+
+
+@dataclass(frozen=True)
+class Provenance:
+    chart: str = ""
+    """The folder of the chart that renders it, or a remote chart's name."""
+    versions: tuple[str, ...] = ()
+    """That chart's `version` and `appVersion`."""
+    in_crds_folder: bool = False
+    doubt: str = ""
+    """Why the real render may differ, as a sentence. It makes an error a warning."""
+    variable_faults: tuple[VariableFault, ...] = ()

@@ -1,0 +1,40 @@
+"""A chart with one set of values."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from bot.model.field import Field
+from bot.model.resource import Resource
+
+ValuesKey = tuple[str, ...]
+
+
+@dataclass(frozen=True, eq=False)
+class Release(Resource):
+    """Its `body` holds the `values` that override the chart's, and by name the version of each
+    remote chart that is `unfetched`."""
+
+    digest: str
+    """Changes whenever the chart does."""
+    offered: Callable[[], frozenset[ValuesKey]]
+    """The keys that the chart has defaults for, or names after `.Values`."""
+    uses: Callable[[ValuesKey], bool | None]
+    """Whether the render differs without an override. It costs a render, and None is no answer."""
+
+    @property
+    def label(self) -> str:
+        return self.target.name
+
+    @property
+    def identity(self) -> tuple[str, ...]:
+        return self.type, self.name, self.target.name
+
+    def override(self, key: ValuesKey) -> Field:
+        return self.at(("values", *key))
+
+    def same_as(self, other: Resource) -> bool:
+        return isinstance(other, Release) and self.digest == other.digest and super().same_as(other)
+
+    def is_secret(self, path: tuple[object, ...]) -> bool:
+        # Any value may end up in a Secret.
+        return path[:1] != ("unfetched",)

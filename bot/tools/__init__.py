@@ -1,0 +1,1 @@
+"""What a review needs from outside the repository: helm, kustomize, and remote charts."""

@@ -1,0 +1,94 @@
+"""Charts from HTTP repositories and OCI registries."""
+
+import hashlib
+from collections.abc import Callable, Sequence
+from threading import Lock
+from typing import Any, TypeVar
+from urllib.parse import urljoin
+
+import yaml
+
+from bot.model.versions import is_exact, newest_within
+from bot.tools.archives import BadArchive, unpack
+from bot.tools.cache import Cache, digest
+from bot.tools.downloads import Downloader, Unavailable
+from bot.tools.registries import Registry
+
+T = TypeVar("T")
+
+
+class NoSuchVersion(Unavailable):
+    """The repository answered, and helm would not find it either."""
+
+
+class ChartStore:
+    def __init__(self, hosts: Sequence[str], cache: Cache) -> None:
+        self._downloader = Downloader(hosts)
+        self._cache = cache
+        self._locks: dict[object, Lock] = {}
+        self._results: dict[object, Any] = {}
+
+    def files(self, repository: str, name: str, version: str) -> dict[str, bytes]:
+        """The newest chart in a version range. Raises Unavailable."""
+        chart = repository.rstrip("/"), name, version
+        return self._once(chart, lambda: unpack(self._archive(*chart)))
+
+    def _once(self, key: object, work: Callable[[], T]) -> T:
+        with self._locks.setdefault(key, Lock()):
+            if key not in self._results:
+                try:
+                    self._results[key] = work()
+                except Unavailable as error:
+                    self._results[key] = error
+                except BadArchive as error:
+                    self._results[key] = Unavailable(error)
+                except (LookupError, TypeError, AttributeError, ValueError, yaml.YAMLError):
+                    self._results[key] = Unavailable("its repository's answer is malformed")
+        result: T | Unavailable = self._results[key]
+        if isinstance(result, Unavailable):
+            raise result
+        return result
+
+    def _archive(self, repository: str, name: str, version: str) -> bytes:
+        is_oci = repository.startswith("oci://")
+        registry = Registry(f"{repository}/{name}", self._downloader) if is_oci else None
+        # What is cached from a host that is no longer allowed is not used.
+        self._downloader.allowed(registry.url if registry else repository)
+        if not (is_exact(version) or version.startswith("sha256:")):
+            offered = registry.versions() if registry else self._index(repository, name)
+            if not (newest := newest_within(offered, version)):
+                raise NoSuchVersion("its repository has no such version")
+            version = newest
+        key = digest(repository, name, version)
+        if cached := self._cache.get(key):
+            return cached
+        archive = registry.archive(version) if registry else self._file(repository, name, version)
+        if archive is None:
+            raise NoSuchVersion("its repository has no such version")
+        self._cache.put(key, archive)
+        return archive
+
+    def _file(self, repository: str, name: str, version: str) -> bytes | None:
+        entries = self._index(repository, name)
+        if not (
+            entry := entries.get(version) or entries.get(newest_within(entries, version) or "")
+        ):
+            return None
+        archive = self._download(urljoin(f"{repository}/", entry["urls"][0]))
+        if entry.get("digest") and not entry["digest"].endswith(
+            hashlib.sha256(archive).hexdigest()
+        ):
+            raise Unavailable("its repository does not deliver what its index names")
+        return archive
+
+    def _index(self, repository: str, name: str) -> dict[str, Any]:
+        """The chart's entries, by version."""
+        url = f"{repository}/index.yaml"
+        index = self._once(url, lambda: yaml.load(self._download(url), yaml.CBaseLoader))
+        return {entry["version"]: entry for entry in index["entries"].get(name, [])}
+
+    def _download(self, url: str) -> bytes:
+        response = self._downloader.get(url)
+        if response.status != 200:
+            raise Unavailable(f"its repository answers with status {response.status}")
+        return response.body

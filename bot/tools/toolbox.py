@@ -1,0 +1,53 @@
+"""The tools of one review. Each distinct run happens once, whichever side or thread asks."""
+
+from collections.abc import Mapping, Sequence
+from functools import cached_property
+from threading import Lock
+from typing import TYPE_CHECKING
+
+from bot.tools import programs, sandbox
+from bot.tools.cache import Cache, digest
+from bot.tools.options import RenderOptions
+from bot.tools.sandbox import Answer, CannotRun
+
+if TYPE_CHECKING:
+    from bot.tools.remote_charts import ChartStore
+
+
+class Toolbox:
+    def __init__(self, options: RenderOptions) -> None:
+        self._options = options
+        self._cache = Cache(options.cache)
+        self._locks: dict[str, Lock] = {}
+        self._answers: dict[str, Answer | CannotRun] = {}
+
+    @cached_property
+    def charts(self) -> "ChartStore":
+        from bot.tools.remote_charts import ChartStore
+
+        return ChartStore(self._options.chart_hosts, self._cache)
+
+    def run(self, name: str, arguments: Sequence[str], files: Mapping[str, bytes]) -> Answer:
+        program = programs.find(name)
+        if program is None:
+            raise CannotRun(f"{name} is not installed. Run `wedgewatch tools install`")
+        build = program.stat()
+        contents = (part for it in sorted(files.items()) for part in it)
+        key = digest(f"{program} {build.st_size} {build.st_mtime}", repr(arguments), *contents)
+        with self._locks.setdefault(key, Lock()):
+            if key not in self._answers and (cached := self._cache.get(key)):
+                self._answers[key] = Answer(True, cached.decode(errors="replace"))
+            if key not in self._answers:
+                try:
+                    self._answers[key] = fresh = sandbox.run(
+                        program, arguments, files, self._options
+                    )
+                except CannotRun as error:
+                    self._answers[key] = error
+                else:
+                    if fresh.succeeded:
+                        self._cache.put(key, fresh.text.encode())
+        answer = self._answers[key]
+        if isinstance(answer, CannotRun):
+            raise answer
+        return answer
