@@ -1,16 +1,14 @@
 """`wedgewatch review`."""
 
-import logging
 from pathlib import Path
 
 import click
 
-from bot.cli.errors import CannotRun
-from bot.git.repository import GitError, Repository
+from bot.cli.environment import render_options
+from bot.cli.errors import reviewing
+from bot.git.repository import Repository
 from bot.model.report import Conclusion, Report
-from bot.output.redaction import RedactingFormatter, describe_crash
 from bot.review import pipeline
-from bot.review.packs import PackError
 
 
 @click.command()
@@ -31,15 +29,8 @@ def review(base: str | None, head: str | None, output_format: str) -> None:
     It compares head with the merge base, as a pull request does. The exit code is 0 if the gate
     passes, 1 if it fails, and 2 if there could be no review.
     """
-    RedactingFormatter.install(logging.WARNING)
-    try:
+    with reviewing():
         report = _review(base, head)
-    except (GitError, PackError, OSError) as error:
-        raise CannotRun(error) from None
-    except Exception as error:
-        # Left alone, Python would exit with 1, which means a verdict.
-        click.echo(describe_crash(error), err=True)
-        raise CannotRun("the review crashed, which is a bug in wedgewatch") from None
     for warning in report.warnings:
         click.echo(f"Warning: {warning}", err=True)
     _print(report, output_format)
@@ -52,7 +43,7 @@ def _review(base: str | None, head: str | None) -> Report:
     head_commit = repository.commit(head or "HEAD")
     merge_base = repository.merge_base(base_tip, head_commit)
     commits = pipeline.Commits(merge_base, head_commit if head else None, base_tip, base_tip)
-    return pipeline.review(repository, commits)
+    return pipeline.review(repository, commits, render_options())
 
 
 def _print(report: Report, output_format: str) -> None:

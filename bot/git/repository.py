@@ -34,6 +34,13 @@ class Revision(NamedTuple):
     new: str | None
 
 
+class MergedChange(NamedTuple):
+    id: str
+    parent: str
+    date: str
+    subject: str
+
+
 class Repository:
     def __init__(self, folder: Path, environment: Mapping[str, str] | None = None) -> None:
         self.folder = folder
@@ -100,6 +107,19 @@ class Repository:
             else:
                 commits.append({})
         return commits
+
+    def merged_changes(self, tip: str, limit: int) -> list[MergedChange]:
+        """A branch's own commits, newest first. A merge stands for all that it brought in."""
+        log = self.run(
+            "rev-list",
+            "--first-parent",
+            "--no-commit-header",
+            f"-{limit}",
+            "--format=%H%x00%P%x00%cs%x00%s",
+            tip,
+        )
+        rows = (line.decode(errors="replace").split("\0") for line in log.split(b"\n")[:-1])
+        return [MergedChange(it[0], it[1].split()[0], it[2], it[3]) for it in rows if it[1]]
 
     def blobs(self, ids: Collection[str]) -> Iterator[tuple[str, Blob]]:
         with self._start("cat-file", "--batch") as process:

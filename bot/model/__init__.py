@@ -24,7 +24,7 @@ from bot.model.rule import Fix, Outcome, Problem, Rule
 from bot.model.settings import Settings
 from bot.model.tables import load_table
 from bot.model.target import Applier, Target
-from bot.model.values import Maybe, Random, Unknown, same_value, walk
+from bot.model.values import Maybe, OpenMap, Random, Unknown, same_value, walk
 from bot.model.versions import is_within, parse_version
 from bot.model.wording import code, code_list
 
@@ -50,6 +50,7 @@ __all__ = [
     "KubernetesObject",
     "Maybe",
     "Named",
+    "OpenMap",
     "Outcome",
     "Overlay",
     "Problem",

@@ -45,7 +45,7 @@ class Side(Protocol):
         """Those that name a chart as a `file://` dependency."""
 
     def kustomization_above(self, path: str) -> Resource | None:
-        """The nearest one. Its `name` is its folder."""
+        """The nearest one to a file that no Target reads. Its `name` is its folder."""
 
     def definition_of(self, custom: KubernetesObject) -> "Definition | None":
         """The nearest CRD for a custom resource. One that is deployed comes before any other."""
@@ -64,7 +64,7 @@ class Review:
     changes: Sequence[Change[Resource]]
     history: Callable[[], Sequence[Collection[str]]]
     """The paths that each recent commit of the base branch touched, newest first."""
-    base_tip: Side
+    base_tip: Callable[[], Side]
     """The base branch as it is now, which may have moved on since `base`."""
     upgrade_failures: Mapping[str, Sequence[str]] = field(default_factory=dict)
     """Why a plain upgrade fails, by a chart's folder. Only the checks of charts get them."""
@@ -72,6 +72,18 @@ class Review:
     def change_of(self, resource: R) -> Change[R]:
         """For a Resource of either side. An untouched one is its own before and after."""
         return cast(Change[R], self._changes.get(resource) or Change(resource, resource))
+
+    def added(self, *types: str) -> list[KubernetesObject]:
+        """The objects of the types, or of any, that only head has."""
+        return [it for it in self._added if not types or it.type in types]
+
+    @cached_property
+    def _added(self) -> list[KubernetesObject]:
+        return [
+            it.after
+            for it in self.changes
+            if isinstance(it.after, KubernetesObject) and not it.before
+        ]
 
     @cached_property
     def _changes(self) -> dict[Resource | None, Change[Resource]]:

@@ -48,6 +48,12 @@ class KubernetesObject(Resource):
         return self.type.partition(".")[2]
 
     @property
+    def is_custom(self) -> bool:
+        return "." in self.group and not (
+            self.group.endswith(".k8s.io") and "gateway" not in self.group
+        )
+
+    @property
     def version(self) -> str:
         return (self.at("apiVersion").text or "").rpartition("/")[2]
 

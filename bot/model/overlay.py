@@ -14,9 +14,9 @@ class Overlay(Resource):
 
     digest: str
     """Changes whenever the Target's objects do."""
-    matches: Callable[[], Mapping[Address, Sequence[KubernetesObject]]]
-    """What each entry, such as `("patches", 0)`, selects. It costs a build, and lacks the entries
-    of which that tells nothing."""
+    matches: Callable[[], Mapping[Address, Sequence[KubernetesObject | None]]]
+    """What each entry, such as `("patches", 0)`, selects, with None for an object that is then
+    deleted. It costs a build, and lacks the entries of which that tells nothing."""
 
     @property
     def label(self) -> str:

@@ -24,4 +24,6 @@ class Provenance:
     in_crds_folder: bool = False
     doubt: str = ""
     """Why the real render may differ, as a sentence. It makes an error a warning."""
+    values_files: tuple[str, ...] = ()
+    """Those that override the chart's defaults."""
     variable_faults: tuple[VariableFault, ...] = ()

@@ -1,5 +1,6 @@
 """A chart with one set of values."""
 
+from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass
 
@@ -11,13 +12,13 @@ ValuesKey = tuple[str, ...]
 
 @dataclass(frozen=True, eq=False)
 class Release(Resource):
-    """Its `body` holds the `values` that override the chart's, and by name the version of each
-    remote chart that is `unfetched`."""
+    """Its `body` holds the `values` that override the chart's, and by name the `version` of each
+    remote chart that is `unfetched`, with the `reason`."""
 
     digest: str
     """Changes whenever the chart does."""
-    offered: Callable[[], frozenset[ValuesKey]]
-    """The keys that the chart has defaults for, or names after `.Values`."""
+    offered: Callable[[], Counter[ValuesKey]]
+    """How often the chart mentions each key, in its defaults or after `.Values`."""
     uses: Callable[[ValuesKey], bool | None]
     """Whether the render differs without an override. It costs a render, and None is no answer."""
 

@@ -10,7 +10,11 @@ SCHEMA = 1
 
 
 def render_json(report: Report) -> str:
-    document = {
+    return json.dumps(report_data(report), indent=2)
+
+
+def report_data(report: Report) -> dict[str, Any]:
+    return {
         "schema": SCHEMA,
         "base": report.base,
         "head": report.head,
@@ -19,12 +23,13 @@ def render_json(report: Report) -> str:
         "rollout": {
             "charts": [_chart(it) for it in report.charts],
             "steps": [asdict(it) for it in report.steps],
+            "restarts": report.restarts,
+            "targets": report.targets,
         },
-        "unchecked": [_pick(it, "path", "reason") for it in report.unchecked],
+        "unchecked": [_pick(it, "path", "reason", "targets") for it in report.unchecked],
         "suppressed": [_pick(it, "rule", "path", "line", "reason") for it in report.suppressed],
         "warnings": report.warnings,
     }
-    return json.dumps(document, indent=2)
 
 
 def _pick(value: object, *names: str) -> dict[str, Any]:

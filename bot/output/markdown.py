@@ -5,11 +5,19 @@ from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
 from urllib.parse import quote
 
-from bot.model import Severity, Step, code, code_list
+from bot.model import Severity, Step, When, code, code_list
 from bot.model.report import Conclusion, Finding, Manual, Report
 from bot.model.text import Edit
 from bot.output.escaping import fenced, prose
-from bot.output.phrases import WHEN, chart_advice, counted, headline, split_lines, unified_diff
+from bot.output.phrases import (
+    WHEN,
+    chart_advice,
+    counted,
+    headline,
+    restart_advice,
+    split_lines,
+    unified_diff,
+)
 
 ICONS = {Severity.ERROR: "❌", Severity.WARNING: "⚠️", Severity.NOTICE: "💡"}
 
@@ -125,7 +133,11 @@ def _finding(finding: Finding, report: Report, links: Links, has_comment: bool) 
 
 def _rollout(report: Report) -> Iterator[str]:
     advice = [prose(chart_advice(chart)) for chart in report.charts]
-    for number, text in enumerate([*advice, *map(_step, report.steps)], start=1):
+    early = [_step(it) for it in report.steps if it.when is not When.AFTER_APPLY]
+    late = [_step(it) for it in report.steps if it.when is When.AFTER_APPLY]
+    for number, text in enumerate(
+        [*advice, *early, *map(prose, restart_advice(report)), *late], start=1
+    ):
         yield f"{number}. {_hanging(text, len(f'{number}. '))}"
 
 

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable
 
-from bot.model import BumpPolicy, ChartBump, Severity, When, code
+from bot.model import BumpPolicy, ChartBump, Severity, When, code, code_list
 from bot.model.report import Report
 from bot.model.text import Edit
 
@@ -35,6 +35,10 @@ def chart_advice(chart: ChartBump) -> str:
     if chart.policy is BumpPolicy.AT_RELEASE:
         return f"The next release of {name} needs at least {needed}: {why}."
     return f"Bump {name} to {needed}: {why}."
+
+
+def restart_advice(report: Report) -> list[str]:
+    return [f"The pods of {code_list(report.restarts)} will restart."] if report.restarts else []
 
 
 def unified_diff(edits: Iterable[Edit]) -> list[str]:

@@ -9,7 +9,14 @@ from bot.model import Severity, code
 from bot.model.report import Conclusion, Finding, Report
 from bot.model.wording import printable
 from bot.output.escaping import CODE_SPAN
-from bot.output.phrases import WHEN, changed_lines, chart_advice, headline, split_lines
+from bot.output.phrases import (
+    WHEN,
+    changed_lines,
+    chart_advice,
+    headline,
+    restart_advice,
+    split_lines,
+)
 
 _SEVERITY_STYLES = {Severity.ERROR: "red", Severity.WARNING: "yellow", Severity.NOTICE: "blue"}
 _VERDICTS = {
@@ -21,20 +28,25 @@ _DIFF_STYLES = {"+": "green", "-": "red", " ": "dim"}
 _MAX_WIDTH = 100
 
 
-def print_report(report: Report) -> None:
+def open_console() -> Console:
     console = Console(highlight=False)
     console.width = min(console.width, _MAX_WIDTH)
+    return console
+
+
+def print_report(report: Report) -> None:
+    console = open_console()
     for finding in report.findings:
         _print_finding(console, finding)
     steps = [
         f"{WHEN[it.when]}: {it.text}" + (f" {code(it.command)}" if it.command else "")
         for it in report.steps
     ]
-    _print_list(console, "Rollout", [*map(chart_advice, report.charts), *steps])
-    _print_list(
-        console, "Not checked", (f"{code(it.path)}: {it.reason}" for it in report.unchecked)
+    print_list(
+        console, "Rollout", [*map(chart_advice, report.charts), *steps, *restart_advice(report)]
     )
-    _print_list(
+    print_list(console, "Not checked", (f"{code(it.path)}: {it.reason}" for it in report.unchecked))
+    print_list(
         console,
         "Suppressed",
         (f"{it.rule} at {code(f'{it.path}:{it.line}')}: {it.reason}" for it in report.suppressed),
@@ -47,36 +59,40 @@ def print_report(report: Report) -> None:
         )
 
 
-def _print_finding(console: Console, finding: Finding) -> None:
+def print_heading(console: Console, finding: Finding) -> None:
     style = _SEVERITY_STYLES[finding.severity]
     place = printable(f"{finding.path}:{finding.line}") + (" (in base)" if finding.in_base else "")
     title = Text.assemble(
         (f"{finding.severity}[{finding.rule}] ", f"bold {style}"), (place, "bold")
     )
     console.print(title, soft_wrap=True)
-    _print_prose(console, finding.message)
+
+
+def _print_finding(console: Console, finding: Finding) -> None:
+    print_heading(console, finding)
+    print_prose(console, finding.message)
     for number, line in enumerate(split_lines(finding.excerpt), start=finding.line):
         console.print(Text.assemble((f"{number:>6} | ", "dim"), _source(line)), soft_wrap=True)
     if finding.fix:
-        _print_prose(console, f"Fix: {finding.fix.title}")
+        print_prose(console, f"Fix: {finding.fix.title}")
         for edit in finding.fix.edits:
             if edit.path != finding.path:
-                _print_prose(console, code(f"{edit.path}:{edit.line}"))
+                print_prose(console, code(f"{edit.path}:{edit.line}"))
             for line in changed_lines(split_lines(edit.old_text), split_lines(edit.text)):
                 text = Text(f"{line[0]:>6} | {_source(line[1:])}", _DIFF_STYLES[line[0]])
                 console.print(text, soft_wrap=True)
     console.print()
 
 
-def _print_list(console: Console, heading: str, items: Iterable[str]) -> None:
+def print_list(console: Console, heading: str, items: Iterable[str]) -> None:
     if lines := list(items):
         console.print(heading, style="bold")
         for line in lines:
-            _print_prose(console, f"- {line}")
+            print_prose(console, f"- {line}")
         console.print()
 
 
-def _print_prose(console: Console, prose: str) -> None:
+def print_prose(console: Console, prose: str) -> None:
     text = Text(printable(" ".join(prose.splitlines())))
     text.highlight_regex(CODE_SPAN, "cyan")
     for line in text.wrap(console, console.width - 2, overflow="fold"):

@@ -5,9 +5,11 @@ from collections.abc import Iterator
 from typing import Any
 
 from bot.git.repository import Blob
-from bot.model import KubernetesObject, Target
+from bot.model import KubernetesObject, Target, Unknown
 from bot.model.kubernetes import object_type
 from bot.model.paths import Address
+from bot.model.resource import Source
+from bot.model.target import RELEASE_NAMESPACE
 from bot.readers.files import decode
 from bot.readers.reading import OtherToolsFile, Unreadable
 from bot.readers.yaml.documents import UnfitForKubectl, load_documents
@@ -16,6 +18,13 @@ from bot.readers.yaml.source import YamlSource
 MANIFEST_SUFFIXES = (".yaml", ".yml", ".json")
 
 _TEMPLATE_ACTION = re.compile(r"\{\{|\{%|<%")
+# The built-in kinds that have no namespace, and the usual names of custom ones.
+_CLUSTER_WIDE = re.compile(
+    r"Cluster[A-Z]\w+|\w+Class|\w+(WebhookConfiguration|AdmissionPolicy(Binding)?)|APIService"
+    r"|CSI(Driver|Node)|CustomResourceDefinition|Namespace|Node|PersistentVolume|FlowSchema"
+    r"|PriorityLevelConfiguration|CertificateSigningRequest|VolumeAttachment|IPAddress|ServiceCIDR"
+    r"|ResourceSlice|VolumeSnapshotContent"
+)
 _OBJECT_KEYS = {"apiVersion", "kind", "metadata"}
 _KUSTOMIZE_GROUP = "kustomize.config.k8s.io/"
 
@@ -28,7 +37,7 @@ def read_manifest(path: str, blob: Blob, target: Target) -> list[KubernetesObjec
         raise _explained(error, path, blob) from None
     objects, incomplete = [], []
     for document in documents:
-        for address, body in _candidates((), document.data):
+        for address, body in candidates((), document.data):
             source = YamlSource(document, address)
             if missing := _missing_key(body):
                 incomplete.append((missing, source))
@@ -50,7 +59,7 @@ def _explained(error: Unreadable, path: str, blob: Blob) -> Unreadable:
     return (OtherToolsFile if is_foreign else Unreadable)(reason, at, refused=error.refused)
 
 
-def _candidates(address: Address, data: Any) -> Iterator[tuple[Address, dict[str, Any]]]:
+def candidates(address: Address, data: Any) -> Iterator[tuple[Address, dict[str, Any]]]:
     """Whatever looks like an object, with each List taken apart."""
     if not isinstance(data, dict) or len(_OBJECT_KEYS & data.keys()) < 2:
         return
@@ -59,7 +68,7 @@ def _candidates(address: Address, data: Any) -> Iterator[tuple[Address, dict[str
         for index, item in enumerate(data["items"] or []):
             if isinstance(item, dict) and kind != "List" and "kind" not in item:
                 item = {"apiVersion": api_version, "kind": kind.removesuffix("List"), **item}
-            yield from _candidates((*address, "items", index), item)
+            yield from candidates((*address, "items", index), item)
     elif not str(api_version).startswith(_KUSTOMIZE_GROUP):
         yield address, data
 
@@ -78,7 +87,24 @@ def _name(body: dict[str, Any]) -> Any:
     )
 
 
-def _object(body: dict[str, Any], source: YamlSource, target: Target) -> KubernetesObject:
-    type_ = object_type(body["apiVersion"], body["kind"])
-    namespace = str(body["metadata"].get("namespace") or "")
-    return KubernetesObject(type_, str(_name(body)), body, source, target, namespace)
+def object_from(body: Any, source: Source, target: Target) -> KubernetesObject | None:
+    """None for data that lacks a type or a name."""
+    return _object(body, source, target) if identity_of(body, target) else None
+
+
+def identity_of(body: Any, target: Target) -> tuple[str, str, str] | None:
+    """The type, the namespace and the name."""
+    if not isinstance(body, dict) or _missing_key(body):
+        return None
+    namespace = str(body["metadata"].get("namespace") or target.namespace)
+    is_cluster_wide = _CLUSTER_WIDE.fullmatch(body["kind"]) and not target.is_loose
+    if is_cluster_wide or namespace == RELEASE_NAMESPACE:
+        namespace = ""
+    name = _name(body)
+    text = name.shape.replace("{}", "*") if isinstance(name, Unknown) else str(name)
+    return object_type(body["apiVersion"], body["kind"]), namespace, text
+
+
+def _object(body: dict[str, Any], source: Source, target: Target) -> KubernetesObject:
+    type_, namespace, name = identity_of(body, target) or ("", "", "")
+    return KubernetesObject(type_, name, body, source, target, namespace)

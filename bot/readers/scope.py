@@ -72,6 +72,9 @@ class Scope:
             return assumed
         return Target(folder, _applier(self._named[folder], assumed.applier))
 
+    def names(self, folder: str) -> bool:
+        return folder in self._named
+
     def _named_folder(self, path: str) -> str | None:
         folders = folders_above(path) if self._named else []
         return next((folder for folder in folders if folder in self._named), None)
@@ -86,5 +89,7 @@ def _applier(settings: TargetSettings, assumed: Applier) -> Applier:
         prunes=settings.prune,
         forces=settings.force,
         replaces=settings.replace,
+        upgrades_crds=tool != "helm",
+        adopts=tool != "helm",
         assumed=settings.applier is None,
     )

@@ -1,153 +1,155 @@
-"""One side of a review. It hands each file to its reader, and answers rules' questions."""
+"""One side of a review. It gathers the Resources, and answers rules' questions."""
 
-from collections.abc import Collection, Iterable
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from functools import cached_property
-from posixpath import basename
 
-from bot.git.repository import Blob
-from bot.git.snapshot import Snapshot
-from bot.model import CRD, Applier, KubernetesObject, Resource, Settings, Target
+from bot.model import CRD, Chart, KubernetesObject, Resource, Target
 from bot.model.context import Definition
-from bot.readers import helm, programs
-from bot.readers.files import read_texts
-from bot.readers.index import Index
-from bot.readers.kustomize import KUSTOMIZATION_FILES, build_inputs
-from bot.readers.manifests import MANIFEST_SUFFIXES
-from bot.readers.reading import Reading, Unreadable, Unsupported
-from bot.readers.scope import Scope, folder_of, folders_above, join, within
-
-_KUBECTL = Applier("kubectl", assumed=True)
-_NOT_RENDERED = "Helm templates are not rendered"
-_NOT_BUILT = "Kustomize overlays are not built, so only their plain manifests are checked"
+from bot.readers.helm import charts
+from bot.readers.plain_files import KUBECTL
+from bot.readers.reading import Reading, Unreadable
+from bot.readers.scope import folder_of, folders_above, join
+from bot.readers.targets.survey import Survey
+from bot.readers.yaml.source import YamlSource
 
 
 class Tree:
-    def __init__(self, snapshot: Snapshot, settings: Settings, scope: Scope, index: Index) -> None:
-        self.snapshot = snapshot
-        self.settings = settings
-        self._scope = scope
-        self._index = index
+    def __init__(self, survey: Survey, rendered: Iterable[str] = ()) -> None:
+        """`rendered` names the Targets that could be rendered on both sides."""
+        self._survey, self._shop = survey, survey.shop
+        self._rendered = {it: survey.rendering(it).objects for it in rendered if it in survey.units}
+        self.settings = self._shop.settings
         self._objects: dict[str, list[KubernetesObject]] = {}
+        self._loose: dict[str, list[KubernetesObject]] = {}
         self._definitions: dict[str, list[KubernetesObject]] = {}
 
     @property
     def paths(self) -> Collection[str]:
-        return self.snapshot.blob_ids.keys()
+        return self._shop.contents.blob_ids.keys()
 
     def texts(self, paths: Iterable[str]) -> dict[str, str]:
-        return {file.path: file.text for file in read_texts(self.snapshot, paths)}
+        return {path: file.text for path, file in self._shop.contents.texts(paths).items()}
 
     def objects(self, *types: str) -> list[KubernetesObject]:
-        for type_ in types:
-            if type_ not in self._objects:
-                kind = type_.partition(".")[0]
-                paths = self._index.mentioning(self.snapshot, self._manifest_paths, [kind])
-                found = self._read_files(paths).resources
-                self._objects[type_] = [
-                    it for it in found if isinstance(it, KubernetesObject) and it.type == type_
-                ]
+        for type_ in set(types) - self._objects.keys():
+            written = self._shop.plain.objects(type_)
+            self._objects[type_] = [
+                *(it for objects in self._rendered.values() for it in objects if it.type == type_),
+                *(it for it in written if it.source.path not in self._rendered_paths),
+            ]
         return [it for type_ in types for it in self._objects[type_]]
+
+    def beside(self, obj: KubernetesObject, *types: str) -> list[KubernetesObject]:
+        if not obj.target.is_loose:
+            found = self._rendered.get(obj.target.name, [])
+        elif obj.source.path in self._claimed_paths:
+            # Only a part of something that was not rendered.
+            found = []
+        else:
+            found = self._loose_in(folder_of(obj.source.path))
+        return [it for it in found if not types or it.type in types]
+
+    def deployed_by(self, deployer: KubernetesObject) -> list[KubernetesObject] | None:
+        def is_its(owner: KubernetesObject | None) -> bool:
+            return bool(
+                owner
+                and owner.identity == deployer.identity
+                and owner.environment == deployer.environment
+            )
+
+        names = [name for name, unit in self._survey.units.items() if is_its(unit.owner)]
+        return self._rendered.get(names[0]) if names else None
+
+    def has_target(self, target: Target) -> bool:
+        if target.is_loose:
+            return any(folder_of(it) == target.name for it in self._shop.plain.manifest_paths)
+        return target.name in self._survey.units
+
+    def chart(self, folder: str) -> Chart | None:
+        try:
+            return self._chart(folder) if folder in self._shop.shelf.folders else None
+        except Unreadable:
+            return None
+
+    def charts_using(self, folder: str) -> list[Chart]:
+        shelf = self._shop.shelf
+        users = (
+            it
+            for it in shelf.folders
+            if any(dependency.folder_from(it) == folder for dependency in shelf.dependencies(it))
+            and self._shop.scope.includes(join(it, charts.CHART_FILE))
+        )
+        return list(filter(None, map(self.chart, users)))
+
+    def kustomization_above(self, path: str) -> Resource | None:
+        known = self._shop.kustomizations
+        folder = next((it for it in folders_above(path) if it in known.files), "")
+        if not (document := known.document(folder)) or path in self._claimed_paths:
+            return None
+        return Resource(
+            "Kustomization", folder, document.data, YamlSource(document), Target(folder, KUBECTL)
+        )
 
     def definition_of(self, custom: KubernetesObject) -> Definition | None:
         if custom.type not in self._definitions:
-            paths = self._index.mentioning(self.snapshot, self._crd_paths, [custom.kind])
+            rendered = (
+                it for objects in self._rendered.values() for it in objects if it.type == CRD
+            )
             self._definitions[custom.type] = [
                 it
-                for it in self._read_files(paths).resources
-                if isinstance(it, KubernetesObject)
-                and it.type == CRD
-                and f"{it.at('spec.names.kind').text}.{it.at('spec.group').text}" == custom.type
+                for it in [*rendered, *self._shop.plain.crds_mentioning(custom.kind)]
+                if f"{it.at('spec.names.kind').text}.{it.at('spec.group').text}" == custom.type
             ]
         copies = custom.neighbours_among(self._definitions[custom.type])
-        found = (Definition(it, self._scope.includes(it.source.path)) for it in copies)
+        found = (
+            Definition(it, not it.target.is_loose or self._shop.scope.includes(it.source.path))
+            for it in copies
+        )
         return max(found, key=lambda it: it.is_deployed, default=None)
 
-    def read(self, changed: Iterable[str]) -> Reading:
-        """The Resources that a change to these paths can touch."""
-        paths = [path for path in changed if self._scope.includes(path) or self._is_template(path)]
-        reading = self._read_files([path for path in paths if path in self.paths])
-        reading.extend(self._read_charts(paths))
-        return reading
-
-    @cached_property
-    def _data_paths(self) -> list[str]:
-        files = (it for it in self.paths if it not in self.snapshot.links)
-        return [it for it in files if it.endswith(MANIFEST_SUFFIXES)]
-
-    @cached_property
-    def _manifest_paths(self) -> list[str]:
-        return list(filter(self._scope.includes, self._data_paths))
-
-    @cached_property
-    def _crd_paths(self) -> list[str]:
-        return self._index.mentioning(self.snapshot, self._data_paths, [CRD.partition(".")[0]])
-
-    def _is_template(self, path: str) -> bool:
-        """A deployed chart ships all its templates, those in `templates/tests` too."""
-        chart = helm.chart_above(path, self.paths)
-        return (
-            chart is not None
-            and helm.is_template(within(path, chart))
-            and self._scope.includes(join(chart, helm.CHART_FILE))
-            and not self._scope.is_skipped(path)
-        )
-
-    def _read_files(self, paths: list[str]) -> Reading:
-        reading = Reading()
-        patches = self._kustomize_inputs(paths)
-        wanted = []
-        for path in paths:
-            if path in patches or basename(path) in KUSTOMIZATION_FILES:
-                reading.failures[folder_of(path)] = Unsupported(_NOT_BUILT)
-            if path in patches or not self._may_declare(path):
-                continue
-            if path in self.snapshot.links:
-                reading.failures[path] = Unsupported("symbolic links are not followed")
-            else:
-                wanted.append(path)
-        for path, blob in self.snapshot.read(wanted):
-            chart = helm.chart_above(path, self.paths)
-            if chart and helm.is_template(within(path, chart)) and helm.has_actions(blob.data):
-                reading.failures[chart] = Unsupported(_NOT_RENDERED)
-                continue
+    def read(
+        self, loose: Iterable[str], changed: Iterable[str], shipped: Mapping[str, Sequence[str]]
+    ) -> Reading:
+        """The Resources in loose files, and the charts that hold changed files or ship them."""
+        scope = self._shop.scope
+        reading = self._shop.plain.read(sorted(filter(scope.includes, loose)))
+        holders = filter(None, (charts.chart_above(path, self.paths) for path in changed))
+        for folder in sorted(
+            {charts.packaging_chart(it, self.paths) for it in holders} | {*shipped}
+        ):
+            path = join(folder, charts.CHART_FILE)
             try:
-                reading.resources += self._read_file(path, blob, chart)
+                if scope.includes(path) and self._shop.contents.has(path):
+                    reading.resources.append(self._chart(folder, shipped.get(folder, ())))
             except Unreadable as error:
                 reading.failures[path] = error
         return reading
 
-    def _may_declare(self, path: str) -> bool:
-        return path.endswith((*MANIFEST_SUFFIXES, ".tpl")) or programs.may_be_program(path)
+    def _chart(self, folder: str, code_paths: Sequence[str] = ()) -> Chart:
+        target = self._shop.scope.target(
+            join(folder, charts.CHART_FILE), Target(folder, charts.HELM)
+        )
+        return charts.read_chart(self._shop.contents, folder, target, code_paths)
 
-    def _read_file(self, path: str, blob: Blob, chart: str | None) -> Iterable[Resource]:
-        if programs.may_be_program(path):
-            return programs.read_program(path, blob, self.paths)
-        if not path.endswith(MANIFEST_SUFFIXES):
-            return []
-        if chart and within(path, chart).startswith(("templates/", "crds/")):
-            assumed = helm.chart_target(chart)
-        else:
-            assumed = Target(folder_of(path), _KUBECTL)
-        target = self._scope.target(path, assumed)
-        return self._index.objects(path, self.snapshot.blob_ids[path], blob, target)
+    @cached_property
+    def _rendered_paths(self) -> set[str]:
+        paths = self._survey.claimed(self._survey.units[it] for it in self._rendered)
+        return set(map(self._shop.contents.real, paths))
 
-    def _kustomize_inputs(self, paths: Iterable[str]) -> set[str]:
-        # Kustomize loads files only from a kustomization's own folder and those below it.
-        folders = {folder for path in paths for folder in folders_above(path)}
-        candidates = (join(folder, name) for folder in folders for name in KUSTOMIZATION_FILES)
-        return set().union(*map(build_inputs, read_texts(self.snapshot, candidates)))
+    @cached_property
+    def _claimed_paths(self) -> set[str]:
+        return self._survey.claimed()
 
-    def _read_charts(self, paths: list[str]) -> Reading:
-        reading = Reading()
-        charts = {path: chart for path in paths if (chart := helm.chart_above(path, self.paths))}
-        for folder in sorted({helm.packaging_chart(it, self.paths) for it in charts.values()}):
-            chart_file = join(folder, helm.CHART_FILE)
-            target = self._scope.target(chart_file, helm.chart_target(folder))
-            try:
-                reading.resources.append(helm.read_chart(self.snapshot, folder, target))
-            except Unreadable as error:
-                reading.failures[chart_file] = error
-        for path, chart in charts.items():
-            if helm.is_values(within(path, chart)):
-                reading.failures[chart] = Unsupported(_NOT_RENDERED)
-        return reading
+    @cached_property
+    def _loose_paths(self) -> dict[str, list[str]]:
+        by_folder = defaultdict(list)
+        for path in self._shop.plain.manifest_paths:
+            if path not in self._claimed_paths:
+                by_folder[folder_of(path)].append(path)
+        return by_folder
+
+    def _loose_in(self, folder: str) -> list[KubernetesObject]:
+        if folder not in self._loose:
+            self._loose[folder] = self._shop.plain.objects_in(self._loose_paths.get(folder, ()))
+        return self._loose[folder]

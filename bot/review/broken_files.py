@@ -2,13 +2,11 @@
 
 from collections.abc import Collection, Iterator
 
-from bot.model import Change, Chart, KubernetesObject, Resource, Rule, Unchecked
-from bot.model.report import Finding
-from bot.model.text import Span
+from bot.model import Change, Chart, KubernetesObject, Resource, Unchecked
 from bot.readers.reading import OtherToolsFile, Reading, Unsupported
 from bot.readers.scope import folder_of
 from bot.review.configuration import Mistake
-from bot.review.findings import Placed, excerpt, fingerprint
+from bot.review.findings import Placed, file_finding
 from bot.review.own_rules import INVALID_SETTINGS, UNREADABLE_MANIFEST
 
 
@@ -45,7 +43,7 @@ class BrokenFiles:
                     f"Applying this file will fail, because {failure.reason}. "
                     "It could be read before this change. Mend this line."
                 )
-                yield _file_finding(UNREADABLE_MANIFEST, failure.at, message)
+                yield file_finding(UNREADABLE_MANIFEST, failure.at, message)
 
     def unchecked(self, reported: Collection[str]) -> Iterator[Unchecked]:
         """The failures in files other than those that have a finding to say so."""
@@ -59,21 +57,4 @@ def settings_findings(before: list[Mistake], after: list[Mistake]) -> Iterator[P
     known = {mistake.message for mistake in before}
     for message, mistake in {it.message: it for it in after if it.message not in known}.items():
         consequence = "After the merge, every review would use the default settings."
-        yield _file_finding(INVALID_SETTINGS, mistake.at, f"{message} {consequence}")
-
-
-def _file_finding(rule: Rule, at: Span, message: str) -> Placed:
-    path = at.file.path
-    finding = Finding(
-        rule=rule.id,
-        severity=rule.severity,
-        effect=rule.effect,
-        path=path,
-        line=at.line,
-        end_line=at.line,
-        message=message,
-        fingerprint=fingerprint(rule.id, path, message),
-        # In a file that does not parse, any line may be a Secret's.
-        excerpt="" if "secret" in at.file.text.lower() else excerpt(at.first_line()),
-    )
-    return Placed(finding, (), None)
+        yield file_finding(INVALID_SETTINGS, mistake.at, f"{message} {consequence}")

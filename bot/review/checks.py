@@ -2,10 +2,24 @@
 
 import logging
 from collections.abc import Hashable, Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from posixpath import dirname
 
 from bot.git.repository import GitError
-from bot.model import Change, Outcome, Problem, Resource, Review, Rule, Unchecked, code
+from bot.model import (
+    Change,
+    Chart,
+    Effect,
+    KubernetesObject,
+    Outcome,
+    Problem,
+    Resource,
+    Review,
+    Rule,
+    Severity,
+    Unchecked,
+    code,
+)
 from bot.model.rule import Check
 
 log = logging.getLogger(__name__)
@@ -15,23 +29,73 @@ log = logging.getLogger(__name__)
 class Result:
     rule: Rule
     outcome: Outcome
+    is_condition: bool
+    """It holds whatever the cluster has, unlike the verdict on a Change."""
+
+    @property
+    def error(self) -> Problem | None:
+        problem = self.outcome if isinstance(self.outcome, Problem) else None
+        return (
+            problem
+            if problem and (problem.severity or self.rule.severity) is Severity.ERROR
+            else None
+        )
+
+    @property
+    def effect(self) -> Effect:
+        return (isinstance(self.outcome, Problem) and self.outcome.effect) or self.rule.effect
+
+    def as_warning(self, why: str) -> "Result":
+        assert isinstance(problem := self.outcome, Problem)
+        return replace(
+            self,
+            outcome=replace(problem, message=f"{problem.message} {why}", severity=Severity.WARNING),
+        )
 
 
-def run_rules(rules: Iterable[Rule], review: Review) -> Iterator[Result]:
+def run_rules(rules: Iterable[Rule], review: Review, *, on_charts: bool) -> Iterator[Result]:
     edits = [change for change in review.changes if change.is_edit]
     for rule in rules:
-        for check in rule.checks:
+        for check in (it for it in rule.checks if (it.resource_class is Chart) == on_charts):
             for change in _subjects(check, edits, review):
-                yield from (Result(rule, it) for it in _run(rule, check, change, review))
+                outcomes = _run(rule, check, change, review)
+                yield from (Result(rule, it, check.is_condition) for it in outcomes)
+
+
+def clears_a_finding(rules: Iterable[Rule], review: Review) -> bool:
+    """Whether a Resource that stays had a problem in base that head no longer has."""
+    edits = [
+        Change(it.after, it.before)
+        for it in review.changes
+        if it.before and it.after and it.is_edit
+    ]
+    backwards = replace(review, base=review.head, head=review.base, changes=edits)
+    return any(
+        isinstance(outcome, Problem)
+        for rule in rules
+        for check in rule.checks
+        for change in (edits if check.is_condition else ())
+        if check.applies_to(change.resource)
+        for outcome in _run(rule, check, change, backwards)
+    )
 
 
 def _subjects(
     check: Check, edits: list[Change[Resource]], review: Review
 ) -> list[Change[Resource]]:
-    if not any(change.resource.type in check.watches for change in edits):
-        return [change for change in edits if check.applies_to(change.resource)]
-    changes = {change.after: change for change in review.changes}
-    return [changes.get(it) or Change(it, it) for it in review.head.objects(*check.types)]
+    own = [change for change in edits if check.applies_to(change.resource)]
+    if any(change.resource.type in check.watches for change in edits):
+        others = review.head.objects(*check.types)
+    else:
+        stirred = (it.resource for it in edits if it.resource.type in check.beside)
+        places = {
+            (it.target, dirname(it.source.path)): it
+            for it in stirred
+            if isinstance(it, KubernetesObject)
+        }
+        others = [it for obj in places.values() for it in review.head.beside(obj, *check.types)]
+    changes = {it.resource: it for it in [*own, *map(review.change_of, others)]}
+    return list(changes.values())
 
 
 def _run(rule: Rule, check: Check, change: Change[Resource], review: Review) -> list[Outcome]:
@@ -50,10 +114,21 @@ def _run(rule: Rule, check: Check, change: Change[Resource], review: Review) -> 
 
 def _new_problems(check: Check, change: Change[Resource], review: Review) -> list[Outcome]:
     now = list(check.function(change.after, review.head)) if change.after else []
-    if not (now and change.before):
-        return now
-    known = set().union(*map(_offences, check.function(change.before, review.base)))
+    earlier = _predecessors(change, review) if now else []
+    known = set().union(
+        *(_offences(it) for old in earlier for it in check.function(old, review.base))
+    )
     return [outcome for outcome in now if not _offences(outcome) <= known]
+
+
+def _predecessors(change: Change[Resource], review: Review) -> list[Resource]:
+    """A new overlay or values file is not to blame for what its sources always had."""
+    new = change.resource
+    if change.before:
+        return [change.before]
+    if new.target.is_loose or review.base.has_target(new.target):
+        return []
+    return [it for it in review.base.objects(new.type) if it.source.path == new.source.path]
 
 
 def _offences(outcome: Outcome) -> set[Hashable]:

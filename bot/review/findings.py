@@ -3,12 +3,14 @@
 import hashlib
 import re
 from collections import Counter, defaultdict
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Hashable, Iterable
 from dataclasses import dataclass, replace
 
-from bot.model import Change, Field, Fix, Problem, Resource, Rule, code_list
+from bot.model import Field, Fix, Problem, Resource, Review, Rule, code_list, same_value
 from bot.model.report import Finding, Patch
-from bot.model.text import Span, Splice, to_edits
+from bot.model.text import Span, Splice, TextFile, to_edits
+from bot.review.tracing.fixes import Speller
+from bot.review.tracing.tracer import Place, Tracer
 
 _MAX_EXCERPT_LINES = 8
 _MAX_EXCERPT_CHARS = 1_000
@@ -21,8 +23,8 @@ class Placed:
 
     finding: Finding
     spans: tuple[Span, ...]
-    in_base: Span | None
-    """What base had in this place: the Resource's declaration, or the file."""
+    in_base: tuple[Span, ...]
+    """What base had in those places."""
 
 
 @dataclass(frozen=True)
@@ -30,6 +32,7 @@ class _Occurrence:
     rule: Rule
     problem: Problem
     span: Span
+    in_base: bool
 
     @property
     def resource(self) -> Resource:
@@ -46,48 +49,69 @@ def excerpt(span: Span) -> str:
     return "" if _SIGN_OF_SECRET.search(text) else text[:_MAX_EXCERPT_CHARS]
 
 
+def file_finding(rule: Rule, at: Span, message: str, identity: str | None = None) -> Placed:
+    """One that is about no Resource, and that no comment suppresses."""
+    path = at.file.path
+    finding = Finding(
+        rule=rule.id,
+        severity=rule.severity,
+        effect=rule.effect,
+        path=path,
+        line=at.line,
+        end_line=at.line,
+        message=message,
+        fingerprint=fingerprint(rule.id, path, identity or message),
+        # In a file that does not parse, any line may be a Secret's.
+        excerpt="" if "secret" in at.file.text.lower() else excerpt(at.first_line()),
+    )
+    return Placed(finding, (), ())
+
+
 class FindingMaker:
-    def __init__(self, changes: Sequence[Change[Resource]]) -> None:
-        self._before = {it.after: it.before for it in changes if it.after}
-        self._edited = {it.after for it in changes if it.is_edit}
-        self._of_base = {it.before for it in changes}
+    def __init__(self, review: Review, tracer: Tracer, speller: Speller) -> None:
+        self._review, self._tracer, self._speller = review, tracer, speller
 
     def make(self, problems: Iterable[tuple[Rule, Problem]]) -> list[Placed]:
-        occurrences = [_Occurrence(rule, it, self._place(it)) for rule, it in problems]
-        occurrences.sort(key=lambda it: (it.span.file.path, it.span.start))
+        occurrences = [_Occurrence(rule, it, *self.place(it)) for rule, it in problems]
+        occurrences.sort(key=lambda it: (it.span.file.path, it.span.start, it.resource.target.name))
         return _with_distinct_fingerprints([self._finding(it) for it in _by_cause(occurrences)])
 
-    def _place(self, problem: Problem) -> Span:
+    def place(self, problem: Problem) -> Place:
         """Where the author edited: the problem's own field, unless only its cause was touched."""
-        is_untouched = problem.at.resource not in self._edited
-        if problem.cause and is_untouched and problem.cause.resource in self._edited:
-            return self._locate(problem.cause)
-        return self._locate(problem.written_at or problem.at)
+        field, cause = problem.written_at or problem.at, problem.cause
+        if (
+            cause
+            and not self._is_edited(problem.at)
+            and self._review.change_of(cause.resource).is_edit
+        ):
+            field = cause
+        return self._tracer.place(field, self._review.change_of(field.resource))
 
-    def _locate(self, field: Field) -> Span:
-        return field.resource.source.locate(field.address, self._earlier_body(field.resource))
+    def _is_edited(self, field: Field) -> bool:
+        """Whether the change touched the field's section, such as `spec.selector`."""
+        change, section = self._review.change_of(field.resource), field.path[:2]
+        if not (change.before and change.after):
+            return True
+        return not same_value(change.before.at(section).raw, change.after.at(section).raw)
 
     def _earlier_body(self, resource: Resource) -> object:
-        before = self._before.get(resource)
-        return before.body if before else None
+        before = self._review.change_of(resource).before
+        return before.body if before and before is not resource else None
 
     def _finding(self, group: list[_Occurrence]) -> Placed:
-        first = group[0]
+        first = min(group, key=lambda it: (it.problem.severity or it.rule.severity).rank)
         rule, problem, span, resource = first.rule, first.problem, first.span, first.resource
-        copies = sorted({it.span.file.path for it in group} - {span.file.path})
-        is_secret = resource.is_secret(())
+        involved = [resource, *([problem.cause.resource] if problem.cause else [])]
         offence = None if resource.is_secret(problem.at.path) else problem.evidence
         finding = Finding(
             rule=rule.id,
-            severity=min(
-                (it.problem.severity or rule.severity for it in group), key=lambda it: it.rank
-            ),
+            severity=problem.severity or rule.severity,
             effect=problem.effect or rule.effect,
             path=span.file.path,
             line=span.line,
             end_line=span.end_line,
-            in_base=resource in self._of_base and resource not in self._before,
-            message=problem.message + (f" Also in {code_list(copies)}." if copies else ""),
+            in_base=first.in_base,
+            message=problem.message + _reach(first, group),
             fingerprint=fingerprint(
                 rule.id, resource.target.name, resource.identity, problem.at.name, offence
             ),
@@ -96,28 +120,75 @@ class FindingMaker:
             targets=tuple(sorted({it.resource.target.name for it in group})),
             fix=self._patch([it.problem.fix for it in group]),
             steps=tuple(dict.fromkeys(step for it in group for step in it.problem.steps)),
-            excerpt="" if is_secret else excerpt(span),
+            excerpt="" if any(it.is_secret(()) for it in involved) else excerpt(span),
         )
-        before = self._before.get(resource, resource)
-        spans = (span, self._locate(problem.at))
-        return Placed(finding, spans, before.source.extent() if before else None)
+        own = resource.source.locate(problem.at.address, self._earlier_body(resource))
+        return Placed(finding, (span, own), self._in_base(resource, span))
+
+    def _in_base(self, resource: Resource, span: Span) -> tuple[Span, ...]:
+        before = self._review.change_of(resource).before
+        spans = [before.source.extent()] if before else []
+        if (path := span.file.path) != resource.source.path:
+            text = self._review.base.texts([path]).get(path, "")
+            spans.append(Span(TextFile(path, text), 0, len(text)))
+        return tuple(spans)
 
     def _patch(self, fixes: list[Fix | None]) -> Patch | None:
         """One patch for every occurrence, since anything less would not clear the finding."""
-        splices: list[Splice] = []
+        splices: dict[Hashable, Splice] = {}
         for fix in fixes:
             if fix is None:
                 return None
             for resource in dict.fromkeys(edit.field.resource for edit in fix.edits):
                 own = [edit for edit in fix.edits if edit.field.resource is resource]
-                spelled = resource.source.spell(own, self._earlier_body(resource))
-                if spelled is None or resource.is_secret(()):
+                earlier = self._earlier_body(resource)
+                if (
+                    resource.is_secret(())
+                    or (spelled := self._speller.spell(resource, own, earlier)) is None
+                ):
                     return None
-                splices += spelled
-        edits = to_edits(splices)
+                found = {
+                    (it.span.file.path, it.span.start, it.span.end, it.text): it for it in spelled
+                }
+                if any(
+                    _collide(splices[old], found[new])
+                    for old in splices.keys() - found
+                    for new in found.keys() - splices
+                ):
+                    return None
+                splices |= found
+        edits = to_edits(splices.values())
         if not (fixes[0] and edits) or any(_SIGN_OF_SECRET.search(it.old_text) for it in edits):
             return None
         return Patch(fixes[0].title, edits)
+
+
+def _collide(one: Splice, other: Splice) -> bool:
+    first, second = one.span, other.span
+    return (
+        first.file.path == second.file.path
+        and first.start <= second.end
+        and second.start <= first.end
+    )
+
+
+def _reach(first: _Occurrence, group: list[_Occurrence]) -> str:
+    """Sentences on the other files, objects and Targets that have the same problem."""
+    resource = first.resource
+    if copies := sorted({it.span.file.path for it in group} - {first.span.file.path}):
+        return f" Also in {code_list(copies)}."
+    if resource.target.is_loose:
+        return ""
+    targets = sorted({it.resource.target.name for it in group})
+    near = (it.resource for it in group if it.resource.target == resource.target)
+    others = sorted({it.label for it in near} - {resource.label})
+    also = f" The same goes for {code_list(others)}." if others else ""
+    is_obvious = len(targets) == 1 and first.span.file.path.startswith(f"{targets[0]}/")
+    return also + (
+        ""
+        if is_obvious or resource.target.name in first.problem.message
+        else f" It reaches {code_list(targets)}."
+    )
 
 
 def _by_cause(occurrences: list[_Occurrence]) -> list[list[_Occurrence]]:
@@ -127,7 +198,9 @@ def _by_cause(occurrences: list[_Occurrence]) -> list[list[_Occurrence]]:
     by_object: dict[Hashable, list[list[_Occurrence]]] = defaultdict(list)
     for it in occurrences:
         at, evidence = it.problem.at, it.problem.evidence
-        text_key = it.rule.id, it.span.file.path, it.span.start, at.path[-1:], evidence
+        # One line renders other names and values for each Target.
+        offence = (at.path[-1:], evidence) if it.resource.target.is_loose else at.path[:2]
+        text_key = it.rule.id, it.span.file.path, it.span.start, it.in_base, offence
         namesakes = by_object[it.rule.id, it.resource.identity, at.path, evidence]
         copies = (group for group in namesakes if _is_copy(group[0], it))
         group = by_text.get(text_key) or next(copies, [])

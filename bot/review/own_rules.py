@@ -26,6 +26,29 @@ UNREADABLE_MANIFEST = Rule(
     Effect.REJECTED,
 )
 
+RENDER_FAILED = Rule(
+    "render-failed",
+    """A chart or a kustomization that rendered before this change no longer does.
+
+    The upgrade or the sync stops before it applies anything. The finding has the tool's own
+    message, on the edit whose undoing mends the render.
+
+    ```diff
+     resources:
+    -  - deployment.yaml
+    +  - deploymnet.yaml
+    ```
+
+    **What to do.** Mend that line. A chart that now insists on a value needs that value in each
+    install, or a major bump, which makes this a warning.
+
+    **Not reported.** A Target that is new, that failed in base too, or that is rendered without a
+    remote part is listed as unchecked instead.
+    """,
+    Severity.ERROR,
+    Effect.REJECTED,
+)
+
 INVALID_SETTINGS = Rule(
     "invalid-settings",
     """The change breaks wedgewatch's settings file.

@@ -8,7 +8,7 @@ from importlib.metadata import entry_points
 from types import ModuleType
 
 from bot.model import Rule
-from bot.review.own_rules import INVALID_SETTINGS, UNREADABLE_MANIFEST
+from bot.review.own_rules import INVALID_SETTINGS, RENDER_FAILED, UNREADABLE_MANIFEST
 
 ENTRY_POINT_GROUP = "wedgewatch.rules"
 
@@ -20,7 +20,7 @@ class PackError(Exception):
 @cache
 def load_rules() -> dict[str, Rule]:
     """Every rule by its id, in alphabetical order."""
-    rules = {rule.id: rule for rule in (INVALID_SETTINGS, UNREADABLE_MANIFEST)}
+    rules = {rule.id: rule for rule in (INVALID_SETTINGS, RENDER_FAILED, UNREADABLE_MANIFEST)}
     packs = entry_points(group=ENTRY_POINT_GROUP)
     if not packs:
         raise PackError("no rule pack is installed: install wedgewatch with pip")

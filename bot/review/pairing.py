@@ -1,21 +1,37 @@
 """Which Resource of head continues which of base."""
 
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterable
+from collections.abc import Callable, Collection, Hashable, Iterable
 
 from bot.model import Change, Resource
 
 _Fit = Callable[[Resource, Resource], bool]
 
 
-def pair(before: Iterable[Resource], after: Iterable[Resource]) -> list[Change[Resource]]:
-    """Pair by identity: within a file, then within a Target, then across the repository."""
+def pair(
+    before: Iterable[Resource], after: Iterable[Resource], lasting: Collection[str] = ()
+) -> list[Change[Resource]]:
+    """Pair by identity: within a file, then within a Target, then across the repository.
+
+    `lasting` names head's rendered Targets.
+    """
+
+    def may_have_moved(one: Resource, other: Resource) -> bool:
+        # A file that a Target no longer lists is not deployed by other means.
+        is_dropped = (
+            other.target.is_loose and not one.target.is_loose and one.target.name in lasting
+        )
+        return one.may_meet(other) and not is_dropped
+
     old, new = list(before), list(after)
     changes: list[Change[Resource]] = []
     rounds: list[tuple[Callable[[Resource], Hashable], _Fit]] = [
-        (lambda it: it.source.path, lambda *_: True),
-        (lambda it: it.target.name, Resource.may_meet),
-        (lambda _: None, Resource.may_meet),
+        (
+            lambda it: (it.target.name, it.source.path if it.target.is_loose else None),
+            lambda *_: True,
+        ),
+        (lambda it: it.target.name, may_have_moved),
+        (lambda _: None, may_have_moved),
     ]
     for place, fits in rounds:
         candidates = defaultdict(list)

@@ -1,6 +1,6 @@
 """The review, from two Snapshots to a Report."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import cache
 
@@ -9,19 +9,20 @@ from bot.git.snapshot import Snapshot
 from bot.model import ChartBump, Problem, Review, Settings, Severity, Step, Unchecked
 from bot.model.report import Conclusion, Finding, Report, Suppressed
 from bot.model.settings import SETTINGS_PATH
-from bot.readers.index import Index
-from bot.readers.scope import Scope
-from bot.readers.tree import Tree
-from bot.review import rollout
-from bot.review.broken_files import BrokenFiles, settings_findings
-from bot.review.checks import run_rules
+from bot.review import rollout, softening
+from bot.review.broken_files import settings_findings
+from bot.review.checks import Result, clears_a_finding, run_rules
 from bot.review.configuration import read_settings
 from bot.review.findings import FindingMaker, Placed
-from bot.review.own_rules import UNREADABLE_MANIFEST
+from bot.review.gathering import Gathering
+from bot.review.own_rules import RENDER_FAILED, UNREADABLE_MANIFEST
 from bot.review.packs import load_rules
-from bot.review.pairing import pair
-from bot.review.reverts import History, soften_reverts
+from bot.review.reverts import History, Reverts
 from bot.review.suppressions import apply_suppression
+from bot.review.tracing.fixes import Speller
+from bot.review.tracing.tracer import Tracer
+from bot.review.tracing.trials import Trials
+from bot.tools.options import RenderOptions
 
 
 @dataclass(frozen=True)
@@ -34,67 +35,104 @@ class Commits:
     """The commit whose settings count. It is never one that the change controls."""
 
 
-def review(repository: Repository, commits: Commits) -> Report:
+def review(repository: Repository, commits: Commits, options: RenderOptions) -> Report:
     snapshot = cache(lambda commit: Snapshot.of_commit(repository, commit))
     base = snapshot(commits.merge_base)
     head = snapshot(commits.head) if commits.head else Snapshot.of_working_tree(repository)
     settings, mistakes = read_settings(snapshot(commits.settings), load_rules())
-    report = compare(base, head, settings, cache(lambda: repository.history(commits.base_tip)))
+    gathered = Gathering(base, head, lambda: snapshot(commits.base_tip), settings, options)
+    history = cache(lambda: repository.history(commits.base_tip))
     warnings = tuple(
         f"{SETTINGS_PATH} is broken on line {it.at.line}, so the defaults apply. {it.message}"
         for it in mistakes
     )
-    return replace(report, warnings=warnings)
+    return replace(_Judgement(base, head, gathered, history).report(), warnings=warnings)
 
 
-def compare(
-    base: Snapshot,
-    head: Snapshot,
-    settings: Settings,
-    history: History,
-) -> Report:
-    rules = load_rules()
-    scope, index = Scope(settings), Index()
-    changed = head.changed_since(base)
-    trees = Tree(base, settings, scope, index), Tree(head, settings, scope, index)
-    before, after = (tree.read(changed) for tree in trees)
-    broken = BrokenFiles(before, after)
-    changes = [it for it in pair(before.resources, after.resources) if not broken.may_hide(it)]
+class _Judgement:
+    def __init__(
+        self, base: Snapshot, head: Snapshot, gathered: Gathering, history: History
+    ) -> None:
+        self._base, self._head, self._gathered = base, head, gathered
+        self._settings = gathered.head.settings
+        self._changed = head.changed_since(base)
+        self._rules = [
+            it for it in load_rules().values() if self._settings.rules.get(it.id) != "off"
+        ]
+        self._review = Review(
+            gathered.base, gathered.head, gathered.changes, history, lambda: gathered.base_tip
+        )
+        self._relaunched = softening.relaunched_charts(gathered.changes)
+        trials = Trials(gathered.comparison)
+        self._tracer = Tracer(gathered.comparison, trials)
+        self._maker = FindingMaker(self._review, self._tracer, Speller(trials))
+        self._reverts = Reverts(self._review, base, history, trials, self._maker.place)
 
-    enabled = [rule for rule in rules.values() if settings.rules.get(rule.id) != "off"]
-    results = list(run_rules(enabled, Review(*trees, changes, history)))
-    problems = [(it.rule, it.outcome) for it in results if isinstance(it.outcome, Problem)]
-    problems = soften_reverts(problems, changes, base, history)
-    placed = [*FindingMaker(changes).make(problems), *broken.findings()]
-    if SETTINGS_PATH in changed:
-        placed += settings_findings(*(read_settings(side, rules)[1] for side in (base, head)))
-    findings, suppressed = _judged(placed, settings)
+    def report(self) -> Report:
+        gathered, results = self._gathered, self._results()
+        findings, suppressed = _judged(self._placed(results), self._settings)
+        outcomes = dict.fromkeys(
+            it.outcome for it in results if not isinstance(it.outcome, Problem)
+        )
+        unchecked = [
+            *gathered.broken_files.unchecked(
+                {it.path for it in findings if it.rule == UNREADABLE_MANIFEST.id}
+            ),
+            *gathered.broken_targets.unchecked(RENDER_FAILED in self._rules),
+            *(it for it in outcomes if isinstance(it, Unchecked)),
+        ]
+        steps = [
+            *(step for finding in findings for step in finding.steps),
+            *(it for it in outcomes if isinstance(it, Step)),
+            *rollout.team_steps(self._settings, self._changed),
+        ]
+        charts = tuple({it.chart: it for it in outcomes if isinstance(it, ChartBump)}.values())
+        edited = {it.resource.target.name for it in gathered.changes if it.is_edit}
+        return Report(
+            base=self._base.commit or "",
+            head=self._head.commit,
+            conclusion=_conclusion(findings, bool(unchecked), self._settings),
+            findings=findings,
+            charts=charts,
+            steps=rollout.in_order(steps),
+            unchecked=tuple(sorted(unchecked, key=lambda it: it.path)),
+            suppressed=suppressed,
+            targets=tuple(sorted(edited | {it.name for it in gathered.comparison.affected})),
+            restarts=rollout.restarts(gathered.changes),
+            ships_a_fix=not all(it.done for it in charts)
+            and clears_a_finding(self._rules, self._review),
+            unreadable_paths=gathered.unreadable_paths | gathered.broken_targets.paths,
+            manuals=tuple(
+                load_rules()[it].manual for it in dict.fromkeys(it.rule for it in findings)
+            ),
+        )
 
-    outcomes = list(
-        dict.fromkeys(it.outcome for it in results if not isinstance(it.outcome, Problem))
-    )
-    unchecked = [
-        *broken.unchecked({it.path for it in findings if it.rule == UNREADABLE_MANIFEST.id}),
-        *(it for it in outcomes if isinstance(it, Unchecked)),
-    ]
-    steps = [
-        *(step for finding in findings for step in finding.steps),
-        *(it for it in outcomes if isinstance(it, Step)),
-        *rollout.team_steps(settings, changed),
-    ]
-    return Report(
-        base=base.commit or "",
-        head=head.commit,
-        conclusion=_conclusion(findings, bool(unchecked), settings),
-        findings=findings,
-        charts=tuple(it for it in outcomes if isinstance(it, ChartBump)),
-        steps=rollout.in_order(steps),
-        unchecked=tuple(sorted(unchecked, key=lambda it: it.path)),
-        suppressed=suppressed,
-        targets=tuple(sorted({it.resource.target.name for it in changes if it.is_edit})),
-        unreadable_paths=frozenset(after.failures),
-        manuals=tuple(rules[it].manual for it in dict.fromkeys(it.rule for it in findings)),
-    )
+    def _results(self) -> list[Result]:
+        """Charts come last, since the bump that one needs follows from what its objects do."""
+        changed = set(self._changed)
+        results = [
+            self._reverts.soften(softening.soften_doubts(it))
+            for it in run_rules(self._rules, self._review, on_charts=False)
+        ]
+        informed = replace(
+            self._review, upgrade_failures=softening.upgrade_failures(results, changed)
+        )
+        return [
+            *(softening.soften_relaunch(it, self._relaunched, changed) for it in results),
+            *run_rules(self._rules, informed, on_charts=True),
+        ]
+
+    def _placed(self, results: list[Result]) -> Iterator[Placed]:
+        yield from self._maker.make(
+            (it.rule, it.outcome) for it in results if isinstance(it.outcome, Problem)
+        )
+        yield from (unreadable := list(self._gathered.broken_files.findings()))
+        reported = {it.finding.path for it in unreadable}
+        yield from self._gathered.broken_targets.findings(self._tracer, reported, self._relaunched)
+        if SETTINGS_PATH in self._changed:
+            yield from settings_findings(
+                *(read_settings(it, load_rules())[1] for it in (self._base, self._head))
+            )
 
 
 def _judged(

@@ -4,73 +4,76 @@ That edit was probably refused too, so the cluster may still hold the value that
 """
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
-from bot.git.repository import Revision
+from bot.git.repository import Blob, Revision
 from bot.git.snapshot import Snapshot
-from bot.model import (
-    Change,
-    Effect,
-    KubernetesObject,
-    Problem,
-    Resource,
-    Rule,
-    Severity,
-    same_value,
-)
+from bot.model import Effect, KubernetesObject, Problem, Resource, Review, same_value
+from bot.readers.files import decode
 from bot.readers.manifests import read_manifest
 from bot.readers.reading import Unreadable
+from bot.review.checks import Result
+from bot.review.tracing.tracer import Place
+from bot.review.tracing.trials import Trials, counterpart
 
 History = Callable[[], Sequence[Mapping[str, Revision]]]
 
 _MAX_REVISIONS = 10
+_MAX_RENDERED_REVISIONS = 2
 _NOTE = "It returns to the value before the base branch's last edit, which may never have applied."
 
 
-def soften_reverts(
-    problems: list[tuple[Rule, Problem]],
-    changes: Sequence[Change[Resource]],
-    base: Snapshot,
-    history: History,
-) -> list[tuple[Rule, Problem]]:
-    originals = {it.after: it.before for it in changes}
-    softened = []
-    for rule, problem in problems:
-        verdict = problem.severity or rule.severity, problem.effect or rule.effect
-        before = originals.get(problem.at.resource)
-        # A condition holds whatever the cluster has, so only a judged Change can be in doubt.
-        is_about_update = not any(check.is_condition for check in rule.checks)
-        is_refusal = is_about_update and verdict == (Severity.ERROR, Effect.REJECTED)
-        if is_refusal and before and _is_revert(problem, before, base, history):
-            message = f"{problem.message} {_NOTE}"
-            problem = replace(problem, message=message, severity=Severity.WARNING, steps=())
-        softened.append((rule, problem))
-    return softened
+@dataclass(frozen=True)
+class Reverts:
+    review: Review
+    base: Snapshot
+    history: History
+    trials: Trials
+    place: Callable[[Problem], Place]
 
+    def soften(self, result: Result) -> Result:
+        problem = result.error
+        is_refusal = not result.is_condition and result.effect is Effect.REJECTED
+        if problem and is_refusal and self._is_revert(problem):
+            return replace(result, outcome=replace(problem, steps=())).as_warning(_NOTE)
+        return result
 
-def _is_revert(problem: Problem, before: Resource, base: Snapshot, history: History) -> bool:
-    path = problem.at.path
-    for earlier in _earlier_versions(before, base, history):
-        if not same_value(earlier.at(path).raw, before.at(path).raw):
-            return same_value(earlier.at(path).raw, problem.at.raw)
-    return False
+    def _is_revert(self, problem: Problem) -> bool:
+        path, change = problem.at.path, self.review.change_of(problem.at.resource)
+        if not (isinstance(change.before, KubernetesObject) and change.after):
+            return False
+        for earlier in self._earlier_versions(change.before, problem):
+            if not same_value(earlier.at(path).raw, change.before.at(path).raw):
+                return same_value(earlier.at(path).raw, problem.at.raw)
+        return False
 
+    def _earlier_versions(self, before: Resource, problem: Problem) -> Iterator[Resource]:
+        """Newest first, for as long as its file held it."""
+        is_loose = problem.at.resource.target.is_loose
+        path = before.source.path if is_loose else self.place(problem).span.file.path
+        for blob in self._revisions(path, _MAX_REVISIONS if is_loose else _MAX_RENDERED_REVISIONS):
+            try:
+                if is_loose:
+                    objects = read_manifest(path, blob, before.target)
+                    same: Resource | None = next(
+                        (it for it in objects if it.identity == before.identity), None
+                    )
+                else:
+                    same = self._rendered_with(before, {path: decode(path, blob).text})
+            except Unreadable:
+                continue
+            if same is None:
+                return
+            yield same
 
-def _earlier_versions(resource: Resource, base: Snapshot, history: History) -> Iterator[Resource]:
-    """Newest first, for as long as its file held it."""
-    if not isinstance(resource, KubernetesObject):
-        return
-    path = resource.source.path
-    blob_ids = [base.blob_ids[path]]
-    for revision in (commit[path] for commit in history() if path in commit):
-        if revision.new == blob_ids[-1] and revision.old:
-            blob_ids.append(revision.old)
-    wanted = blob_ids[1 : _MAX_REVISIONS + 1]
-    for _, blob in base.repository.blobs(wanted) if wanted else ():
-        try:
-            objects = read_manifest(path, blob, resource.target)
-        except Unreadable:
-            continue
-        if not (same := [it for it in objects if it.identity == resource.identity]):
-            return
-        yield same[0]
+    def _rendered_with(self, before: Resource, texts: Mapping[str, str]) -> Resource | None:
+        rendering = self.trials.render(before.target.name, texts, in_base=True)
+        return counterpart(before, rendering) if rendering else None
+
+    def _revisions(self, path: str, limit: int) -> list[Blob]:
+        blob_ids = [self.base.blob_ids.get(path, "")]
+        for revision in (commit[path] for commit in self.history() if path in commit):
+            if revision.new == blob_ids[-1] and revision.old:
+                blob_ids.append(revision.old)
+        wanted = blob_ids[1 : limit + 1]
+        return [blob for _, blob in self.base.repository.blobs(wanted)] if wanted else []

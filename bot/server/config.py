@@ -8,6 +8,8 @@ from gidgethub.apps import get_jwt
 from pydantic import Field, HttpUrl, SecretStr, ValidationError, model_validator
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
+from bot.tools.options import default_data_folder
+
 PREFIX = "WEDGEWATCH_"
 
 _Port = Annotated[int, Field(ge=0, le=65535)]
@@ -28,12 +30,14 @@ class Config(BaseSettings):
     github_api_url: HttpUrl | None = None
     github_url: HttpUrl | None = None
     database_url: SecretStr | None = None
-    data_dir: Path = Field(default_factory=lambda: Path.home() / ".local/share/wedgewatch")
+    data_dir: Path = Field(default_factory=default_data_folder)
     host: str = "127.0.0.1"
     port: _Port = 8080
     metrics_port: _Port | None = None
     review_timeout_s: Annotated[float, Field(gt=0, le=900)] = 300
     review_memory_mb: Annotated[int, Field(gt=0)] = 2048
+    chart_hosts: str = ""
+    allow_unconfined_renders: bool = False
 
     @model_validator(mode="after")
     def _has_credentials(self) -> Self:

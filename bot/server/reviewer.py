@@ -20,6 +20,7 @@ from bot.server.commands import accept_recheck
 from bot.server.config import Config
 from bot.server.job import Job
 from bot.server.worker import Order, ReviewFailed, review_in_worker
+from bot.tools.options import RenderOptions, split_hosts
 
 FIRST_RETRY_S = 1.0
 _FETCH_RETRIES = 3
@@ -158,6 +159,11 @@ class _Attempt:
             settings=f"refs/heads/{job.default_branch}",
             timeout_s=config.review_timeout_s,
             memory_mb=config.review_memory_mb,
+            renders=RenderOptions(
+                split_hosts(config.chart_hosts),
+                config.data_dir / "cache" / str(job.installation) / str(job.repository_id),
+                config.allow_unconfined_renders,
+            ),
         )
         with metrics.REVIEW_SECONDS.time():
             report = await review_in_worker(order)

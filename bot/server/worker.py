@@ -17,6 +17,7 @@ from bot.model.report import Report
 from bot.output.redaction import RedactingFormatter, describe_crash
 from bot.review.packs import PackError
 from bot.review.pipeline import Commits, review
+from bot.tools.options import RenderOptions
 
 
 @dataclass(frozen=True)
@@ -34,6 +35,7 @@ class Order:
     settings: str
     timeout_s: float
     memory_mb: int
+    renders: RenderOptions
 
 
 class ReviewFailed(Exception):
@@ -94,7 +96,7 @@ def _result(order: Order) -> Report | ReviewFailed:
         mirror = Mirror(order.mirror, order.url, order.token)
         roles = ("merge_base", "head", "base_tip", "settings")
         commits = mirror.fetch({f"{order.name}/{role}": getattr(order, role) for role in roles})
-        return review(mirror, Commits(*commits))
+        return review(mirror, Commits(*commits), order.renders)
     except (GitError, PackError) as error:
         return ReviewFailed(str(error), may_pass=isinstance(error, FetchError))
     # A C extension that is refused memory can end in SystemError.

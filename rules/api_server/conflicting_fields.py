@@ -41,13 +41,13 @@ from bot.model import (
     When,
     code,
 )
-from rules.api_server.refusals.commands import kubectl, recreation, reference
 from rules.api_server.refusals.refusal import Refusal, shown
 from rules.api_server.refusals.verdicts import new_refusals, update_of
 from rules.api_server.simulation.merging import Mode
 from rules.api_server.simulation.services import HEADLESS
 from rules.api_server.simulation.update import Update
 from rules.api_server.simulation.values import ASSIGNED, Delta, dig, entries, holds_stand_in, items
+from rules.commands import kubectl, recreation, reference
 
 rule = Rule("conflicting-fields", __doc__, Severity.ERROR, Effect.REJECTED)
 

@@ -43,6 +43,7 @@ from rules.api_server.refusals import remedies
 from rules.api_server.refusals.limits import broken_limits, has_limits
 from rules.api_server.refusals.refusal import common_field, first_field
 from rules.api_server.refusals.verdicts import new_refusals, update_of
+from rules.helm.versions_in import versioned_fields
 
 rule = Rule("immutable-field", __doc__, Severity.ERROR, Effect.REJECTED)
 
@@ -59,9 +60,12 @@ def update_breaks_a_limit(change: Change[KubernetesObject], review: Review) -> I
         return
     for refusal in new_refusals(broken_limits, update, review.head):
         remedy = getattr(remedies, refusal.remedy)(update, refusal)
+        at, advice = common_field(refusal.deltas, after), remedy.advice
+        if at.path[1:2] != ("template",) and versioned_fields(after, at):
+            advice += " It holds the chart's version, so take that out, or each upgrade will fail."
         yield Problem(
-            common_field(refusal.deltas, after),
-            refusal.message(after, refusal.explained(after), remedy.advice),
+            at,
+            refusal.message(after, refusal.explained(after), advice),
             refusal.evidence,
             severity=refusal.severity,
             steps=() if refusal.severity is Severity.NOTICE else remedy.steps,

@@ -67,7 +67,7 @@ def force_deletes_data(change: Change[KubernetesObject], review: Review) -> Iter
     before, after = change.before, change.after
     if not (before and after and _holds_data(before)) or after.is_never_updated:
         return
-    if after.is_always_recreated and not before.is_hook:
+    if after.is_always_recreated and not before.is_hook and change.differences:
         at = written_at = change.differences[0].after
         cause, doubt = "its applier does that at each sync", ""
     elif after.is_forced and not after.is_hook:

@@ -40,11 +40,11 @@ from bot.model import (
     code,
     code_list,
 )
-from rules.api_server.refusals.commands import kubectl, recreation, reference
 from rules.api_server.refusals.verdicts import update_of
 from rules.api_server.simulation.services import HEADLESS
 from rules.api_server.simulation.update import Update
 from rules.api_server.simulation.values import ASSIGNED, deltas, dig, entries
+from rules.commands import kubectl, recreation, reference
 
 rule = Rule("update-ignored", __doc__, Severity.WARNING, Effect.IGNORED)
 

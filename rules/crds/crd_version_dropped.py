@@ -35,7 +35,7 @@ from bot.model import (
     When,
     code,
 )
-from rules.api_server.refusals.commands import kubectl, reference
+from rules.commands import kubectl, reference
 from rules.crds._schema import versions
 
 rule = Rule("crd-version-dropped", __doc__, Severity.ERROR, Effect.REJECTED)

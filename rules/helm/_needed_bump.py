@@ -1,6 +1,6 @@
 """How large a bump a change to a chart needs, judged by the values that the chart offers."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from bot.model import Bump, Chart, code_list
@@ -8,7 +8,9 @@ from bot.model import Bump, Chart, code_list
 _Key = tuple[str, ...]
 
 
-def needed_bump(before: Chart, after: Chart) -> tuple[Bump, str] | None:
+def needed_bump(
+    before: Chart, after: Chart, upgrade_failures: Sequence[str]
+) -> tuple[Bump, str] | None:
     """The bump and its reason, or None if nothing that is installed changes."""
     changed = [name for name, _ in before.files.items() ^ after.files.items()]
     if before.values != after.values:
@@ -17,6 +19,8 @@ def needed_bump(before: Chart, after: Chart) -> tuple[Bump, str] | None:
         changed.append("Chart.yaml")
     if not changed:
         return None
+    if upgrade_failures:
+        return Bump.MAJOR, " and ".join(upgrade_failures)
     if before.values is not None and after.values is not None:
         if removed := _offered_only_by(before, after):
             return Bump.MAJOR, f"it removes the value {code_list(removed)}"

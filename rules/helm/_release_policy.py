@@ -17,12 +17,10 @@ def bump_policy(chart: Chart, review: Review) -> BumpPolicy | None:
     configured = review.base.settings.chart_bump
     if configured != "auto":
         return None if configured == "off" else BumpPolicy(configured)
-    paths = review.base.paths
-    workflows = "\n".join(review.base.texts(filter(_WORKFLOW.fullmatch, paths)).values())
+    workflows = _workflows(review.base)
     version = parse_version(chart.at("version").text)
     is_placeholder = version is None or not any(version.to_tuple()[:3])
-    has_release_please = any(map(_RELEASE_PLEASE_FILE.fullmatch, paths))
-    if is_placeholder or has_release_please or "release-please" in workflows:
+    if is_placeholder or has_release_please(review.base):
         return BumpPolicy.AT_RELEASE
     if not _PUBLISHES.search(workflows) and _is_deployed_by_commit(chart, review.head):
         return None
@@ -31,6 +29,16 @@ def bump_policy(chart: Chart, review: Review) -> BumpPolicy | None:
         return BumpPolicy.EACH_PULL_REQUEST
     least_share = 0.5 if _PUBLISHES_EACH_MERGE.search(workflows) else 0.8
     return BumpPolicy.EACH_PULL_REQUEST if habit >= least_share else BumpPolicy.AT_RELEASE
+
+
+def has_release_please(side: Side) -> bool:
+    return any(map(_RELEASE_PLEASE_FILE.fullmatch, side.paths)) or "release-please" in _workflows(
+        side
+    )
+
+
+def _workflows(side: Side) -> str:
+    return "\n".join(side.texts(filter(_WORKFLOW.fullmatch, side.paths)).values())
 
 
 def _bumps_with_changes(chart: Chart, review: Review) -> float | None:

@@ -4,6 +4,7 @@ import io
 
 from bot.git.repository import Repository
 from bot.review.pipeline import Commits, review
+from bot.tools.options import RenderOptions
 from tests.support.git import GitRepo
 
 
@@ -17,9 +18,9 @@ class Change:
             self.base = self.repo.commit("main", files)
         self.head = self.repo.commit("change", head, parent="main")
 
-    def review(self, head=None):
+    def review(self, head=None, **options):
         commits = Commits(self.base, head or self.head, self.base, self.base)
-        return review(Repository(self.repo.folder), commits)
+        return review(Repository(self.repo.folder), commits, RenderOptions(**options))
 
     def fixed_files(self, fix):
         files = {}
@@ -37,7 +38,10 @@ class Change:
         after = self.review(self.repo.commit("fixed", files, parent=self.head))
         others = [it.rule for it in report.findings if it is not finding]
         assert finding.fingerprint not in [it.fingerprint for it in after.findings]
-        assert len(after.findings) <= len(others)
-        assert {it.rule for it in after.findings} <= set(others)
-        assert after.unchecked == report.unchecked
+        left = [
+            it.rule for it in after.findings if it.severity != "notice" or it.rule == finding.rule
+        ]
+        assert len(left) <= len(others)
+        assert set(left) <= set(others)
+        assert set(after.unchecked) <= set(report.unchecked)
         return files

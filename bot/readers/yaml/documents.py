@@ -70,6 +70,18 @@ def load_documents(file: TextFile, dialect: Dialect = as_kubectl) -> list[Docume
         raise (json_error if json_error and file.path.endswith(".json") else error) from None
 
 
+def load_part(span: Span) -> list[Document]:
+    """The YAML that stands somewhere inside a file."""
+    parsed = _parse(span, as_kubectl)
+    return [Document(span, data, index=index) for index, (data, _) in enumerate(parsed)]
+
+
+def parts_of(file: TextFile) -> list[Span]:
+    """What lies between the lines at which kubectl cuts a file."""
+    cuts = [0, *(at for it in _SEPARATOR.finditer(file.text) for at in it.span()), len(file.text)]
+    return [Span(file, start, end) for start, end in zip(cuts[::2], cuts[1::2], strict=True)]
+
+
 def load_mapping(file: TextFile, dialect: Dialect = as_kubectl) -> Document:
     """The first document of a file that must hold a map. An empty file is an empty map."""
     documents = [it for it in load_documents(file, dialect) if it.data is not None]
@@ -114,14 +126,12 @@ def _is_too_deep(data: Any) -> bool:
 
 
 def _yaml_documents(file: TextFile, dialect: Dialect) -> Iterator[Document]:
-    cuts = [0, *(at for it in _SEPARATOR.finditer(file.text) for at in it.span()), len(file.text)]
     aliased_nodes = 0
-    for start, end in zip(cuts[::2], cuts[1::2], strict=True):
-        span = Span(file, start, end)
+    for span in parts_of(file):
         for index, (data, aliased) in enumerate(_parse(span, dialect)):
             aliased_nodes += aliased
             if aliased_nodes > MAX_ALIASED_NODES:
-                raise Unreadable(TOO_MANY_ALIASES, file.at(start))
+                raise Unreadable(TOO_MANY_ALIASES, file.at(span.start))
             yield Document(span, data, dialect, index=index)
 
 

@@ -127,10 +127,10 @@ class YamlSource:
         except (Unreadable, IndexError):
             return False
         before, after = dig(document.data, self.prefix), dig(data, self.prefix)
-        return bool(splices) and all(_holds(edit, before, after) for edit in edits)
+        return bool(splices) and all(is_achieved(edit, before, after) for edit in edits)
 
 
-def _holds(edit: FieldEdit, before: Any, after: Any) -> bool:
+def is_achieved(edit: FieldEdit, before: Any, after: Any) -> bool:
     address = edit.field.address
     if edit.action is Action.SET:
         return same_value(dig(after, address), edit.value)

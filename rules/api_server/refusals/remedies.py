@@ -4,10 +4,10 @@ import json
 from typing import NamedTuple
 
 from bot.model import Step, When, code
-from rules.api_server.refusals.commands import kubectl, recreation, reference
 from rules.api_server.refusals.refusal import Refusal
 from rules.api_server.simulation.update import Update
 from rules.api_server.simulation.values import Quantity, dig, entries, items
+from rules.commands import kubectl, recreation, reference
 
 _MAX_CLAIM_COMMANDS = 20
 

@@ -1,14 +1,15 @@
 """Helm charts: which files make one up, and what it offers as values."""
 
 import re
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from posixpath import basename
 from typing import Any
 
-from bot.git.snapshot import Snapshot
 from bot.model import Applier, Chart, Target
 from bot.model.text import TextFile
-from bot.readers.files import decode, read_texts
+from bot.model.values import dig
+from bot.readers.contents import Contents
+from bot.readers.files import decode
 from bot.readers.reading import Unreadable
 from bot.readers.scope import ROOT, folder_of, folders_above, join, path_matcher, within
 from bot.readers.yaml.documents import load_mapping
@@ -18,8 +19,10 @@ from bot.readers.yaml.source import YamlSource
 CHART_FILE = "Chart.yaml"
 VALUES_FILE = "values.yaml"
 IGNORE_FILE = ".helmignore"
+LOCK_FILES = ("Chart.lock", "requirements.lock")
 
-_HELM = Applier("helm", server_side=True, assumed=True)
+HELM = Applier("helm", server_side=True, assumed=True, upgrades_crds=False, adopts=False)
+
 _HELMS_OWN = re.compile(
     r"(templates|crds|charts|files)/.*|Chart\.lock|values\.schema\.json|requirements\.(yaml|lock)"
 )
@@ -29,7 +32,7 @@ _BESIDE_THE_POINT = re.compile(
     r"|(README|LICENSE|NOTICE|CHANGELOG|OWNERS|CODEOWNERS|Makefile|artifacthub-)[^/]*"
     r"|[^/]*\.(png|svg|jpe?g)|values[-._][^/]*\.ya?ml|[^/]*[-._]values\.ya?ml)"
 )
-_VALUES_FILES = re.compile(r"values([-._][^/]*)?\.ya?ml")
+_OTHER_VALUES = re.compile(r"(values[-._][^/]+|ci/[^/]+)\.ya?ml")
 _VALUES_REFERENCE = re.compile(r"\.Values((?:\.\w+)*)")
 
 
@@ -46,47 +49,64 @@ def packaging_chart(chart: str, paths: Collection[str]) -> str:
     return chart
 
 
-def chart_target(chart: str) -> Target:
-    return Target(chart, _HELM)
-
-
 def has_actions(template: bytes) -> bool:
     """A template without actions renders as itself."""
     return b"{{" in template
 
 
-def read_chart(snapshot: Snapshot, folder: str, target: Target) -> Chart:
-    ((path, blob),) = snapshot.read([join(folder, CHART_FILE)])
-    document = load_mapping(decode(path, blob), as_text)
-    prefix = "" if folder == ROOT else f"{folder}/"
-    members = {within(it, folder): it for it in snapshot.blob_ids if it.startswith(prefix)}
-    wanted = (it for it in members if it in (VALUES_FILE, IGNORE_FILE) or is_template(it))
-    texts = {
-        within(it.path, folder): it for it in read_texts(snapshot, map(members.__getitem__, wanted))
-    }
-    is_ignored = _ignore_matcher(texts.get(IGNORE_FILE))
+def read_chart(
+    contents: Contents, folder: str, target: Target, code_paths: Iterable[str] = ()
+) -> Chart:
+    ((path, blob),) = contents.read([join(folder, CHART_FILE)])
+    document = load_mapping(decode(contents.real(path), blob), as_text)
+    members = {within(it, folder): it for it in contents.under(folder)}
+    texts = contents.texts(path for name, path in members.items() if is_template(name))
+    is_ignored = _ignore_matcher(contents.text(join(folder, IGNORE_FILE)))
     files = {
-        name: snapshot.blob_ids[member]
+        name: contents.blob_ids[member]
         for name, member in members.items()
         if _shapes_install(name, folder) and not is_ignored(name)
     }
-    values_read = frozenset(
-        tuple(reference.split(".")[1:])
-        for name, file in texts.items()
-        if is_template(name)
-        for reference in _VALUES_REFERENCE.findall(file.text)
+    locks = filter(None, (contents.mapping(join(folder, it), as_text) for it in LOCK_FILES))
+    return Chart(
+        "Chart",
+        folder,
+        document.data,
+        YamlSource(document),
+        target,
+        files,
+        values=_values(contents.text(join(folder, VALUES_FILE))),
+        values_read=frozenset(key for it in texts.values() for key in values_named(it.text)),
+        locked=next((_versions(it.data.get("dependencies")) for it in locks), None),
+        image_code={it: contents.blob_ids.get(it, "") for it in code_paths},
     )
-    values = _values(texts.get(VALUES_FILE))
-    source = YamlSource(document)
-    return Chart("Chart", folder, document.data, source, target, files, values, values_read)
+
+
+def values_named(template: str) -> list[tuple[str, ...]]:
+    """The paths that a template names after `.Values`."""
+    return [tuple(it.split(".")[1:]) for it in _VALUES_REFERENCE.findall(template)]
+
+
+def _versions(entries: Any) -> dict[str, str]:
+    listed = entries if isinstance(entries, list) else []
+    return {str(dig(it, ["name"])): str(dig(it, ["version"])) for it in listed}
 
 
 def is_template(name_in_chart: str) -> bool:
     return name_in_chart.startswith("templates/")
 
 
-def is_values(name_in_chart: str) -> bool:
-    return bool(_VALUES_FILES.fullmatch(name_in_chart))
+def is_other_values(name_in_chart: str) -> bool:
+    return bool(_OTHER_VALUES.fullmatch(name_in_chart))
+
+
+def is_read(name: str, folder: str) -> bool:
+    """Whether a render can depend on a file in a chart's folder."""
+    return (
+        basename(name) == IGNORE_FILE
+        or name in (CHART_FILE, VALUES_FILE)
+        or _shapes_install(name, folder)
+    )
 
 
 def _shapes_install(name: str, folder: str) -> bool:

@@ -1,0 +1,54 @@
+"""What reviews of a branch's past changes found."""
+
+from collections import Counter
+from dataclasses import dataclass
+
+from bot.model.report import Conclusion, Report, Severity
+
+
+@dataclass(frozen=True)
+class PastChange:
+    commit: str
+    date: str
+    subject: str
+    report: Report
+
+
+@dataclass(frozen=True)
+class Replay:
+    changes: tuple[PastChange, ...]
+    """Those that touch infrastructure, newest first."""
+    failures: tuple[tuple[str, str], ...] = ()
+    """Each commit that could not be reviewed, with the reason."""
+
+    @property
+    def blocked(self) -> int:
+        return sum(it.report.conclusion is Conclusion.FAILURE for it in self.changes)
+
+    @property
+    def commented(self) -> int:
+        return sum(it.report.needs_attention for it in self.changes)
+
+    @property
+    def by_rule(self) -> dict[str, Counter[Severity]]:
+        counts: dict[str, Counter[Severity]] = {}
+        for finding in (it for change in self.changes for it in change.report.findings):
+            counts.setdefault(finding.rule, Counter())[finding.severity] += 1
+        return dict(sorted(counts.items()))
+
+    @property
+    def targets(self) -> int:
+        """A Target counts once for each change that reaches it."""
+        return sum(len(it.report.targets) for it in self.changes)
+
+    @property
+    def unchecked_targets(self) -> int:
+        """Wholly or in part."""
+        return sum(
+            len({name for entry in it.report.unchecked for name in entry.targets or [entry.path]})
+            for it in self.changes
+        )
+
+    @property
+    def unchecked_reasons(self) -> Counter[str]:
+        return Counter(entry.reason for it in self.changes for entry in it.report.unchecked)

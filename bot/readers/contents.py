@@ -1,0 +1,131 @@
+"""A Snapshot as a checkout would show it, with the links that stay inside it followed."""
+
+import hashlib
+from bisect import bisect_left
+from collections.abc import Iterable, Iterator, Mapping
+from copy import copy
+from functools import cached_property
+from threading import Lock
+
+from bot.git.repository import Blob, decode_path
+from bot.git.snapshot import Snapshot
+from bot.model.text import TextFile
+from bot.readers.files import decode
+from bot.readers.reading import Unreadable
+from bot.readers.scope import ROOT, folder_of, join, within
+from bot.readers.yaml.documents import Document, load_mapping
+from bot.readers.yaml.scalars import Dialect, as_kubectl
+
+_MAX_KEPT_BYTES = 2**18
+_MAX_LINK_DEPTH = 8
+_MAX_LINKED_FILES = 50_000
+
+
+class BlobStore:
+    """Small blobs by id, which both sides and all threads share."""
+
+    def __init__(self) -> None:
+        self.kept: dict[str, Blob] = {}
+        self.lock = Lock()
+
+
+class Contents:
+    def __init__(self, snapshot: Snapshot, store: BlobStore) -> None:
+        self.snapshot = snapshot
+        self.blob_ids = dict(snapshot.blob_ids)
+        self._store = store
+        self._real: dict[str, str] = {}
+        self._texts: dict[str, TextFile | None] = {}
+        self.links = set(snapshot.links)
+        """Those that lead nowhere, or out of the repository."""
+        self._follow_links()
+
+    def real(self, path: str) -> str:
+        """Where git has the file."""
+        return self._real.get(path, path)
+
+    def has(self, path: str) -> bool:
+        return path in self.blob_ids and path not in self.links
+
+    def under(self, folder: str) -> list[str]:
+        return [it for it in _under(self._sorted, folder) if it not in self.links]
+
+    def changed_since(self, base: "Contents") -> set[str]:
+        return {path for path, _ in self.blob_ids.items() ^ base.blob_ids.items()}
+
+    def read(self, paths: Iterable[str]) -> Iterator[tuple[str, Blob]]:
+        """In one batch, and in no set order."""
+        kept, wanted = self._store.kept, list(paths)
+        with self._store.lock:
+            lacking = {self.real(it) for it in wanted if self.blob_ids[it] not in kept}
+            fresh = {self.blob_ids[path]: blob for path, blob in self.snapshot.read(lacking)}
+            kept.update(it for it in fresh.items() if it[1].size <= _MAX_KEPT_BYTES)
+        for path in wanted:
+            yield path, fresh.get(self.blob_ids[path]) or kept[self.blob_ids[path]]
+
+    def texts(self, paths: Iterable[str]) -> dict[str, TextFile]:
+        """Those of the paths that exist and are text. Each file bears its real path."""
+        wanted = list(filter(self.has, paths))
+        for path, blob in self.read(it for it in wanted if it not in self._texts):
+            try:
+                self._texts[path] = decode(self.real(path), blob)
+            except Unreadable:
+                self._texts[path] = None
+        return {path: file for path in wanted if (file := self._texts[path])}
+
+    def text(self, path: str) -> TextFile | None:
+        return self.texts([path]).get(path)
+
+    def mapping(self, path: str, dialect: Dialect = as_kubectl) -> Document | None:
+        """None where the file is missing or holds no map."""
+        try:
+            return load_mapping(file, dialect) if (file := self.text(path)) else None
+        except Unreadable:
+            return None
+
+    def edited(self, texts: Mapping[str, str | None]) -> "Contents":
+        """A copy with other text at some real paths. None deletes a file."""
+        other = copy(self)
+        other.blob_ids, other._texts = dict(self.blob_ids), dict(self._texts)
+        vars(other).pop("_sorted", None)
+        for real, text in texts.items():
+            for path in [real, *(link for link, it in self._real.items() if it == real)]:
+                other._texts.pop(path, None)
+                other.blob_ids.pop(path, None)
+                if text is not None:
+                    data = text.encode()
+                    other.blob_ids[path] = hashlib.sha256(data).hexdigest()
+                    self._store.kept[other.blob_ids[path]] = Blob(data, len(data))
+        return other
+
+    @cached_property
+    def _sorted(self) -> list[str]:
+        return sorted(self.blob_ids)
+
+    def _follow_links(self) -> None:
+        texts = {path: decode_path(blob.data) for path, blob in self.snapshot.read(self.links)}
+        leads = {it: join(folder_of(it), to) for it, to in texts.items() if not to.startswith("/")}
+        for _ in range(_MAX_LINK_DEPTH if leads else 0):
+            known, count = sorted(self.blob_ids.keys() - self.links), len(self._real)
+            for link, to in leads.items():
+                if self.has(to):
+                    self._add(link, to)
+                # A link to a folder above itself has no end.
+                elif to != ROOT and not link.startswith(f"{to}/"):
+                    for path in _under(known, to)[: max(0, _MAX_LINKED_FILES - len(self._real))]:
+                        self.links.discard(link)
+                        self.blob_ids.pop(link, None)
+                        self._add(f"{link}/{within(path, to)}", path)
+            if len(self._real) == count:
+                return
+
+    def _add(self, path: str, to: str) -> None:
+        self.links.discard(path)
+        self.blob_ids[path], self._real[path] = self.blob_ids[to], self.real(to)
+
+
+def _under(ordered: list[str], folder: str) -> list[str]:
+    if folder == ROOT:
+        return ordered
+    # "0" follows "/".
+    return ordered[bisect_left(ordered, f"{folder}/") : bisect_left(ordered, f"{folder}0")]

@@ -1,0 +1,1 @@
+"""Argo CD and Flux objects, and the Targets that they declare."""

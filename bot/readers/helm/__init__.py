@@ -1,0 +1,1 @@
+"""Helm charts: what they are made of, and what they render."""

@@ -1,0 +1,250 @@
+"""The recipe for a chart with one set of values."""
+
+import json
+import re
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from functools import cache, cached_property, partial
+from typing import Any
+
+from bot.git.repository import Blob
+from bot.model import Field, KubernetesObject, Random, Release, Unknown, code, walk
+from bot.model.provenance import Provenance
+from bot.model.release import ValuesKey
+from bot.model.target import RELEASE_NAMESPACE
+from bot.model.text import Span, TextFile
+from bot.readers.files import decode
+from bot.readers.helm import charts, running
+from bot.readers.helm.packages import Package, Packer, RemoteChart, is_switched_off
+from bot.readers.helm.post_rendering import post_rendered
+from bot.readers.helm.running import Printed
+from bot.readers.helm.shelf import Dependency
+from bot.readers.helm.template_source import writings_in
+from bot.readers.helm.unknowns import Uncertainty, common_part
+from bot.readers.helm.values import InlineValues, Layer, ValuesFile, as_json, merged, without
+from bot.readers.manifests import object_from
+from bot.readers.reading import Unreadable
+from bot.readers.rendered_source import RenderedSource, Writing, root_of
+from bot.readers.rendering import NotRendered, Rendering, Unit
+from bot.readers.scope import join
+from bot.readers.workshop import Workshop
+from bot.readers.yaml.documents import load_mapping
+from bot.readers.yaml.scalars import as_kubectl
+from bot.tools.cache import digest
+
+_IN_CRDS_FOLDER = re.compile(r"(charts/[^/]+/)*crds/")
+_IS_TEMPLATE = re.compile(r"(charts/[^/]+/)*templates/(?!NOTES)")
+_LOOKS_UP = "Its template uses `lookup`, so the cluster's state may change that."
+
+
+@dataclass(frozen=True)
+class Install:
+    chart: str | RemoteChart
+    release: str
+    values: tuple[Layer, ...] = ()
+    flags: tuple[str, ...] = ()
+    includes_crds: bool = True
+    has_defaults: bool = True
+    post_renderers: tuple[str, ...] = ()
+    """Kustomizations, as JSON."""
+    unseen_values: tuple[str, ...] = ()
+    """The objects that hold more values, where the repository does not show them."""
+
+    def inputs(self, shop: Workshop) -> Iterable[str]:
+        files = (
+            it.path for it in self.values if isinstance(it, ValuesFile) and not it.is_in_package
+        )
+        return {*files, *(shop.shelf.inputs(self.chart) if isinstance(self.chart, str) else ())}
+
+    def render(self, shop: Workshop, unit: Unit) -> Rendering:
+        return _Render(self, shop, unit).result()
+
+
+class _Render:
+    def __init__(self, install: Install, shop: Workshop, unit: Unit) -> None:
+        self._install, self._shop, self._unit = install, shop, unit
+        self._packer = Packer(shop, self._is_off)
+        self._package = self._packer.package
+        self._name = install.chart if isinstance(install.chart, str) else install.chart.name
+
+    def result(self) -> Rendering:
+        rendering = Rendering(gaps=self._package.gaps)
+        rendering.gaps += [
+            f"it is rendered without the values in {it}" for it in self._install.unseen_values
+        ]
+        try:
+            self._packer.pack(self._install.chart)
+            if not self._install.has_defaults:
+                self._package.files.pop(charts.VALUES_FILE, None)
+            for printed in self._printed(self._layers):
+                if obj := self._object(printed):
+                    rendering.objects.append(obj)
+                else:
+                    rendering.gaps.append(
+                        f"{code(printed.template)} gives an object with no name or type"
+                    )
+        except NotRendered as failure:
+            rendering.failure = failure
+        rendering.facts.append(self._release(is_rendered=rendering.failure is None))
+        return rendering
+
+    def _is_off(self, package: Package, dependency: Dependency) -> bool:
+        values = merged([package.data(charts.VALUES_FILE, as_kubectl), *map(_parsed, self._layers)])
+        return not self._install.flags and is_switched_off(dependency.condition, values)
+
+    @cached_property
+    def _layers(self) -> list[bytes]:
+        return list(map(self._layer, self._install.values))
+
+    def _layer(self, layer: Layer) -> bytes:
+        if isinstance(layer, InlineValues):
+            return layer.text.encode(errors="replace")
+        if layer.is_in_package and layer.path in self._package.files:
+            return self._package.files[layer.path]
+        if not layer.is_in_package and self._shop.contents.has(layer.path):
+            return dict(self._shop.contents.read([layer.path]))[layer.path].data
+        if layer.is_optional:
+            return b""
+        raise NotRendered(f"the values file {code(layer.path)} is missing", is_verdict=True)
+
+    @cached_property
+    def _templates(self) -> dict[str, str]:
+        files = self._package.files.items()
+        return {path: it.decode(errors="replace") for path, it in files if _IS_TEMPLATE.match(path)}
+
+    @cached_property
+    def _uncertainty(self) -> Uncertainty:
+        return Uncertainty(self._templates, self._unit.target)
+
+    def _printed(self, layers: Sequence[bytes]) -> list[Printed]:
+        first = self._run(self._package, layers)
+        if not (others := self._uncertainty.second_templates()):
+            return first
+        # The extra file keeps the cache from answering with the first render.
+        files = {path: text.encode() for path, text in others.items()} | {".second": b""}
+        second = self._run(replace(self._package, files=self._package.files | files), layers)
+        if [it.template for it in first] != [it.template for it in second]:
+            raise NotRendered("which objects it renders is left to chance")
+        return [
+            one._replace(body=common_part(one.body, other.body, self._sort_in(one.template)))
+            for one, other in zip(first, second, strict=True)
+        ]
+
+    def _sort_in(self, template: str) -> type[Unknown]:
+        """Behind a `lookup`, a random value is drawn once and then kept."""
+        return Unknown if self._uncertainty.looks_up(template) else Random
+
+    def _run(self, package: Package, layers: Sequence[bytes]) -> list[Printed]:
+        install = self._install
+        arguments = [
+            *install.flags,
+            *(["--include-crds"] if install.includes_crds else []),
+            f"--namespace={self._unit.target.namespace or RELEASE_NAMESPACE}",
+            install.release,
+        ]
+        printed = running.template(self._shop, package, layers, arguments)
+        for kustomization in install.post_renderers:
+            printed = post_rendered(self._shop.tools, printed, json.loads(kustomization))
+        return printed
+
+    def _object(self, printed: Printed) -> KubernetesObject | None:
+        body, doubt, target = printed.body, self._package.doubt, self._unit.target
+        if self._uncertainty.looks_up(printed.template):
+            body, may_differ = self._uncertainty.without_looked_up(printed.template, body)
+            doubt = _LOOKS_UP if may_differ else doubt
+        for holder in self._install.unseen_values[:1]:
+            doubt = f"The values in {holder} may change that."
+        file = self._shop.contents.text(self._package.origins.get(printed.template, ""))
+        source = RenderedSource(
+            file.path if file else self._home().file.path,
+            body,
+            partial(writings_in, file, body, target) if file else tuple,
+            partial(_kind_line, file) if file else self._home,
+            lambda: [*self._overrides, *self._defaults],
+            printed.output,
+        )
+        files = tuple(it.path for it in self._install.values if isinstance(it, ValuesFile))
+        in_crds_folder = bool(_IN_CRDS_FOLDER.match(printed.template))
+        made = Provenance(self._name, self._versions, in_crds_folder, doubt, files)
+        obj = object_from(body, source, target)
+        return obj and replace(obj, provenance=made)
+
+    @cached_property
+    def _versions(self) -> tuple[str, ...]:
+        described = self._package.data(charts.CHART_FILE)
+        return tuple(str(it) for key in ("version", "appVersion") if (it := described.get(key)))
+
+    def _home(self) -> Span:
+        if self._unit.owner:
+            return self._unit.owner.source.locate(())
+        path = join(self._name, charts.CHART_FILE)
+        return (self._shop.contents.text(path) or TextFile(path, "")).at(0)
+
+    @cached_property
+    def _overrides(self) -> list[Field]:
+        """Where they are written, the strongest first."""
+        written = (
+            it.written_at if isinstance(it, InlineValues) else self._values_file(it.path)
+            for it in reversed(self._install.values)
+        )
+        return list(filter(None, written))
+
+    @cached_property
+    def _defaults(self) -> list[Field]:
+        paths = (
+            it for name, it in self._package.origins.items() if name.endswith(charts.VALUES_FILE)
+        )
+        return list(filter(None, map(self._values_file, sorted(paths, key=len))))
+
+    def _values_file(self, path: str) -> Field | None:
+        document = self._shop.contents.mapping(path)
+        return root_of(document, self._unit.target) if document else None
+
+    def _release(self, is_rendered: bool) -> Release:
+        values = merged(map(_parsed, self._layers)) if is_rendered else {}
+        body = {"values": values, "unfetched": self._package.unfetched}
+        writings = partial(_as_writings, self._overrides)
+        source = RenderedSource(self._home().file.path, body, writings, self._home)
+        whole = digest(*(it for _, it in sorted(self._package.files.items())))
+        offered, uses = cache(self._offered), self._uses if is_rendered else lambda _: None
+        return Release("Release", self._name, body, source, self._unit.target, whole, offered, uses)
+
+    def _offered(self) -> Counter[ValuesKey]:
+        keys: Counter[ValuesKey] = Counter()
+        for printed, prefix in self._package.prefixes.items():
+            above = tuple(printed.split("/")[2::2])[: prefix.count("/") // 2]
+            defaults = self._package.data(prefix + charts.VALUES_FILE)
+            own = (
+                it for path, it in self._templates.items() if path.startswith(f"{prefix}templates/")
+            )
+            found = [at for at, _ in walk(defaults)] + [
+                key for it in own for key in charts.values_named(it)
+            ]
+            keys.update(
+                (*above, *map(str, it[:cut])) for it in found for cut in range(1, len(it) + 1)
+            )
+        return keys
+
+    def _uses(self, key: ValuesKey) -> bool | None:
+        others = [as_json(without(_parsed(it), key)).encode() for it in self._layers]
+        try:
+            one, other = ([it.body for it in self._printed(it)] for it in (self._layers, others))
+        except NotRendered as failure:
+            return True if failure.is_verdict else None
+        return one != other
+
+
+def _as_writings(overrides: Sequence[Field]) -> list[Writing]:
+    return [Writing(it, ("values",)) for it in overrides]
+
+
+def _kind_line(file: TextFile) -> Span:
+    return file.at(max(0, file.text.find("\nkind:") + 1))
+
+
+def _parsed(values: bytes) -> Any:
+    try:
+        return load_mapping(decode("", Blob(values, len(values)))).data
+    except Unreadable:
+        return {}

@@ -1,0 +1,1 @@
+"""Kustomizations: what they refer to, and what they build."""

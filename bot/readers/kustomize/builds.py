@@ -1,0 +1,150 @@
+"""The recipe for a kustomization, with what Argo CD or Flux adds to it."""
+
+import json
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from functools import cache, partial
+from typing import Any
+
+from bot.model import KubernetesObject, code
+from bot.model.provenance import Provenance
+from bot.model.text import Span, TextFile
+from bot.model.values import dig
+from bot.readers.gitops.substitution import Variables
+from bot.readers.kustomize import running
+from bot.readers.kustomize.kustomizations import Reference, Use
+from bot.readers.kustomize.overlays import overlays_of
+from bot.readers.kustomize.writings import writings_of
+from bot.readers.manifests import object_from
+from bot.readers.rendered_source import RenderedSource
+from bot.readers.rendering import NotRendered, Rendering, Unit
+from bot.readers.scope import ROOT, folders_above, join, path_matcher, within
+from bot.readers.workshop import Workshop
+
+# Besides those in .sourceignore, Flux leaves these out of a source.
+_FLUX_IGNORES = (".github/", ".circleci/", ".gitlab-ci.yml", ".sops.yaml", ".flux.yaml")
+
+
+@dataclass(frozen=True)
+class Build:
+    folder: str
+    additions: str = "{}"
+    """More of a kustomization, as JSON."""
+    variables: Variables | None = None
+
+    def inputs(self, shop: Workshop) -> Iterable[str]:
+        return self._reach(shop, self._root(shop))[1]
+
+    def render(self, shop: Workshop, unit: Unit) -> Rendering:
+        root = self._root(shop)
+        folders, paths = self._reach(shop, root)
+        files = {
+            path: blob.data for path, blob in shop.contents.read(filter(shop.contents.has, paths))
+        }
+        kustomizations = {it: shop.kustomizations.data(it) for it in folders} | {self.folder: root}
+        gaps: list[str] = []
+        for folder, data in kustomizations.items():
+            kustomizations[folder] = kept = _within_reach(shop, folder, data, gaps)
+            # Left as written, its mistakes are kustomize's to find.
+            if kept != shop.kustomizations.data(folder) or folder not in shop.kustomizations.files:
+                files[_file_of(shop, folder)] = json.dumps(kept).encode()
+        build = partial(running.build, shop.tools, self.folder, root.get("kind") == "Component")
+        try:
+            made = (self._object(shop, unit, it, kustomizations) for it in build(files))
+            objects = list(filter(None, made))
+        except NotRendered as failure:
+            return Rendering(gaps=gaps, failure=failure)
+        # An override may be meant for what was left out.
+        overlays = [] if gaps else overlays_of(shop, unit, kustomizations, files, build, objects)
+        return Rendering(objects, overlays, gaps)
+
+    def _root(self, shop: Workshop) -> dict[str, Any]:
+        known = shop.kustomizations
+        if self.folder in known.files and known.document(self.folder) is None:
+            return {}
+        root = dict(known.data(self.folder))
+        if self.folder not in known.files:
+            root = {"resources": _as_flux_lists(shop, self.folder)}
+        for key, added in json.loads(self.additions).items():
+            own = root.get(key)
+            if isinstance(own, list) and isinstance(added, list):
+                names = [dig(it, ["name"]) for it in added] if key == "images" else []
+                added = [it for it in own if dig(it, ["name"]) not in names] + added
+            root[key] = own | added if isinstance(own, dict) and isinstance(added, dict) else added
+        return root
+
+    def _reach(self, shop: Workshop, root: dict[str, Any]) -> tuple[list[str], set[str]]:
+        known = shop.kustomizations
+        folders, paths = known.reached_from(known.references_in(root, self.folder))
+        return [self.folder, *folders], paths | {_file_of(shop, self.folder)}
+
+    def _object(
+        self, shop: Workshop, unit: Unit, built: running.Built, kustomizations: dict[str, Any]
+    ) -> KubernetesObject | None:
+        body, faults = self.variables.applied_to(built) if self.variables else (built.body, ())
+        path = built.origin if shop.contents.has(built.origin) else _file_of(shop, self.folder)
+        file = shop.contents.text(path)
+        writings = partial(writings_of, shop, unit, built, list(kustomizations))
+        fallback = cache(partial(_start_of, file, unit))
+        source = RenderedSource(file.path if file else unit.place, body, writings, fallback)
+        obj = object_from(body, source, unit.target)
+        return obj and replace(obj, provenance=Provenance(variable_faults=faults))
+
+
+def _start_of(file: TextFile | None, unit: Unit) -> Span:
+    if file is None and unit.owner:
+        return unit.owner.source.locate(())
+    return (file or TextFile(unit.place, "")).at(0)
+
+
+def _file_of(shop: Workshop, folder: str) -> str:
+    return shop.kustomizations.files.get(folder) or join(folder, "kustomization.yaml")
+
+
+def _as_flux_lists(shop: Workshop, folder: str) -> list[str]:
+    """Every manifest below a folder without a kustomization, and each folder that has one."""
+    own = shop.contents.text(".sourceignore")
+    try:
+        is_ignored = path_matcher([*_FLUX_IGNORES, *(own.text.splitlines() if own else ())])
+    except ValueError:
+        is_ignored = path_matcher(_FLUX_IGNORES)
+    listed, files = set(), []
+    for path in shop.contents.under(folder):
+        if not is_ignored(path):
+            above = folders_above(within(path, folder))[:-1]
+            holders = [it for it in above if join(folder, it) in shop.kustomizations.files]
+            listed.update(holders[-1:])
+            files += [path] if not holders and path.endswith((".yaml", ".yml")) else []
+    listed.update(within(it, folder) for it in shop.index.mentioning(shop.contents, files))
+    return [f"{ROOT}/{it}" for it in sorted(listed)]
+
+
+def _within_reach(
+    shop: Workshop, folder: str, data: dict[str, Any], gaps: list[str]
+) -> dict[str, Any]:
+    """The kustomization without what would need the network or a plug-in."""
+    known, dropped = shop.kustomizations, []
+    for reference in known.references_in(data, folder):
+        if reference.is_outside and not shop.contents.has(reference.path):
+            if reference.use is not Use.OBJECTS:
+                raise NotRendered(f"it reads {_outside(reference)}")
+            gaps.append(f"it is built without {_outside(reference)}")
+            dropped.append(reference.address)
+    for address, settings in known.plugin_settings(data, folder).items():
+        if any(it.get("apiVersion") != "builtin" for it in settings):
+            gaps.append(f"it is built without the plug-in {code(settings[0].get('kind'))}")
+            dropped.append(address)
+    kept = dict(data)
+    for key in {str(it[0]) for it in dropped}:
+        kept[key] = [it for index, it in enumerate(data[key]) if (key, index) not in dropped]
+    for key in ("helmCharts", "helmChartInflationGenerator"):
+        if kept.pop(key, None):
+            gaps.append(f"it is built without its {code(key)}")
+            kept.setdefault("resources", [])
+    return kept
+
+
+def _outside(reference: Reference) -> str:
+    # A login or a query may hold a token.
+    name = reference.text.rpartition("@")[2].partition("?")[0]
+    return f"{code(name)}, which is outside the repository"

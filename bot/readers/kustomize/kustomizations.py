@@ -1,0 +1,161 @@
+"""The kustomizations of one side, and the files and folders that each refers to."""
+
+import re
+from collections.abc import Iterable, Iterator
+from enum import Enum, auto
+from functools import cached_property
+from posixpath import basename
+from typing import Any, NamedTuple
+
+from bot.model.paths import Address
+from bot.model.text import TextFile
+from bot.model.values import dig
+from bot.readers.contents import Contents
+from bot.readers.reading import Unreadable
+from bot.readers.scope import folder_of, join
+from bot.readers.yaml.documents import Document, load_documents
+
+KUSTOMIZATION_FILES = ("kustomization.yaml", "kustomization.yml", "Kustomization")
+
+_REMOTE = re.compile(r"://|^git(@|::)|^(github|gitlab|bitbucket)\.(com|org)[/:]|\.git(/|\?|$)")
+_GENERATOR_FILES = ("files.*", "envs.*", "env")
+
+
+class Use(Enum):
+    OBJECTS = auto()
+    PLUGIN = auto()
+    DATA = auto()
+
+
+_PATHS = {
+    **dict.fromkeys(("resources.*", "bases.*", "components.*"), Use.OBJECTS),
+    **dict.fromkeys(("generators.*", "transformers.*", "validators.*"), Use.PLUGIN),
+    **dict.fromkeys(
+        (
+            *("patches.*", "patches.*.path", "patchesJson6902.*.path", "patchesStrategicMerge.*"),
+            *("replacements.*.path", "configurations.*", "crds.*", "openapi.path"),
+            *(
+                f"{it}Generator.*.{key}"
+                for it in ("configMap", "secret")
+                for key in _GENERATOR_FILES
+            ),
+        ),
+        Use.DATA,
+    ),
+}
+_PLUGIN_PATHS = ("path", "paths.*", "targetFilePath", "replacements.*.path", *_GENERATOR_FILES)
+
+
+class Reference(NamedTuple):
+    address: Address
+    text: str
+    path: str
+    use: Use
+
+    @property
+    def is_outside(self) -> bool:
+        return (
+            bool(_REMOTE.search(self.text))
+            or self.text[:1] == "/"
+            or self.path[:3] in ("..", "../")
+        )
+
+
+class Kustomizations:
+    def __init__(self, contents: Contents) -> None:
+        self._contents = contents
+        self._documents: dict[str, Document | None] = {}
+        self._references: dict[str, list[Reference]] = {}
+        paths = (it for it in contents.blob_ids if basename(it) in KUSTOMIZATION_FILES)
+        self.files = {folder_of(it): it for it in sorted(filter(contents.has, paths))}
+        """By folder."""
+        contents.texts(self.files.values())
+
+    def document(self, folder: str) -> Document | None:
+        if folder not in self._documents:
+            self._documents[folder] = self._contents.mapping(self.files.get(folder, ""))
+        return self._documents[folder]
+
+    def data(self, folder: str) -> dict[str, Any]:
+        document = self.document(folder)
+        return document.data if document else {}
+
+    def references(self, folder: str) -> list[Reference]:
+        if folder not in self._references:
+            self._references[folder] = self.references_in(self.data(folder), folder)
+        return self._references[folder]
+
+    def references_in(self, data: dict[str, Any], folder: str) -> list[Reference]:
+        found = [it for pattern, use in _PATHS.items() for it in _find(data, pattern, folder, use)]
+        # A plug-in's settings name files too, from the folder of the kustomization that runs it.
+        return found + [
+            Reference((), it.text, it.path, Use.DATA)
+            for settings in self.plugin_settings(data, folder).values()
+            for body in settings
+            for pattern in _PLUGIN_PATHS
+            for it in _find(body, pattern, folder, Use.DATA)
+        ]
+
+    def plugin_settings(self, data: dict[str, Any], folder: str) -> dict[Address, list[Any]]:
+        """The documents behind each entry of `generators`, `transformers` and `validators`."""
+        settings: dict[Address, list[Any]] = {}
+        for pattern in (it for it, use in _PATHS.items() if use is Use.PLUGIN):
+            for address, text in _strings(data, pattern.split(".")):
+                path = join(folder, text)
+                paths = self._contents.under(path) if path in self.files else [path]
+                files = self._contents.texts(paths).values()
+                settings[address] = _bodies([text] if "\n" in text else [it.text for it in files])
+        return settings
+
+    def reached_from(self, references: Iterable[Reference]) -> tuple[list[str], set[str]]:
+        """The folders of the kustomizations, outermost first, and every file that they read."""
+        folders: dict[str, None] = {}
+        files: set[str] = set()
+        queue = list(references)
+        for reference in queue:
+            if reference.path not in self.files:
+                files.add(reference.path)
+            elif reference.path not in folders:
+                folders[reference.path] = None
+                files.add(self.files[reference.path])
+                queue += self.references(reference.path)
+        return list(folders), files
+
+    def is_input(self, path: str) -> bool:
+        """Whether it is a patch or the like, which may look like an object and is none."""
+        return path in self._inputs
+
+    @cached_property
+    def _inputs(self) -> set[str]:
+        every = [it for folder in self.files for it in self.references(folder)]
+        listed = {it.path for it in every if it.use is Use.OBJECTS}
+        return {it.path for it in every} - listed | set(self.files.values())
+
+
+def _find(data: Any, pattern: str, folder: str, use: Use) -> Iterator[Reference]:
+    for address, text in _strings(data, pattern.split(".")):
+        # A generator's file may be given as `key=path`. Text of several lines is inline.
+        name = text.partition("=")[2] or text if "files" in address else text
+        if name and "\n" not in name and not name.startswith("{"):
+            yield Reference(address, name, join(folder, name), use)
+
+
+def _strings(data: Any, steps: list[str], above: Address = ()) -> Iterator[tuple[Address, str]]:
+    if not steps:
+        if isinstance(data, str):
+            yield above, data
+    elif steps[0] != "*":
+        yield from _strings(dig(data, steps[:1]), steps[1:], (*above, steps[0]))
+    elif isinstance(data, list):
+        for index, item in enumerate(data):
+            yield from _strings(item, steps[1:], (*above, index))
+
+
+def _bodies(texts: list[str]) -> list[Any]:
+    bodies = []
+    for text in texts:
+        try:
+            bodies += [it.data for it in load_documents(TextFile("", text))]
+        except Unreadable:
+            continue
+    return [it for it in bodies if dig(it, ["metadata"])]

@@ -1,0 +1,1 @@
+"""Finds the Targets on each side, and renders those that a change affects."""

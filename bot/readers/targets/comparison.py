@@ -1,0 +1,166 @@
+"""Walks both sides' Targets in step, and renders those that the change affects."""
+
+import os
+from collections.abc import Collection
+from dataclasses import dataclass
+from functools import cached_property
+
+from bot.model import Resource
+from bot.readers.helm.charts import CHART_FILE, chart_above, is_other_values
+from bot.readers.manifests import MANIFEST_SUFFIXES
+from bot.readers.rendering import Rendering, Unit
+from bot.readers.scope import folders_above, join, within
+from bot.readers.targets.survey import Survey
+
+_MAX_THREADS = 8
+
+
+@dataclass(frozen=True)
+class Rendered:
+    unit: Unit
+    rendering: Rendering
+    inputs: frozenset[str]
+
+
+@dataclass(frozen=True)
+class Pair:
+    """One Target on both sides. A side that does not have it is None."""
+
+    name: str
+    base: Rendered | None
+    head: Rendered | None
+
+    @property
+    def sides(self) -> list[Rendered]:
+        return list(filter(None, [self.base, self.head]))
+
+    @property
+    def is_comparable(self) -> bool:
+        return not any(it.rendering.failure for it in self.sides)
+
+    def resources(self, side: Rendered | None) -> list[Resource]:
+        if side is None:
+            return []
+        return [*side.rendering.facts, *(side.rendering.objects if self.is_comparable else ())]
+
+
+class Comparison:
+    def __init__(self, base: Survey, head: Survey, changed: Collection[str]) -> None:
+        self.base, self.head = base, head
+        self.changed = frozenset(changed)
+        self.rendered: dict[str, Pair] = {}
+        """The affected Targets, and those that were rendered to find them."""
+        self.affected: list[Pair] = []
+        if any(map(self._may_be_input, changed)):
+            self._survey()
+
+    def _may_be_input(self, path: str) -> bool:
+        """A change to nothing but a program's code needs no survey."""
+        return path.endswith(MANIFEST_SUFFIXES) or any(
+            it.shop.contents.has(join(folder, CHART_FILE)) or folder in it.shop.kustomizations.files
+            for it in (self.base, self.head)
+            for folder in folders_above(path)
+        )
+
+    def _survey(self) -> None:
+        for add in (Survey.add_tops, Survey.add_assumed):
+            for side in (self.base, self.head):
+                add(side)
+            while names := [it for it in self._names() if self._is_needed(it)]:
+                self._render(names)
+        self.affected = [it for name, it in self.rendered.items() if self._is_affected(name)]
+
+    def _names(self) -> list[str]:
+        return list(self.head.units | self.base.units)
+
+    def _sides(self, name: str) -> list[tuple[Survey, Unit]]:
+        return [(it, it.units[name]) for it in (self.base, self.head) if name in it.units]
+
+    def _is_affected(self, name: str) -> bool:
+        if any(self.changed & side.inputs(unit) for side, unit in self._sides(name)):
+            return True
+        old, new = self.base.units.get(name), self.head.units.get(name)
+        if old is None and new and not new.owner:
+            # It is only no longer claimed by another.
+            return False
+        return old != new or name in self._charts_with_new_values
+
+    def _is_needed(self, name: str) -> bool:
+        rendered = self.rendered.get(name)
+        if rendered and len(rendered.sides) == len(self._sides(name)):
+            return False
+        return self._is_affected(name) or any(
+            side.may_declare_targets(unit) or self._stirred & side.inputs(unit)
+            for side, unit in self._sides(name)
+        )
+
+    @cached_property
+    def _charts_with_new_values(self) -> set[str]:
+        """Their defaults show which faults the chart had before."""
+        added = (it for it in self.changed if not self.base.shop.contents.has(it))
+        found = ((it, chart_above(it, self.head.shop.contents.blob_ids)) for it in added)
+        return {chart for path, chart in found if chart and is_other_values(within(path, chart))}
+
+    @cached_property
+    def _stirred(self) -> set[str]:
+        """The files of the HelmReleases and the like whose chart, source or values change."""
+        old, new = ({(it.place, it) for it in side.as_written} for side in (self.base, self.head))
+        return {place for place, _ in old ^ new} | {
+            unit.place
+            for side in (self.base, self.head)
+            for unit in side.as_written
+            if self.changed & side.inputs(unit)
+        }
+
+    def _render(self, names: list[str]) -> None:
+        from concurrent.futures import ThreadPoolExecutor
+
+        jobs = [(side, name) for name in names for side, _ in self._sides(name)]
+        for side in (self.base, self.head):
+            # One request to a blobless mirror, in place of one for each Target.
+            paths = side.claimed(side.units[it] for it in names if it in side.units)
+            list(side.shop.contents.read(filter(side.shop.contents.has, paths)))
+        with ThreadPoolExecutor(min(os.cpu_count() or 1, _MAX_THREADS)) as pool:
+            list(pool.map(lambda job: job[0].rendering(job[1]), jobs))
+        for name in names:
+            base, head = (
+                Rendered(it.units[name], it.rendering(name), it.inputs(it.units[name]))
+                if name in it.units
+                else None
+                for it in (self.base, self.head)
+            )
+            self.rendered[name] = pair = Pair(name, base, head)
+            # Both sides fall back alike, or a failed render would look like a deletion.
+            for side, unit in self._sides(name):
+                objects = (
+                    side.rendering(name).objects
+                    if pair.is_comparable
+                    else side.objects_as_written(unit)
+                )
+                side.add_children(unit, objects)
+
+    def loose_paths(self) -> tuple[set[str], set[str]]:
+        """The files to read as they are written, in base and in head."""
+        failed = {
+            path
+            for it in self.affected
+            if not it.is_comparable
+            for side in it.sides
+            for path in side.inputs
+        }
+        fine = {
+            path
+            for it in self.affected
+            if it.is_comparable
+            for side in it.sides
+            for path in side.inputs
+        }
+        fallback = self.changed & failed - fine
+        # What a new Target takes over may have been deployed by hand.
+        taken = {
+            path for it in self.affected if it.head and it.is_comparable for path in it.head.inputs
+        }
+        return (
+            set(self.changed | taken) - self.base.claimed() | fallback,
+            set(self.changed) - self.head.claimed() | fallback,
+        )

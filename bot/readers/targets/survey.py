@@ -1,0 +1,127 @@
+"""The Targets of one side. Those that a rendered object declares are found level by level."""
+
+import re
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
+from functools import cached_property
+
+from bot.model import (
+    APPLICATION,
+    APPLICATION_SET,
+    DEPLOYERS,
+    FLUX_KUSTOMIZATION,
+    HELM_RELEASE,
+    KubernetesObject,
+)
+from bot.readers.gitops.application_sets import application_set_unit
+from bot.readers.gitops.applications import application_unit
+from bot.readers.gitops.context import Context
+from bot.readers.gitops.flux_kustomizations import flux_kustomization_unit
+from bot.readers.gitops.helm_releases import helm_release_unit
+from bot.readers.helm.installs import Install
+from bot.readers.rendering import Rendering, Unit
+from bot.readers.targets import assumed
+from bot.readers.workshop import Workshop
+
+_UNIT_OF: dict[str, Callable[[Context], Unit]] = {
+    FLUX_KUSTOMIZATION: flux_kustomization_unit,
+    HELM_RELEASE: helm_release_unit,
+    APPLICATION: application_unit,
+    APPLICATION_SET: application_set_unit,
+}
+_PARENT_KINDS = ("Kustomization", "Application", "ApplicationSet")
+_DECLARES = re.compile(r"""apiVersion["']?:\s*["']?(kustomize\.toolkit\.fluxcd|argoproj)\.io/""")
+_MAX_DEPTH = 10
+
+
+class Survey:
+    def __init__(self, shop: Workshop) -> None:
+        self.shop = shop
+        self.units: dict[str, Unit] = {}
+        self._inputs: dict[tuple[object, ...], frozenset[str]] = {}
+        self._renderings: dict[str, Rendering] = {}
+        self._deployed: dict[str, Sequence[KubernetesObject]] = {}
+
+    def inputs(self, unit: Unit) -> frozenset[str]:
+        if unit.recipes not in self._inputs:
+            paths = (path for it in unit.recipes for path in it.inputs(self.shop))
+            self._inputs[unit.recipes] = frozenset(paths)
+        return self._inputs[unit.recipes]
+
+    def rendering(self, name: str) -> Rendering:
+        if name not in self._renderings:
+            self._renderings[name] = self.units[name].render(self.shop)
+        return self._renderings[name]
+
+    def claimed(self, units: Iterable[Unit] | None = None) -> set[str]:
+        """The files that belong to a Target."""
+        return set().union(*map(self.inputs, self.units.values() if units is None else units))
+
+    @cached_property
+    def as_written(self) -> list[Unit]:
+        """The Target of each Argo CD or Flux object, before anything has patched that object."""
+        return [
+            _UNIT_OF[it.type](Context(self.shop, it)) for it in self.shop.plain.objects(*DEPLOYERS)
+        ]
+
+    def add_tops(self) -> None:
+        """The Argo CD and Flux objects that nothing else deploys, and the overlays that hold such."""
+        roots = assumed.kustomize_roots(self.shop, self.claimed(self.as_written))
+        holders = [
+            it for it in roots if any(own.place in self.inputs(it) for own in self.as_written)
+        ]
+        held = self.claimed(holders).union(
+            *(self.inputs(it) - {it.place} for it in self.as_written)
+        )
+        for unit in [*(it for it in self.as_written if it.place not in held), *holders]:
+            self._add(unit)
+
+    def add_assumed(self) -> None:
+        recipes = (recipe for it in self.units.values() for recipe in it.recipes)
+        deployed = {
+            it.chart for it in recipes if isinstance(it, Install) and isinstance(it.chart, str)
+        }
+        roots = assumed.kustomize_roots(self.shop, self.claimed())
+        for unit in [*roots, *assumed.chart_units(self.shop, deployed)]:
+            self._add(unit)
+
+    def add_children(self, unit: Unit, objects: Sequence[KubernetesObject]) -> None:
+        self._deployed[unit.target.name] = objects
+        lineage = unit.lineage
+        around = [obj for it in reversed(lineage) for obj in self._deployed.get(it.target.name, ())]
+        for obj in objects if len(lineage) < _MAX_DEPTH else ():
+            # Flux's bootstrap Kustomization, and Argo CD's root Application, deploy themselves.
+            is_above = any(it.owner and _is_same(it.owner, obj) for it in lineage)
+            if obj.type in _UNIT_OF and not is_above:
+                self._add(_UNIT_OF[obj.type](Context(self.shop, obj, unit, around)))
+
+    def objects_as_written(self, unit: Unit) -> list[KubernetesObject]:
+        """What stands in for a render that failed."""
+        return self.shop.plain.objects_in(sorted(self.inputs(unit)))
+
+    def may_declare_targets(self, unit: Unit) -> bool:
+        """Other than those of HelmReleases, which claim no files that matter unless they change."""
+        if unit.owner and unit.owner.type == APPLICATION_SET:
+            return True
+        return not self._declaring_files.isdisjoint(self.inputs(unit))
+
+    @cached_property
+    def _declaring_files(self) -> set[str]:
+        contents, index = self.shop.contents, self.shop.index
+        own = set(self.shop.kustomizations.files.values())
+        paths = [it for it in self.shop.plain.manifest_paths if it not in own]
+        texts = contents.texts(index.mentioning(contents, paths, _PARENT_KINDS))
+        return {path for path, file in texts.items() if _DECLARES.search(file.text)}
+
+    def _add(self, unit: Unit) -> None:
+        known = self.units.get(unit.target.name)
+        if known and known != unit and unit.owner:
+            # Namesakes in clusters that no folder's name tells apart.
+            name = f"{unit.target.name} from {unit.lineage[0].place}"
+            unit = replace(unit, target=replace(unit.target, name=name))
+        self.units.setdefault(unit.target.name, unit)
+
+
+def _is_same(one: KubernetesObject, other: KubernetesObject) -> bool:
+    is_near = one.namespace == other.namespace or not one.namespace
+    return (one.type, one.name) == (other.type, other.name) and is_near

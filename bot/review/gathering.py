@@ -1,0 +1,66 @@
+"""Reads and renders what a change touches, and pairs it into Changes."""
+
+from collections.abc import Callable
+from functools import cached_property
+
+from bot.git.snapshot import Snapshot
+from bot.model import Settings
+from bot.readers.contents import BlobStore, Contents
+from bot.readers.helm.images import charts_shipping
+from bot.readers.index import Index
+from bot.readers.scope import Scope
+from bot.readers.targets.comparison import Comparison
+from bot.readers.targets.survey import Survey
+from bot.readers.tree import Tree
+from bot.readers.workshop import Workshop
+from bot.review.broken_files import BrokenFiles
+from bot.review.broken_targets import BrokenTargets
+from bot.review.pairing import pair
+from bot.tools.options import RenderOptions
+from bot.tools.toolbox import Toolbox
+
+
+class Gathering:
+    def __init__(
+        self,
+        base: Snapshot,
+        head: Snapshot,
+        base_tip: Callable[[], Snapshot],
+        settings: Settings,
+        options: RenderOptions,
+    ) -> None:
+        self._store, self._base_tip, scope = BlobStore(), base_tip, Scope(settings)
+        old = Workshop(Contents(base, self._store), settings, scope, Index(), Toolbox(options))
+        new = old.on(Contents(head, self._store))
+        changed = {
+            it for it in new.contents.changed_since(old.contents) if not scope.is_skipped(it)
+        }
+        self.comparison = comparison = Comparison(Survey(old), Survey(new), changed)
+        rendered = [name for name, it in comparison.rendered.items() if it.is_comparable]
+        self.base, self.head = Tree(comparison.base, rendered), Tree(comparison.head, rendered)
+
+        shipped = charts_shipping(new, changed)
+        before, after = (
+            tree.read(loose, changed, shipped)
+            for tree, loose in zip((self.base, self.head), comparison.loose_paths(), strict=True)
+        )
+        self.unreadable_paths = frozenset(after.failures)
+        self.broken_files = BrokenFiles(before, after)
+        self.broken_targets = BrokenTargets(comparison)
+        changes = pair(
+            before.resources + [r for it in comparison.affected for r in it.resources(it.base)],
+            after.resources + [r for it in comparison.affected for r in it.resources(it.head)],
+            lasting=comparison.head.units,
+        )
+        self.changes = [
+            it
+            for it in changes
+            if not (self.broken_files.may_hide(it) or self.broken_targets.may_hide(it))
+        ]
+
+    @cached_property
+    def base_tip(self) -> Tree:
+        shop, snapshot = self.comparison.base.shop, self._base_tip()
+        if snapshot is shop.contents.snapshot:
+            return self.base
+        return Tree(Survey(shop.on(Contents(snapshot, self._store))))

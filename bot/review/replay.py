@@ -1,0 +1,37 @@
+"""Reviews a branch's past changes, as if each were a pull request."""
+
+from collections.abc import Callable
+
+from bot.git.repository import GitError, Repository
+from bot.model.replay import PastChange, Replay
+from bot.review.pipeline import Commits, review
+from bot.tools.options import RenderOptions
+
+COMMITS_PER_CHANGE = 20
+"""How many commits are searched for each change that is wanted."""
+
+
+def replay(
+    repository: Repository,
+    tip: str,
+    count: int,
+    options: RenderOptions,
+    advance: Callable[[], None],
+) -> Replay:
+    """The tip's settings count throughout, since those are the ones on trial."""
+    changes: list[PastChange] = []
+    failures = []
+    for commit in repository.merged_changes(tip, count * COMMITS_PER_CHANGE):
+        if len(changes) == count:
+            break
+        try:
+            report = review(
+                repository, Commits(commit.parent, commit.id, commit.parent, tip), options
+            )
+        except GitError as error:
+            failures.append((commit.id, str(error)))
+            continue
+        if report.targets or report.unchecked or report.findings:
+            changes.append(PastChange(commit.id, commit.date, commit.subject, report))
+            advance()
+    return Replay(tuple(changes), tuple(failures))

@@ -1,0 +1,82 @@
+"""The errors that are only warnings, because they are in doubt or the author probably means them."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterable
+from dataclasses import replace
+
+from bot.model import (
+    Change,
+    Chart,
+    Effect,
+    KubernetesObject,
+    Problem,
+    Resource,
+    Step,
+    When,
+    code,
+    parse_version,
+)
+from bot.review.checks import Result
+
+_RELAUNCH = "The chart's major bump announces this, so it does not block."
+
+
+def soften_doubts(result: Result) -> Result:
+    problem = result.error
+    resource = problem.at.resource if problem else None
+    if isinstance(resource, KubernetesObject) and resource.provenance.doubt:
+        return result.as_warning(resource.provenance.doubt)
+    return result
+
+
+def relaunched_charts(changes: Iterable[Change[Resource]]) -> dict[str, str]:
+    """The new version of each chart that takes a major bump, or before 1.0 a minor one."""
+    found = {}
+    for before, after in ((it.before, it.after) for it in changes):
+        if isinstance(before, Chart) and isinstance(after, Chart):
+            old, new = (parse_version(it.at("version").text) for it in (before, after))
+            if (
+                old
+                and new
+                and (new.major, 0 if old.major else new.minor)
+                > (old.major, 0 if old.major else old.minor)
+            ):
+                found[after.name] = str(new)
+    return found
+
+
+def upgrade_failures(results: Iterable[Result], changed: Collection[str]) -> dict[str, list[str]]:
+    """Why a plain upgrade fails for everyone who installs a chart, by its folder."""
+    reasons: dict[str, dict[str, None]] = defaultdict(dict)
+    for result in results:
+        if (problem := result.error) and (chart := _chart_at_fault(result, problem, changed)):
+            obj = problem.at.resource
+            kind = obj.type.partition(".")[0]
+            is_refused = result.effect is Effect.REJECTED
+            reason = (
+                f"the upgrade of its {kind} is refused"
+                if is_refused
+                else f"an upgrade loses its {kind}'s data"
+            )
+            reasons[chart][reason] = None
+    return {chart: list(it) for chart, it in reasons.items()}
+
+
+def soften_relaunch(result: Result, relaunched: dict[str, str], changed: Collection[str]) -> Result:
+    problem = result.error
+    chart = _chart_at_fault(result, problem, changed) if problem else None
+    if not (problem and chart in relaunched):
+        return result
+    text = f"Put the steps for existing installs in the upgrade notes of {code(chart)} {code(relaunched[str(chart)])}."
+    steps = (Step(When.BEFORE_MERGE, text), *problem.steps)
+    return replace(result, outcome=replace(problem, steps=steps)).as_warning(_RELAUNCH)
+
+
+def _chart_at_fault(result: Result, problem: Problem, changed: Collection[str]) -> str | None:
+    """Only a chart's own Targets stand for other people's installs."""
+    obj = problem.at.resource
+    is_upgrade = not result.is_condition and result.effect in (Effect.REJECTED, Effect.DESTROYS)
+    if not (is_upgrade and isinstance(obj, KubernetesObject)) or obj.target.is_declared:
+        return None
+    has_new_values = any(it in changed for it in obj.provenance.values_files)
+    return None if has_new_values else obj.provenance.chart or None

@@ -1,0 +1,133 @@
+"""Finds the edit behind a rendered field: the one whose undoing changes that field."""
+
+import re
+from collections.abc import Callable, Iterable
+from typing import NamedTuple
+
+from bot.model import Change, Field, Resource, same_value, walk
+from bot.model.text import Span, TextFile
+from bot.readers.helm.charts import CHART_FILE
+from bot.readers.manifests import MANIFEST_SUFFIXES
+from bot.readers.rendering import NotRendered, Rendering
+from bot.readers.targets.comparison import Comparison
+from bot.review.tracing.hunks import Hunk, hunks_between
+from bot.review.tracing.trials import Trials, counterpart
+
+_MAX_TRIES = 12
+_MAX_WORDS = 40
+
+
+class Place(NamedTuple):
+    span: Span
+    in_base: bool = False
+
+
+class Tracer:
+    def __init__(self, comparison: Comparison, trials: Trials) -> None:
+        self._comparison, self._trials = comparison, trials
+        self._hunks: dict[str, list[Hunk]] = {}
+        self._causes: dict[object, Hunk] = {}
+
+    def place(self, field: Field, change: Change[Resource]) -> Place:
+        resource, in_base = field.resource, field.resource is not change.after
+        earlier = change.before.body if change.before and not in_base else None
+        written = Place(resource.source.locate(field.address, earlier), in_base)
+        if resource.target.name not in self._comparison.rendered or resource.target.is_loose:
+            return written
+        old, new = (it and it.at(field.path).raw for it in (change.before, change.after))
+        if change.before and change.after and same_value(old, new) and change.differences:
+            return written
+        hunks, words = self._reaching(resource.target.name), _words(field, old, new)
+        if own := next((it for it in hunks if it.touches(*written)), None):
+            return _on(own, words) if in_base and own.new else written
+
+        def is_undone(rendering: Rendering) -> bool:
+            other = counterpart(resource, rendering)
+            if not (other and change.after):
+                return bool(other) != bool(change.after)
+            return not same_value(other.at(field.path).raw, new)
+
+        # Other Targets most often have the same cause.
+        key = resource.source.path, field.path, repr((old, new))
+        if self._causes.get(key) not in hunks:
+            cause = self._cause(resource.target.name, hunks, words, is_undone)
+            if cause is None:
+                return written
+            self._causes[key] = cause
+        return _on(self._causes[key], words)
+
+    def place_of_failure(self, target: str, failure: NotRendered) -> Place:
+        hunks = self._reaching(target)
+        words = re.findall(r"[\w./-]{4,}", failure.reason)[:_MAX_WORDS]
+        file = self._comparison.head.shop.contents.text(failure.path or "")
+        named = file.at(file.start_of(failure.line)) if file else None
+        if named and failure.line > 1 and any(it.touches(named, False) for it in hunks):
+            return Place(named)
+        cause = self._cause(target, hunks, words, lambda _: True)
+        if cause is None and named is None and hunks:
+            cause = _ranked(hunks, words)[0]
+        if cause:
+            return _on(cause, words)
+        return Place(
+            named or TextFile(self._comparison.rendered[target].sides[-1].unit.place, "").at(0)
+        )
+
+    def _cause(
+        self,
+        target: str,
+        hunks: list[Hunk],
+        words: list[str],
+        is_undone: Callable[[Rendering], bool],
+    ) -> Hunk | None:
+        if len(hunks) == 1:
+            return hunks[0]
+        for hunk in _ranked(hunks, words)[:_MAX_TRIES]:
+            if (rendering := self._trials.render(target, hunk.undone())) and is_undone(rendering):
+                return hunk
+        return None
+
+    def _reaching(self, target: str) -> list[Hunk]:
+        """The edits to its own files, and to the objects that declare it."""
+        comparison, paths = self._comparison, set[str]()
+        pair = comparison.rendered[target]
+        for side in pair.sides:
+            paths |= side.inputs | {it.place for it in side.unit.lineage}
+        is_redeclared = len({it.unit for it in pair.sides}) > 1 or not paths & comparison.changed
+        if is_redeclared:
+            # A source, a ConfigMap of values or a parent's patch may lie anywhere.
+            paths |= {it for it in comparison.changed if it.endswith(MANIFEST_SUFFIXES)}
+        real = {comparison.head.shop.contents.real(it): it for it in paths & comparison.changed}
+        return [hunk for path in sorted(real) for hunk in self._in_file(real[path])]
+
+    def _in_file(self, path: str) -> list[Hunk]:
+        if path not in self._hunks:
+            sides = self._comparison.base, self._comparison.head
+            self._hunks[path] = list(hunks_between(*(it.shop.contents.text(path) for it in sides)))
+        return self._hunks[path]
+
+
+def _on(hunk: Hunk, words: list[str]) -> Place:
+    return Place(hunk.best_line(words), in_base=hunk.head is None)
+
+
+def _words(field: Field, old: object, new: object) -> list[str]:
+    """What the line behind a field is likely to hold."""
+    before, after = (
+        {
+            str(part)
+            for address, it in walk(side)
+            for part in (*address[-1:], it)
+            if isinstance(part, str | int)
+        }
+        for side in (old, new)
+    )
+    keys = [it for it in field.path[-2:] if isinstance(it, str)]
+    return [*keys, *sorted(before ^ after)[:_MAX_WORDS], field.resource.name]
+
+
+def _ranked(hunks: Iterable[Hunk], words: list[str]) -> list[Hunk]:
+    def rank(hunk: Hunk) -> tuple[int, bool]:
+        text = hunk.text
+        return -sum(it in text for it in words), hunk.file.path.endswith(CHART_FILE)
+
+    return sorted(hunks, key=rank)

@@ -1,0 +1,1 @@
+"""Rules for changes that delete or strand data."""

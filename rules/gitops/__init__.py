@@ -1,0 +1,1 @@
+"""Rules for Argo CD and Flux objects."""

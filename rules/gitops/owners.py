@@ -1,0 +1,30 @@
+"""Tells a renamed Argo CD or Flux object from a removed one."""
+
+from bot.model import KubernetesObject, Review, same_value
+
+_WHAT_IT_DEPLOYS = (
+    *("spec.path", "spec.chart.spec.chart", "spec.chartRef.name"),
+    *("spec.source.path", "spec.source.chart", "spec.sources", "spec.generators"),
+)
+
+
+def heir_of(removed: KubernetesObject, review: Review) -> KubernetesObject | None:
+    """A new one that has its name, or that deploys the same from the same place."""
+    for added in removed.neighbours_among(review.added(removed.type)):
+        fields = [(removed.at(it).raw, added.at(it).raw) for it in _WHAT_IT_DEPLOYS]
+        is_same_file = added.source.path == removed.source.path
+        # Many releases share one chart, so the chart alone says little.
+        is_specific = (
+            is_same_file
+            or "Helm" not in removed.kind
+            or same_value(removed.at("spec").raw, added.at("spec").raw)
+        )
+        deploys_same = any(old for old, _ in fields) and all(same_value(*it) for it in fields)
+        is_same_place = same_value(
+            removed.at("spec.destination").raw, added.at("spec.destination").raw
+        )
+        if added.name == removed.name or (
+            deploys_same and is_specific and (is_same_file or is_same_place)
+        ):
+            return added
+    return None

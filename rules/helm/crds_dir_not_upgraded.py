@@ -1,0 +1,103 @@
+"""A CRD in a chart's `crds/` folder changes or is added, and `helm upgrade` will not apply it.
+
+Helm installs that folder once. Afterwards the API server drops the new fields without a word, or
+the upgrade fails on a kind that it does not know.
+
+```diff
+ # charts/operator/crds/backups.yaml
+ properties:
++  retainDays: {type: integer}
+```
+
+**What to do.** Apply the CRDs before the upgrade, as the rollout note says. With Flux, set
+`upgrade.crds: CreateReplace`.
+
+**Not reported.** Changes to descriptions and metadata, a new chart, and installs by Argo CD or by
+Flux with `CreateReplace`.
+
+**Sources.** [Helm: caveats on CRDs](https://helm.sh/docs/chart_best_practices/custom_resource_definitions/#some-caveats-and-explanations)
+"""
+
+import shlex
+from collections.abc import Iterator
+from typing import Any
+
+from bot.model import (
+    CRD,
+    Change,
+    Effect,
+    KubernetesObject,
+    Problem,
+    Review,
+    Rule,
+    Severity,
+    Step,
+    When,
+    code,
+    code_list,
+)
+from bot.model.wording import printable
+
+rule = Rule("crds-dir-not-upgraded", __doc__, Severity.WARNING, Effect.IGNORED)
+
+
+@rule.on_change(KubernetesObject, CRD)
+def upgrade_skips_it(change: Change[KubernetesObject], review: Review) -> Iterator[Problem]:
+    if not (crd := change.after) or not _is_skipped(change, review):
+        return
+    fellows = (
+        it for it in review.head.beside(crd, CRD) if it.provenance.chart == crd.provenance.chart
+    )
+    skipped = [it for it in fellows if _is_skipped(review.change_of(it), review)] or [crd]
+    if skipped[0] is not crd:
+        return
+    chart, path = code(crd.provenance.chart), crd.source.path
+    message = (
+        f"An upgrade of {chart} will not apply this change to {code_list(it.name for it in skipped)}, "
+        "because Helm installs `crds/` only once. Apply the CRDs first."
+    )
+    folder = path[: path.rfind("crds/") + 4] if "crds/" in path else None
+    command = folder and shlex.join(
+        [
+            "kubectl",
+            "apply",
+            "--server-side",
+            "--force-conflicts",
+            "--recursive",
+            f"--filename={printable(folder)}",
+        ]
+    )
+    step = Step(
+        When.BEFORE_APPLY, f"Apply the CRDs of {chart} to each cluster that has it.", command
+    )
+    edits = (
+        it.after
+        for it in change.differences
+        if it.after.path[0] == "spec" and it.after.path[-1] != "description"
+    )
+    yield Problem(
+        crd.at("spec"), message, steps=(step,), written_at=next(edits, crd.at("metadata.name"))
+    )
+
+
+def _is_skipped(change: Change[KubernetesObject], review: Review) -> bool:
+    crd = change.resource
+    if not crd.provenance.in_crds_folder or crd.target.applier.upgrades_crds or not change.is_edit:
+        return False
+    if change.before:
+        return _essence(change.before.at("spec").raw) != _essence(crd.at("spec").raw)
+    return (
+        bool(review.base.chart(crd.provenance.chart))
+        if crd.target.is_loose
+        else review.base.has_target(crd.target)
+    )
+
+
+def _essence(data: Any) -> Any:
+    if isinstance(data, dict):
+        return {
+            key: _essence(it)
+            for key, it in data.items()
+            if key != "description" or not isinstance(it, str)
+        }
+    return [_essence(it) for it in data] if isinstance(data, list) else data

@@ -1,0 +1,103 @@
+"""A patch's `target` or an `images` entry matches nothing, and the build passes all the same.
+
+The override is silently dropped, so production runs with the base's replicas or image.
+
+```diff
+ kind: Deployment
+ metadata:
+-  name: api  # an overlay's patch has target: {name: api}
++  name: api-server
+```
+
+**What to do.** Follow the rename in the overlay, or delete the entry.
+
+**Not reported.** A pattern that still matches, an entry that matched nothing in base either, a new
+entry in a component, which may be meant for other users, and a build that lacks a remote part. An
+entry whose object is removed for good is a notice.
+
+**Sources.** [kustomize#4379](https://github.com/kubernetes-sigs/kustomize/issues/4379)
+"""
+
+from collections.abc import Iterator
+
+from bot.model import (
+    Change,
+    Effect,
+    Field,
+    Fix,
+    KubernetesObject,
+    Overlay,
+    Problem,
+    Review,
+    Rule,
+    Severity,
+    code,
+    same_value,
+)
+
+rule = Rule("override-matches-nothing", __doc__, Severity.WARNING, Effect.IGNORED)
+
+
+@rule.on_change(Overlay)
+def entry_is_dropped(change: Change[Overlay], review: Review) -> Iterator[Problem]:
+    before, after = change.before, change.after
+    if not (before and after):
+        return
+    for address in (at for at, found in after.matches().items() if not found):
+        selector = _selector(after.at(address))
+        earlier = [
+            found
+            for at, found in before.matches().items()
+            if same_value(_selector(before.at(at)).raw, selector.raw)
+        ]
+        name = selector if selector.text else selector["name"]
+        what = f"The {'image override' if selector.text else 'patch'} for {name.shown} in {code(after.name)}"
+        if not earlier and after.at("kind").text != "Component":
+            yield Problem(
+                name, f"{what} matches nothing, so it has no effect. Correct the name.", name.text
+            )
+        elif earlier and (lost := next(filter(None, earlier[0]), None)):
+            yield _no_longer_matching(what, name, review.change_of(lost), review)
+
+
+def _selector(entry: Field) -> Field:
+    return entry["name" if entry.path[0] == "images" else "target"]
+
+
+def _no_longer_matching(
+    what: str, name: Field, lost: Change[KubernetesObject], review: Review
+) -> Problem:
+    old = lost.resource
+    message = f"{what} no longer matches {code(old.label)} or anything else, so it has no effect."
+    if lost.after:
+        edits = sorted((it.after for it in lost.differences), key=lambda it: it.path[-1] != "image")
+        return Problem(
+            name, f"{message} Follow the change there.", name.text, cause=next(iter(edits), None)
+        )
+    heirs = [
+        it
+        for it in review.added()
+        if it.target == old.target and (it.source.path == old.source.path or it.type == old.type)
+    ]
+    if not heirs:
+        return Problem(
+            name,
+            f"{message} Delete it.",
+            name.text,
+            severity=Severity.NOTICE,
+            cause=old.at("metadata.name"),
+        )
+    is_plain = (
+        len(heirs) == 1
+        and heirs[0].type == old.type
+        and name.text == old.name
+        and name.path[0] != "images"
+    )
+    fix = Fix(f"Target {code(heirs[0].name)}", name.set(heirs[0].name)) if is_plain else None
+    return Problem(
+        name,
+        f"{message} Follow the rename there.",
+        name.text,
+        fix,
+        cause=heirs[0].at("metadata.name"),
+    )

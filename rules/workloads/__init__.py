@@ -1,0 +1,1 @@
+"""Rules for workloads, and for what selects, scales or configures their pods."""

@@ -1,0 +1,40 @@
+"""Counts of pods."""
+
+import math
+from fnmatch import fnmatchcase
+
+from bot.model import Field, KubernetesObject
+
+
+def applies_replicas(workload: KubernetesObject) -> bool:
+    """False where Argo CD is told to leave the live count alone."""
+    patterns = workload.target.applier.leaves_replicas_of
+    return not any(
+        fnmatchcase(workload.kind, kind) and fnmatchcase(workload.name, name)
+        for kind, name in patterns
+    )
+
+
+def count_in(field: Field, default: int) -> int | None:
+    if field.is_absent:
+        return default
+    return field.raw if type(field.raw) is int else None
+
+
+def least_replicas(autoscaler: KubernetesObject) -> Field:
+    return autoscaler.at(
+        "spec.minReplicaCount" if autoscaler.kind == "ScaledObject" else "spec.minReplicas"
+    )
+
+
+def share_of(total: int, amount: object, *, round_up: bool) -> int | None:
+    """A number of pods that is given as itself or as a percentage."""
+    if (
+        isinstance(amount, str)
+        and amount.endswith("%")
+        and amount[:-1].isdecimal()
+        and len(amount) < 9
+    ):
+        exact = total * int(amount[:-1]) / 100
+        return math.ceil(exact) if round_up else math.floor(exact)
+    return amount if type(amount) is int else None

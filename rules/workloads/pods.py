@@ -1,0 +1,113 @@
+"""What a workload's pods are: their template, labels and count, and the objects that they name."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from bot.model import Field, KubernetesObject, Side
+
+SCALED = ("Deployment.apps", "StatefulSet.apps", "ReplicaSet.apps", "Rollout.argoproj.io")
+LONG_RUNNING = (*SCALED, "DaemonSet.apps")
+WORKLOADS = (*LONG_RUNNING, "ReplicationController", "Job.batch", "CronJob.batch", "Pod")
+AUTOSCALERS = ("HorizontalPodAutoscaler.autoscaling", "ScaledObject.keda.sh")
+CLAIM = "PersistentVolumeClaim"
+
+_SOURCES = {"configMap": "ConfigMap", "secret": "Secret"}
+
+
+class Reference(NamedTuple):
+    type: str
+    name: Field
+    key: Field | None = None
+    is_optional: bool = False
+    is_read_once: bool = False
+    """A running pod never sees a later value."""
+
+
+def template_of(workload: KubernetesObject) -> Field:
+    if workload.type == "Pod":
+        return workload.root
+    return workload.at(
+        "spec.jobTemplate.spec.template" if workload.kind == "CronJob" else "spec.template"
+    )
+
+
+def labels_of(workload: KubernetesObject) -> Field:
+    return template_of(workload).at("metadata.labels")
+
+
+def containers_of(workload: KubernetesObject) -> list[Field]:
+    spec = template_of(workload)["spec"]
+    return [*spec["containers"].children(), *spec["initContainers"].children()]
+
+
+def share_namespace(one: KubernetesObject, other: KubernetesObject) -> bool:
+    """One that names none is taken to be in the other's."""
+    return one.namespace == other.namespace or not (one.namespace and other.namespace)
+
+
+def near(obj: KubernetesObject, side: Side, *types: str) -> list[KubernetesObject]:
+    """What is deployed with an object, into its namespace."""
+    return [it for it in side.beside(obj, *types) if share_namespace(it, obj)]
+
+
+def autoscaler_of(workload: KubernetesObject, side: Side) -> KubernetesObject | None:
+    def is_its(target: Field) -> bool:
+        return (target["kind"].text or "Deployment", target["name"].text) == (
+            workload.kind,
+            workload.name,
+        )
+
+    return next(
+        (it for it in near(workload, side, *AUTOSCALERS) if is_its(it.at("spec.scaleTargetRef"))),
+        None,
+    )
+
+
+def references_of(workload: KubernetesObject) -> Iterator[Reference]:
+    spec, containers = template_of(workload)["spec"], containers_of(workload)
+    yield Reference("ServiceAccount", spec["serviceAccountName"])
+    for word, type_ in _SOURCES.items():
+        whole = (
+            it[f"{word}Ref"] for container in containers for it in container["envFrom"].children()
+        )
+        keyed = (
+            it["valueFrom"][f"{word}KeyRef"]
+            for container in containers
+            for it in container["env"].children()
+        )
+        for source in (it for it in (*whole, *keyed) if it.is_set):
+            key = source["key"] if source["key"].is_set else None
+            yield Reference(type_, source["name"], key, source["optional"].value is True, True)
+    mounts = [it for container in containers for it in container["volumeMounts"].children()]
+    for volume in spec["volumes"].children():
+        yield Reference(CLAIM, volume.at("persistentVolumeClaim.claimName"))
+        sub_paths = [
+            it["subPath"]
+            for it in mounts
+            if it["name"].raw == volume["name"].raw and it["subPath"].text
+        ]
+        for holder in (volume, *volume.at("projected.sources").children()):
+            for word, type_ in _SOURCES.items():
+                if holder[word].is_set:
+                    yield from _in_volume(type_, holder[word], sub_paths)
+
+
+def _in_volume(type_: str, source: Field, sub_paths: list[Field]) -> Iterator[Reference]:
+    name = source["secretName"] if source["secretName"].is_set else source["name"]
+    is_optional, items = source["optional"].value is True, source["items"].children()
+    yield Reference(type_, name, None, is_optional)
+    for item in items:
+        is_pinned = any(it.text == item["path"].text for it in sub_paths)
+        yield Reference(type_, name, item["key"], is_optional, is_pinned)
+    # A subPath that names no key gives an empty folder, and no error.
+    yield from (Reference(type_, name, it, True, True) for it in sub_paths if not items)
+
+
+def references_to(obj: KubernetesObject, workload: KubernetesObject) -> list[Reference]:
+    return [it for it in references_of(workload) if (it.type, it.name.text) == (obj.type, obj.name)]
+
+
+def entries_of(config: KubernetesObject) -> dict[str, Field]:
+    """Those of a ConfigMap or a Secret, by key."""
+    sections = ("data", "binaryData", "stringData")
+    return {str(it.path[-1]): it for section in sections for it in config.at(section).children()}
