@@ -30,7 +30,7 @@ class Chart(Resource):
 
     @property
     def local_dependencies(self) -> list[tuple[Field, str]]:
-        """Each entry of `dependencies` with a `file://` repository, and the folder that it names."""
+        """Each `file://` entry of `dependencies`, and the folder that it names."""
         found = ((it, it["repository"].text or "") for it in self.at("dependencies").children())
         return [
             (entry, normpath(f"{self.name}/{address.removeprefix('file://')}"))

@@ -88,7 +88,7 @@ class RenderedSource:
         return [*copied, *(it for it, _ in places)]
 
     def _places(self, address: Address) -> list[tuple[Field, int]]:
-        """The field in each Writing, with how much of the address that spells. The best is first."""
+        """The field in each Writing, with how much of the address that spells, best first."""
         found = [
             (*self._translate(it, address), order)
             for order, it in enumerate(self._writings)

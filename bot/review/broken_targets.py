@@ -37,7 +37,7 @@ class BrokenTargets:
     def findings(
         self, tracer: Tracer, reported: Collection[str], relaunched: Collection[str]
     ) -> Iterator[Placed]:
-        """`reported` are the files with such a finding, `relaunched` the charts with a new major."""
+        """`reported` files already have a finding. `relaunched` charts take a major bump."""
         groups: dict[object, list[tuple[Pair, NotRendered]]] = defaultdict(list)
         for pair in self._pairs:
             failure = _new_failure(pair)

@@ -46,7 +46,8 @@ class Result:
         return (isinstance(self.outcome, Problem) and self.outcome.effect) or self.rule.effect
 
     def as_warning(self, why: str) -> "Result":
-        assert isinstance(problem := self.outcome, Problem)
+        problem = self.outcome
+        assert isinstance(problem, Problem)
         return replace(
             self,
             outcome=replace(problem, message=f"{problem.message} {why}", severity=Severity.WARNING),

@@ -135,7 +135,7 @@ class FindingMaker:
 
     def _patch(self, fixes: list[Fix | None]) -> Patch | None:
         """One patch for every occurrence, since anything less would not clear the finding."""
-        splices: dict[Hashable, Splice] = {}
+        splices: dict[tuple[str, int, int, str], Splice] = {}
         for fix in fixes:
             if fix is None:
                 return None

@@ -1,4 +1,4 @@
-"""The errors that are only warnings, because they are in doubt or the author probably means them."""
+"""The errors that are only warnings, because they are in doubt or probably meant."""
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable
@@ -67,7 +67,10 @@ def soften_relaunch(result: Result, relaunched: dict[str, str], changed: Collect
     chart = _chart_at_fault(result, problem, changed) if problem else None
     if not (problem and chart in relaunched):
         return result
-    text = f"Put the steps for existing installs in the upgrade notes of {code(chart)} {code(relaunched[str(chart)])}."
+    text = (
+        f"Put the steps for existing installs in the upgrade notes of {code(chart)} "
+        f"{code(relaunched[str(chart)])}."
+    )
     steps = (Step(When.BEFORE_MERGE, text), *problem.steps)
     return replace(result, outcome=replace(problem, steps=steps)).as_warning(_RELAUNCH)
 

@@ -25,7 +25,7 @@ class Registry:
         self._headers = {"accept": _MANIFEST}
 
     def versions(self) -> list[str]:
-        tags, page = [], "tags/list?n=1000"
+        tags, page = list[str](), "tags/list?n=1000"
         for _ in range(_MAX_TAG_PAGES):
             response = self._get(page)
             tags += _json(response).get("tags") or []

@@ -10,7 +10,8 @@ CRD, moved from `templates/` to `crds/`.
 ```
 
 **What to do.** Merge the protection first and the removal later: `helm.sh/resource-policy: keep`,
-Argo CD's `Prune=false`, or `kustomize.toolkit.fluxcd.io/prune: disabled`. Only what base says counts.
+Argo CD's `Prune=false`, or `kustomize.toolkit.fluxcd.io/prune: disabled`. Only what base says
+counts.
 
 It is an error where what used the object stays. It is a warning where they go together, where
 nothing says that the applier prunes, and where the object moves to another Application or
@@ -54,7 +55,8 @@ def leaves_the_render(change: Change[KubernetesObject], review: Review) -> Itera
     steps = (
         Step(
             When.BEFORE_MERGE,
-            f"In a change of its own, give {code(obj.label)} {protection_of(obj)}, and let that apply.",
+            f"In a change of its own, give {code(obj.label)} {protection_of(obj)}, and let that "
+            "apply.",
         ),
     )
     is_guess = obj.target.applier.assumed and obj.target.applier.tool != "helm"
@@ -69,7 +71,10 @@ def leaves_the_render(change: Change[KubernetesObject], review: Review) -> Itera
     ] or [obj]
     if gone[0] is obj:
         what = f"{listed(gone)} will be deleted, with their data" if gone[1:] else deletes
-        message = f"{what}{', if the applier prunes' if is_guess else ''}. If that is not meant, merge {protection_of(obj)} first."
+        message = (
+            f"{what}{', if the applier prunes' if is_guess else ''}. If that is not meant, merge "
+            f"{protection_of(obj)} first."
+        )
         yield Problem(at, message, severity=Severity.WARNING)
 
 
@@ -80,9 +85,9 @@ def changes_owner(change: Change[KubernetesObject], review: Review) -> Iterator[
         return
     if before.target.name != after.target.name and review.head.has_target(before.target):
         message = (
-            f"{code(before.label)} moves from {code(before.target.name)} to {code(after.target.name)}. "
-            f"If the first syncs before the second, it deletes it, with {LOSSES[before.type]}. "
-            f"Merge {protection_of(before)} first."
+            f"{code(before.label)} moves from {code(before.target.name)} to "
+            f"{code(after.target.name)}. If the first syncs before the second, it deletes it, "
+            f"with {LOSSES[before.type]}. Merge {protection_of(before)} first."
         )
         yield Problem(before.at("metadata.name"), message, severity=Severity.WARNING)
 

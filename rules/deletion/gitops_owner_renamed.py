@@ -88,7 +88,10 @@ def takes_its_objects(change: Change[KubernetesObject], review: Review) -> Itera
             steps=(step,),
         )
     elif data:
-        message = f"Removing {label} deletes {listed(data)}, with their data. If that is not meant, first {remedy}."
+        message = (
+            f"Removing {label} deletes {listed(data)}, with their data. If that is not meant, "
+            f"first {remedy}."
+        )
         yield Problem(owner.at("metadata.name"), message, severity=Severity.WARNING)
 
 

@@ -54,8 +54,8 @@ def starts_empty(change: Change[KubernetesObject], review: Review) -> Iterator[P
         new.name != old.name or (old.namespace and new.namespace)
     )
     message = (
-        f"{code(old.label)} becomes {code(new.label)}, which starts on new, empty volumes and leaves "
-        "the old claims behind. Keep the old name and namespace, or move the data."
+        f"{code(old.label)} becomes {code(new.label)}, which starts on new, empty volumes and "
+        "leaves the old claims behind. Keep the old name and namespace, or move the data."
     )
     step = Step(
         When.BEFORE_MERGE,

@@ -86,8 +86,8 @@ def dependency_closes_a_cycle(
             peers = obj.neighbours_among(review.head.objects(obj.type))
             if way := _way_back(entry, obj, peers):
                 message = (
-                    f"{code(obj.label)} will wait for ever, because its dependencies lead back to it "
-                    f"through {code_list(way)}. Cut the cycle."
+                    f"{code(obj.label)} will wait for ever, because its dependencies lead back to "
+                    f"it through {code_list(way)}. Cut the cycle."
                 )
                 yield Problem(entry["name"], message, entry["name"].text)
 

@@ -44,7 +44,10 @@ def not_filled_in(obj: KubernetesObject, _: Side) -> Iterator[Problem]:
             keep = "To keep the text, write `$${` for `${`."
             at, evidence = obj.at(address), frozenset(expressions)
             if is_malformed:
-                message = f"Flux will fail to build {code(obj.target.name)}, because it cannot parse {shown} in {code(obj.label)}. {keep}"
+                message = (
+                    f"Flux will fail to build {code(obj.target.name)}, because it cannot parse "
+                    f"{shown} in {code(obj.label)}. {keep}"
+                )
                 yield Problem(
                     obj.root,
                     message,
@@ -55,5 +58,8 @@ def not_filled_in(obj: KubernetesObject, _: Side) -> Iterator[Problem]:
                     written_at=at,
                 )
             else:
-                message = f"Flux will replace {shown} in {code(obj.label)} with nothing, because {code(obj.target.name)} does not define it. {keep}"
+                message = (
+                    f"Flux will replace {shown} in {code(obj.label)} with nothing, because "
+                    f"{code(obj.target.name)} does not define it. {keep}"
+                )
                 yield Problem(obj.root, message, evidence, written_at=at)

@@ -45,7 +45,8 @@ def unseen_breaking_change(change: Change[Release], _: Review) -> Iterator[Probl
         majors = [int(found[1]) for it in (old, new) if (found := _MAJOR.match(it.text or ""))]
         if len(majors) == 2 and majors[1] > majors[0]:
             message = (
-                f"The chart {code(chart.path[-1])} goes from {old.shown} to {new.shown}, a new major "
-                f"version. Read its upgrade notes. It was not rendered, because {chart['reason'].text}."
+                f"The chart {code(chart.path[-1])} goes from {old.shown} to {new.shown}, a new "
+                "major version. Read its upgrade notes. It was not rendered, because "
+                f"{chart['reason'].text}."
             )
             yield Problem(new, message, new.text)

@@ -69,7 +69,7 @@ def version_stays(change: Change[Chart], review: Review) -> Iterator[Outcome]:
 
 
 def _advice(chart: Chart, bump: Bump, reason: str, review: Review) -> ChartBump | None:
-    """It counts from the base branch's tip, where another change may have taken the next version."""
+    """It counts from the base branch's tip, where the next version may be taken."""
     released = [it for side in (review.base, review.base_tip()) if (it := side.chart(chart.name))]
     versions = {
         parsed: text

@@ -20,7 +20,6 @@ Flux with `CreateReplace`.
 
 import shlex
 from collections.abc import Iterator
-from typing import Any
 
 from bot.model import (
     CRD,
@@ -53,8 +52,9 @@ def upgrade_skips_it(change: Change[KubernetesObject], review: Review) -> Iterat
         return
     chart, path = code(crd.provenance.chart), crd.source.path
     message = (
-        f"An upgrade of {chart} will not apply this change to {code_list(it.name for it in skipped)}, "
-        "because Helm installs `crds/` only once. Apply the CRDs first."
+        f"An upgrade of {chart} will not apply this change to "
+        f"{code_list(it.name for it in skipped)}, because Helm installs `crds/` only once. Apply "
+        "the CRDs first."
     )
     folder = path[: path.rfind("crds/") + 4] if "crds/" in path else None
     command = folder and shlex.join(
@@ -93,7 +93,7 @@ def _is_skipped(change: Change[KubernetesObject], review: Review) -> bool:
     )
 
 
-def _essence(data: Any) -> Any:
+def _essence(data: object) -> object:
     if isinstance(data, dict):
         return {
             key: _essence(it)

@@ -50,8 +50,9 @@ def pod_cannot_start(change: Change[KubernetesObject], review: Review) -> Iterat
         used = [it for it in references_to(needed, hook) if not it.is_optional]
         if used and not review.change_of(needed).before and not _is_earlier(needed, hook):
             message = (
-                f"The hook {code(hook.label)} will never start, because it needs {code(needed.label)}, "
-                "which is new and is created only after it. Make that an earlier hook, or release it first."
+                f"The hook {code(hook.label)} will never start, because it needs "
+                f"{code(needed.label)}, which is new and is created only after it. Make that an "
+                "earlier hook, or release it first."
             )
             yield Problem(used[0].name, message, needed.name)
 

@@ -53,7 +53,7 @@ def differs_each_time(obj: KubernetesObject, _: Side) -> Iterator[Problem]:
             "`lookup` finds nothing under Argo CD" if is_argo else "Or keep the first with `lookup`"
         )
         message = (
-            f"{code(obj.label)} gets another value for {code_list(it.name for it in fields)} at each "
-            f"render, {harm}. Take it from an existing Secret. {remedy}."
+            f"{code(obj.label)} gets another value for {code_list(it.name for it in fields)} at "
+            f"each render, {harm}. Take it from an existing Secret. {remedy}."
         )
         yield Problem(obj.root, message, frozenset(it.name for it in fields), written_at=fields[0])

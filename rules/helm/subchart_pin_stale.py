@@ -91,7 +91,10 @@ def _stale_pins(parent: Chart, side: Side, edited: dict[str, Chart]) -> Iterator
         )
         if subchart is None or is_vendored or not (version := subchart.at("version")).text:
             continue
-        fails = f"`helm dependency build` will fail for {code(parent.name)}, because {code(folder)} is at {version.shown}"
+        fails = (
+            f"`helm dependency build` will fail for {code(parent.name)}, because {code(folder)} is "
+            f"at {version.shown}"
+        )
         locked, steps = (
             (parent.locked or {}).get(name or ""),
             (_update(parent),) if parent.locked else (),

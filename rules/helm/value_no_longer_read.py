@@ -53,7 +53,8 @@ def override_is_ignored(change: Change[Release], _: Review) -> Iterator[Problem]
         if not is_covered and after.uses(key) is False and before.uses(key):
             reported.append(key)
             message = (
-                f"{code(after.target.name)} sets {code('.'.join(key))}, which {code(after.name)} no "
-                "longer reads, so the chart's default applies. Move the override, or delete it."
+                f"{code(after.target.name)} sets {code('.'.join(key))}, which {code(after.name)} "
+                "no longer reads, so the chart's default applies. Move the override, or delete "
+                "it."
             )
             yield Problem(after.override(key), message)

@@ -55,6 +55,7 @@ def next_upgrade_fails(change: Change[KubernetesObject], review: Review) -> Iter
             message = (
                 f"Each later upgrade of {code(workload.label)} will be refused, because "
                 f"{code(holder.name)} cannot change and holds the chart's version, in "
-                f"{code_list(it.path[-1] for it in fields)}. Use only labels that never change there."
+                f"{code_list(it.path[-1] for it in fields)}. Use only labels that never change "
+                "there."
             )
             yield Problem(holder, message, written_at=fields[0])

@@ -7,7 +7,8 @@ refuses annotations of more than 262,144 bytes. Large CRDs and dashboards are th
 metadata.annotations: Too long: may not be more than 262144 bytes
 ```
 
-**What to do.** Apply it server-side: `ServerSideApply=true` for Argo CD, `--server-side` for kubectl.
+**What to do.** Apply it server-side: `ServerSideApply=true` for Argo CD, `--server-side` for
+kubectl.
 
 **Not reported.** Helm, Flux, server-side apply, `Replace=true`, and an object that was already too
 big. It is a warning where nothing says how the object is applied.
@@ -52,8 +53,9 @@ def annotation_overflows(obj: KubernetesObject, _: Side) -> Iterator[Problem]:
         return
     is_argo, options = applier.tool == "argo-cd", obj.annotation(_OPTIONS)
     message = (
-        f"{'A client-side' if applier.assumed else 'The'} apply of {code(obj.label)} will be refused: it takes {size:,} bytes, and its copy "
-        f"in an annotation may take {_MAX_BYTES:,}. Use {'`ServerSideApply=true`' if is_argo else '`--server-side`'}."
+        f"{'A client-side' if applier.assumed else 'The'} apply of {code(obj.label)} will be "
+        f"refused: it takes {size:,} bytes, and its copy in an annotation may take "
+        f"{_MAX_BYTES:,}. Use {'`ServerSideApply=true`' if is_argo else '`--server-side`'}."
     )
     value = ",".join(filter(None, [options.text, "ServerSideApply=true"]))
     yield Problem(

@@ -53,8 +53,9 @@ def joins_another_default(change: Change[KubernetesObject], review: Review) -> I
     # Of several new defaults, the last by name speaks for all.
     if others and all(_mark(review.change_of(it).before) or it.name < new.name for it in others):
         message = (
-            f"{code(new.name)} becomes a default StorageClass beside {code_list(it.name for it in others)}, "
-            "so the newest takes every claim that names no class. Leave the mark on only one."
+            f"{code(new.name)} becomes a default StorageClass beside "
+            f"{code_list(it.name for it in others)}, so the newest takes every claim that names "
+            "no class. Leave the mark on only one."
         )
         yield Problem(mark, message)
 

@@ -66,7 +66,8 @@ def guards_its_own_pods(configuration: KubernetesObject, side: Side) -> Iterator
         ):
             message = (
                 f"Once the pods behind {service['name'].shown} are down, they cannot come back: "
-                f"{webhook['name'].shown} fails closed, and must admit them. Leave its own namespace out."
+                f"{webhook['name'].shown} fails closed, and must admit them. Leave its own "
+                "namespace out."
             )
             exclusion = {"key": _NAME_LABEL, "operator": "NotIn", "values": [namespace]}
             fix = Fix(

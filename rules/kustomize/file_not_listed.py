@@ -61,6 +61,9 @@ def nothing_names_it(change: Change[KubernetesObject], review: Review) -> Iterat
     )
     first = next((it for it in review.head.beside(obj) if it.source.path == path), obj)
     if dirname(name) in folders and not is_mentioned and first is obj:
-        message = f"{code(name)} will never be applied, because {code(own)} does not list it. Add it to `resources`."
+        message = (
+            f"{code(name)} will never be applied, because {code(own)} does not list it. Add it to "
+            "`resources`."
+        )
         entry = f"./{name}" if any(it.startswith("./") for it in resources.texts) else name
         yield Problem(obj.root, message, fix=Fix(f"List {code(name)}", resources.append(entry)))

@@ -51,7 +51,10 @@ def entry_is_dropped(change: Change[Overlay], review: Review) -> Iterator[Proble
             if same_value(_selector(before.at(at)).raw, selector.raw)
         ]
         name = selector if selector.text else selector["name"]
-        what = f"The {'image override' if selector.text else 'patch'} for {name.shown} in {code(after.name)}"
+        what = (
+            f"The {'image override' if selector.text else 'patch'} for {name.shown} in "
+            f"{code(after.name)}"
+        )
         if not earlier and after.at("kind").text != "Component":
             yield Problem(
                 name, f"{what} matches nothing, so it has no effect. Correct the name.", name.text

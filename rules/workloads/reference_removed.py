@@ -64,7 +64,10 @@ def pods_need_what_is_gone(change: Change[KubernetesObject], review: Review) -> 
             )
             yield Problem(needed[0].name, message, before.name, cause=before.at("metadata.name"))
         for key in (it.key for it in needed if it.key and after and it.key.text in (lost or ())):
-            message = f"{fails} the key {key.shown}, which {code(before.label)} no longer has. Update the reference."
+            message = (
+                f"{fails} the key {key.shown}, which {code(before.label)} no longer has. Update "
+                "the reference."
+            )
             cause = change.resource.at(entries_of(before)[key.text or ""].path)
             yield Problem(
                 key, message, (before.name, key.text), severity=Severity.ERROR, cause=cause

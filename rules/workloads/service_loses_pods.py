@@ -69,7 +69,8 @@ def _judge(change: Change[KubernetesObject], review: Review) -> Iterator[Problem
         workload = review.change_of(had[0]).after
         message = (
             f"{code(after.label)} will have no endpoints, because its selector no longer matches "
-            f"the pods of {code(had[0].label)} or any others. Change the selector and the pods together."
+            f"the pods of {code(had[0].label)} or any others. Change the selector and the pods "
+            "together."
         )
         yield Problem(
             after.at("spec.selector"),

@@ -146,7 +146,7 @@ class _Generators:
         for path, file in self._contents.texts(chosen).items():
             name = {"filename": basename(path), "filenameNormalized": normalized(basename(path))}
             try:
-                data = next((it.data for it in load_documents(file)), {})
+                data: Any = next((it.data for it in load_documents(file)), {})
             except Unreadable as error:
                 self.gaps.append(f"{code(path)} cannot be read: {error}")
                 continue

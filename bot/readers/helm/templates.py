@@ -54,8 +54,8 @@ def masked(text: str) -> str:
     """Text of the same length that is most often YAML, with a filler for each computed scalar."""
     characters, actions = list(text), list(actions_in(text))
     definitions = (it for it in blocks_in(text) if it.heads[0].code.startswith("define"))
-    for part in [*actions, *definitions]:
-        characters[part.start : part.end] = re.sub(r"[^\r\n]", " ", text[part.start : part.end])
+    for start, end, _ in [*actions, *definitions]:
+        characters[start:end] = re.sub(r"[^\r\n]", " ", text[start:end])
     blank = "".join(characters)
     for start, end, code in actions:
         line = blank[blank.rfind("\n", 0, start) + 1 : (blank.find("\n", end) + 1) or len(blank)]

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Mapping
 from functools import cached_property
-from os.path import commonprefix
 from typing import Any
 
 from bot.model import Target, Unknown, same_value, walk
@@ -79,7 +78,8 @@ def common_part(one: Any, other: Any, sort: type[Unknown], above: Address = ()) 
     if isinstance(one, list) and isinstance(other, list) and len(one) == len(other):
         return [common_part(*pair, sort, (*above, 0)) for pair in zip(one, other, strict=True)]
     if above == ("metadata", "name"):
-        return sort(commonprefix([str(one), str(other)]).rpartition("-")[0] + "-{}")
+        words = zip(str(one).split("-"), str(other).split("-"), strict=False)
+        return sort("-".join(word if word == twin else "{}" for word, twin in words))
     return one if above in ((), ("metadata",), *_IDENTITY) else sort()
 
 

@@ -65,7 +65,7 @@ class Survey:
         ]
 
     def add_tops(self) -> None:
-        """The Argo CD and Flux objects that nothing else deploys, and the overlays that hold such."""
+        """The Argo CD and Flux objects that nothing else deploys, and overlays that hold such."""
         roots = assumed.kustomize_roots(self.shop, self.claimed(self.as_written))
         holders = [
             it for it in roots if any(own.place in self.inputs(it) for own in self.as_written)

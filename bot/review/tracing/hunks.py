@@ -4,7 +4,6 @@ import io
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from difflib import SequenceMatcher
-from os.path import commonprefix
 
 from bot.model.text import Span, TextFile
 
@@ -57,8 +56,8 @@ class Hunk:
 def hunks_between(base: TextFile | None, head: TextFile | None) -> Iterator[Hunk]:
     old, new = (io.StringIO(it.text if it else "", newline="\n").readlines() for it in (base, head))
     # The matcher is quadratic at worst, and most of a long file is the same.
-    lead = len(commonprefix([old, new]))
-    trail = len(commonprefix([old[lead:][::-1], new[lead:][::-1]]))
+    lead = _shared(old, new)
+    trail = _shared(old[lead:][::-1], new[lead:][::-1])
     matcher = SequenceMatcher(None, old[lead : len(old) - trail], new[lead : len(new) - trail])
     for tag, *bounds in matcher.get_opcodes():
         start, end, new_start, new_end = (int(it) + lead + 1 for it in bounds)
@@ -69,6 +68,11 @@ def hunks_between(base: TextFile | None, head: TextFile | None) -> Iterator[Hunk
                 yield Hunk(base, head, range(one, one + 1), range(other, other + 1))
         else:
             yield Hunk(base, head, range(start, end), range(new_start, new_end))
+
+
+def _shared(old: list[str], new: list[str]) -> int:
+    differing = (n for n, (one, other) in enumerate(zip(old, new, strict=False)) if one != other)
+    return next(differing, min(len(old), len(new)))
 
 
 def _part(file: TextFile | None, lines: range) -> str:
