@@ -16,6 +16,7 @@ from bot.model import (
     code,
     parse_version,
 )
+from bot.readers.workshop import Workshop
 from bot.review.checks import Result
 
 _RELAUNCH = "The chart's major bump announces this, so it does not block."
@@ -29,8 +30,8 @@ def soften_doubts(result: Result) -> Result:
     return result
 
 
-def relaunched_charts(changes: Iterable[Change[Resource]]) -> dict[str, str]:
-    """The new version of each chart that takes a major bump, or before 1.0 a minor one."""
+def relaunched_charts(changes: Iterable[Change[Resource]], base: Workshop) -> dict[str, str]:
+    """The new version of each published chart that takes a major bump, or a minor before 1.0."""
     found = {}
     for before, after in ((it.before, it.after) for it in changes):
         if isinstance(before, Chart) and isinstance(after, Chart):
@@ -42,7 +43,8 @@ def relaunched_charts(changes: Iterable[Change[Resource]]) -> dict[str, str]:
                 > (old.major, 0 if old.major else old.minor)
             ):
                 found[after.name] = str(new)
-    return found
+    is_stated = base.settings.chart_bump not in ("auto", "off")
+    return found if found and (is_stated or base.shelf.is_published) else {}
 
 
 def upgrade_failures(results: Iterable[Result], changed: Collection[str]) -> dict[str, list[str]]:

@@ -62,7 +62,7 @@ def update_breaks_a_limit(change: Change[KubernetesObject], review: Review) -> I
         remedy = getattr(remedies, refusal.remedy)(update, refusal)
         at, advice = common_field(refusal.deltas, after), remedy.advice
         if at.path[1:2] != ("template",) and versioned_fields(after, at):
-            advice += " It holds the chart's version, so take that out, or each upgrade will fail."
+            advice = f"It holds the chart's version, so every upgrade changes it. {advice}"
         yield Problem(
             at,
             refusal.message(after, refusal.explained(after), advice),

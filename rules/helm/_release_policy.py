@@ -9,7 +9,8 @@ _WORKFLOW = re.compile(r"\.github/workflows/[^/]+\.ya?ml")
 _RELEASE_PLEASE_FILE = re.compile(r"(.*/)?\.?release-please[\w.-]*\.(json|ya?ml)")
 _PUBLISHES_EACH_MERGE = re.compile(r"chart-releaser|\bcr upload\b")
 _PUBLISHES = re.compile(r"chart-releaser|helm[ -](push|package|cm-push|gh-pages|oci)")
-_LEAST_HISTORY = 3
+_INSTALLED = re.compile(r"(|.*?/)(templates|crds)/")
+_LEAST_HISTORY, _AMPLE_HISTORY = 3, 10
 
 
 def bump_policy(chart: Chart, review: Review) -> BumpPolicy | None:
@@ -42,12 +43,19 @@ def _workflows(side: Side) -> str:
 
 
 def _bumps_with_changes(chart: Chart, review: Review) -> float | None:
-    """The share of recent changes to the chart's templates that also touched its Chart.yaml."""
-    templates, chart_file = f"{normpath(f'{chart.name}/templates')}/", chart.source.path
-    commits = [it for it in review.history() if any(path.startswith(templates) for path in it)]
-    if len(commits) < _LEAST_HISTORY:
-        return None
-    return sum(chart_file in commit for commit in commits) / len(commits)
+    """The share of recent changes to templates or CRDs that also touched their Chart.yaml.
+
+    A chart with little history of its own is taken to be released as the others are.
+    """
+    changes = [
+        (folder, f"{folder}Chart.yaml" in commit)
+        for commit in review.history()
+        for folder in {it[1] for it in map(_INSTALLED.match, commit) if it}
+        if f"{folder}Chart.yaml" in review.base.paths
+    ]
+    own = [it for it in changes if normpath(it[0]) == chart.name]
+    sample = own if len(own) >= _AMPLE_HISTORY else changes
+    return sum(it for _, it in sample) / len(sample) if len(sample) >= _LEAST_HISTORY else None
 
 
 def _is_deployed_by_commit(chart: Chart, side: Side) -> bool:

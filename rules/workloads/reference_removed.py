@@ -101,7 +101,7 @@ def route_needs_what_is_gone(change: Change[KubernetesObject], review: Review) -
                 message,
                 service.name,
                 fix if is_literal else None,
-                cause=service.at("metadata.name"),
+                cause=(heirs or [service])[0].at("metadata.name"),
             )
 
 

@@ -23,7 +23,7 @@ def test_json_follows_the_contract(wedgewatch, pull):
         "base": pull.base,
         "head": pull.head,
         "conclusion": "failure",
-        "rollout": {"charts": [], "steps": []},
+        "rollout": {"charts": [], "steps": [], "restarts": [], "targets": ["iam"]},
         "unchecked": [],
         "suppressed": [],
         "warnings": [],

@@ -18,7 +18,7 @@ BAD_FILES = {
     "not valid JSON": ("bad.json", '{"apiVersion": "v1", "kind": "ConfigMap"'),
     "unrendered template": ("bad.yaml", CONFIG_MAP + "{{- if .Values.x }}\n  a: b\n{{- end }}\n"),
     "binary": ("bad.yaml", bytes(range(1, 256)) * 9),
-    "symbolic link": ("bad.yaml", Link("../../elsewhere.yaml")),
+    "link leads to no file": ("bad.yaml", Link("../../elsewhere.yaml")),
     "syntax error": ("bad.ts", 'import * as aws from "@pulumi/aws";\nnew aws.s3.Bucket("b", {{'),
     **{cause: ("bad.yaml", text) for cause, text in PAST_LIMITS.items()},
 }

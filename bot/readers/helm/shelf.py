@@ -13,8 +13,13 @@ from bot.readers.helm import charts
 from bot.readers.scope import folder_of, join, within
 from bot.readers.yaml.scalars import as_text
 
-_WORKFLOW = re.compile(r"\.github/workflows/[^/]+\.ya?ml|\.gitlab-ci\.yml|Makefile")
-_PUBLISHES = re.compile(r"chart-releaser|\bcr upload\b|helm[ -](push|package|cm-push|gh-pages|oci)")
+_WORKFLOW = re.compile(
+    r"\.github/workflows/[^/]+\.ya?ml|\.gitlab-ci\.yml|\.circleci/config\.yml|Makefile|Jenkinsfile"
+)
+_PUBLISHES = re.compile(
+    r"chart-releaser|release-please|\bcr upload\b|helm[ -](push|package|cm-push|gh-pages|oci)"
+)
+_SIGNS_OF_PUBLISHING = ("cr.yaml", "artifacthub-repo.yml", "release-please-config.json")
 
 
 class Dependency(NamedTuple):
@@ -54,7 +59,8 @@ class Shelf:
     def is_published(self) -> bool:
         """Whether the repository's automation packages charts for others."""
         files = self._contents.texts(filter(_WORKFLOW.fullmatch, self._contents.blob_ids))
-        return any(_PUBLISHES.search(it.text) for it in files.values())
+        is_signed = any(basename(it) in _SIGNS_OF_PUBLISHING for it in self._contents.blob_ids)
+        return is_signed or any(_PUBLISHES.search(it.text) for it in files.values())
 
     def description(self, folder: str, name: str = charts.CHART_FILE) -> dict[str, Any]:
         if (path := join(folder, name)) not in self._data:

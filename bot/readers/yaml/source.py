@@ -137,4 +137,6 @@ def is_achieved(edit: FieldEdit, before: Any, after: Any) -> bool:
     if edit.action is Action.APPEND:
         old = dig(before, address) or []
         return isinstance(old, list) and same_value(dig(after, address), [*old, edit.value])
+    if isinstance(address[-1], str):
+        return dig(after, address) is None
     return len(dig(after, address[:-1]) or ()) < len(dig(before, address[:-1]) or ())

@@ -43,6 +43,8 @@ class Tracer:
 
         def is_undone(rendering: Rendering) -> bool:
             other = counterpart(resource, rendering)
+            if rendering.failure and not other:
+                return False
             if not (other and change.after):
                 return bool(other) != bool(change.after)
             return not same_value(other.at(field.path).raw, new)
@@ -63,7 +65,7 @@ class Tracer:
         named = file.at(file.start_of(failure.line)) if file else None
         if named and failure.line > 1 and any(it.touches(named, False) for it in hunks):
             return Place(named)
-        cause = self._cause(target, hunks, words, lambda _: True)
+        cause = self._cause(target, hunks, words, lambda it: it.failure is None)
         if cause is None and named is None and hunks:
             cause = _ranked(hunks, words)[0]
         if cause:

@@ -19,13 +19,13 @@ class Trials:
     def render(
         self, target: str, texts: Mapping[str, str | None], in_base: bool = False
     ) -> Rendering | None:
-        """None where it fails, or where the trials are used up."""
+        """None where the trials are used up."""
         key = target, tuple(texts.items()), in_base
         if key not in self._done:
             if len(self._done) >= MAX_TRIALS or target not in self._comparison.rendered:
                 return None
             self._done[key] = self._render(target, texts, in_base)
-        return None if self._done[key].failure else self._done[key]
+        return self._done[key]
 
     def _render(self, target: str, texts: Mapping[str, str | None], in_base: bool) -> Rendering:
         shop = (self._comparison.base if in_base else self._comparison.head).shop
