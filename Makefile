@@ -18,7 +18,7 @@ demo: install
 	@$(BIN)/python -m scripts.demo
 
 test: install
-	$(BIN)/pytest --quiet --numprocesses auto --maxprocesses 8
+	$(BIN)/pytest --quiet --numprocesses auto --maxprocesses 8 --dist loadgroup
 
 lint: install
 	$(BIN)/ruff check .

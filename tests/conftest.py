@@ -3,6 +3,7 @@ import os
 
 import pytest
 
+from tests.support.charts import chart, chart_host, packaged
 from tests.support.reviews import Change
 from tests.support.server import clean_environment
 
@@ -25,3 +26,12 @@ def change(tmp_path):
 @pytest.fixture
 def report(change):
     return lambda *files, **more: change(*files, **more).review()
+
+
+@pytest.fixture
+def charts():
+    """A host with three versions of `shop`. Only 2.0.0 changes the selector."""
+    with chart_host() as host:
+        for version, tier in {"1.0.0": "web", "1.1.0": "web", "2.0.0": "edge"}.items():
+            host.publish(version, packaged(chart("shop", version=version, tier=tier)))
+        yield host

@@ -31,8 +31,11 @@ class Change(Generic[R_co]):
 
     @cached_property
     def is_edit(self) -> bool:
-        """False for a Resource that was only moved or reformatted."""
-        return not (self.before and self.after and self.before.same_as(self.after))
+        """False for a Resource that was only reformatted, or moved without changing its owner."""
+        before, after = self.before, self.after
+        if not (before and after and before.same_as(after)):
+            return True
+        return before.target.is_declared and before.target.name != after.target.name
 
     @cached_property
     def differences(self) -> list[Difference]:

@@ -49,7 +49,11 @@ def print_replay(replay: Replay) -> None:
         console.print()
     _print_rules(console, replay)
     reasons = replay.unchecked_reasons.most_common(_MAX_REASONS)
-    print_list(console, "Most often not checked", (f"{counted(count, 'time')}: {it}" for it, count in reasons))
+    print_list(
+        console,
+        "Most often not checked",
+        (f"{counted(count, 'time')}: {it}" for it, count in reasons),
+    )
     print_list(console, "Not reviewed", (f"{code(it[:9])}: {why}" for it, why in replay.failures))
     console.print(
         f"Of {counted(len(replay.changes), 'infrastructure change')}, {replay.blocked} would have "

@@ -134,8 +134,7 @@ class Tree:
 
     @cached_property
     def _rendered_paths(self) -> set[str]:
-        paths = self._survey.claimed(self._survey.units[it] for it in self._rendered)
-        return set(map(self._shop.contents.real, paths))
+        return self._survey.claimed(self._survey.units[it] for it in self._rendered)
 
     @cached_property
     def _claimed_paths(self) -> set[str]:

@@ -89,7 +89,10 @@ class FindingMaker:
 
     def _is_edited(self, field: Field) -> bool:
         """Whether the change touched the field, or for a deep one, what holds it."""
-        change, section = self._review.change_of(field.resource), field.path[: max(2, len(field.path) - 1)]
+        change, section = (
+            self._review.change_of(field.resource),
+            field.path[: max(2, len(field.path) - 1)],
+        )
         if not (change.before and change.after):
             return True
         return not same_value(change.before.at(section).raw, change.after.at(section).raw)
@@ -183,7 +186,9 @@ def _reach(first: _Occurrence, group: list[_Occurrence]) -> str:
     near = (it.resource for it in group if it.resource.target == resource.target)
     others = sorted({it.label for it in near} - {resource.label})
     also = f" The same goes for {code_list(others)}." if others else ""
-    is_obvious = len(targets) == 1 and (resource.target.is_declared or first.span.file.path.startswith(f"{targets[0]}/"))
+    is_obvious = len(targets) == 1 and (
+        resource.target.is_declared or first.span.file.path.startswith(f"{targets[0]}/")
+    )
     return also + (
         ""
         if is_obvious or resource.target.name in first.problem.message

@@ -62,7 +62,9 @@ class _Judgement:
         self._review = Review(
             gathered.base, gathered.head, gathered.changes, history, lambda: gathered.base_tip
         )
-        self._relaunched = softening.relaunched_charts(gathered.changes, gathered.comparison.base.shop)
+        self._relaunched = softening.relaunched_charts(
+            gathered.changes, gathered.comparison.base.shop
+        )
         trials = Trials(gathered.comparison)
         self._tracer = Tracer(gathered.comparison, trials)
         self._maker = FindingMaker(self._review, self._tracer, Speller(trials))

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 from bot.model import FieldPath, code, code_list
 from rules.api_server.refusals.refusal import shown
 from rules.api_server.simulation.values import entries, items
+from rules.crds._patterns import takes_all_of
 from rules.crds._schema import (
     KEEPS_UNKNOWN,
     LIST_KEYS,
@@ -128,7 +129,7 @@ def _tightness(schema: Schema, keyword: str) -> tuple[float, bool]:
 
 def _text_forms(old: Schema, new: Schema) -> _Found:
     pattern, format_ = new.get("pattern"), new.get("format")
-    if pattern and pattern != old.get("pattern"):
+    if pattern and not takes_all_of(str(pattern), str(old.get("pattern"))):
         yield Narrowing(Harm.REFUSES, ("pattern",), f"must now match {code(pattern)}")
     is_halved = (old.get("format"), format_) == ("int64", "int32")
     if format_ and format_ != old.get("format") and (is_halved or format_ not in _IDLE_FORMATS):
@@ -150,11 +151,10 @@ def _default(old: Schema, new: Schema) -> _Found:
 
 def _validations(old: Schema, new: Schema) -> _Found:
     known = [_essence(it) for it in items(old.get(VALIDATIONS))]
-    added = entries(new.get("properties")).keys() - entries(old.get("properties")).keys()
     for index, validation in enumerate(items(new.get(VALIDATIONS))):
         if _essence(validation) not in known:
             text = str(entries(validation).get("rule"))
-            is_for_new_field = any(_is_guarded_by(text, key) for key in added)
+            is_for_new_field = any(_has(new, it) and not _has(old, it) for it in _guards(text))
             what = f"gains the rule {code(text)}"
             yield Narrowing(Harm.REFUSES, (VALIDATIONS, index), what, is_for_new_field)
     for keyword in ("allOf", "anyOf", "oneOf", "not"):
@@ -174,10 +174,16 @@ def _essence(validation: Any) -> tuple[str, bool]:
     return "".join(str(rule.get("rule")).split()), rule.get("optionalOldSelf") is True
 
 
-def _is_guarded_by(rule: str, key: str) -> bool:
-    """Whether the rule tests for the field, and does not simply demand it."""
-    test = rf"has\((self|oldSelf)\.{re.escape(key)}\)"
-    return bool(re.search(test, rule)) and not re.fullmatch(test, rule.strip())
+def _guards(rule: str) -> list[str]:
+    """The dotted paths that a rule tests for, unless it simply demands one."""
+    test = r"has\((?:self|oldSelf)\.([\w.]+)\)"
+    return [] if re.fullmatch(test, rule.strip()) else re.findall(test, rule)
+
+
+def _has(schema: Schema, path: str) -> bool:
+    key, _, rest = path.partition(".")
+    child = entries(schema.get("properties")).get(key)
+    return child is not None and (not rest or _has(entries(child), rest))
 
 
 def _topology(old: Schema, new: Schema) -> _Found:

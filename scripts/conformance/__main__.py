@@ -9,7 +9,7 @@ from pathlib import Path
 
 import click
 
-from scripts.conformance.cluster import Cluster, refusal_in, running
+from scripts.conformance.cluster import RELEASE, Cluster, refusal_in, running
 from scripts.conformance.discovery import Json, Kind, schema_of, served_kinds
 from scripts.conformance.mutations import Mutator
 from scripts.conformance.product_verdicts import predict
@@ -94,7 +94,7 @@ def _seeds_by_kind(kinds: dict[tuple[str, str], Kind]) -> dict[Kind, list[Json]]
 
 
 @click.command()
-@click.option("--release", default="1.34.3", show_default=True, help="Of Kubernetes.")
+@click.option("--release", default=RELEASE, show_default=True, help="Of Kubernetes.")
 @click.option("--only", default="", help="A regular expression on types, such as Job.batch.")
 @click.option("--share", default=1.0, show_default=True, help="Of the mutants to try.")
 @click.option("--seed", default=0, show_default=True, help="For choosing that share.")

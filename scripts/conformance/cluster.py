@@ -17,6 +17,8 @@ from cryptography.hazmat.primitives.asymmetric import rsa
 
 from bot.tools.programs import install
 
+RELEASE = "1.34.3"
+
 _START_TIMEOUT_S = 180
 # The first five would call out, or let one trial's object judge another's.
 _DISABLED_PLUGINS = (

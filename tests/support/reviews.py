@@ -45,3 +45,21 @@ class Change:
         assert set(left) <= set(others)
         assert set(after.unchecked) <= set(report.unchecked)
         return files
+
+    def line_of(self, finding):
+        """Its path and the text of its line, as `path: text`."""
+        text = self.repo.read(self.base if finding.in_base else self.head, finding.path).decode()
+        return f"{finding.path}: {text.splitlines()[finding.line - 1].strip()}"
+
+    def verdicts(self, **options):
+        return [(it.rule, it.severity, self.line_of(it)) for it in self.review(**options).findings]
+
+
+def edited(files, *replacements):
+    """Those of the files that hold a text, with it replaced. Replacements come as old, new."""
+    result = {}
+    for old, new in zip(replacements[::2], replacements[1::2], strict=True):
+        found = {path: it.replace(old, new) for path, it in (files | result).items() if old in it}
+        assert found, f"no file holds {old!r}"
+        result |= found
+    return result

@@ -55,7 +55,8 @@ class Survey:
 
     def claimed(self, units: Iterable[Unit] | None = None) -> set[str]:
         """The files that belong to a Target."""
-        return set().union(*map(self.inputs, self.units.values() if units is None else units))
+        paths = set[str]().union(*map(self.inputs, self.units.values() if units is None else units))
+        return paths | set(map(self.shop.contents.real, paths))
 
     @cached_property
     def as_written(self) -> list[Unit]:

@@ -6,7 +6,7 @@ from typing import Any
 
 from bot.readers.yaml.scalars import as_kubectl
 
-_SAFE_WITHOUT_QUOTES = re.compile(r"[A-Za-z_/][\w./@+-]*|[0-9]+\.[0-9]+\.[0-9][\w.+-]*")
+_SAFE_WITHOUT_QUOTES = re.compile(r"(\.{1,2}/|[A-Za-z_/])[\w./@+-]*|[0-9]+\.[0-9]+\.[0-9][\w.+-]*")
 
 
 def inline(value: Any, as_json: bool = False) -> str:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
-from bot.model import Change, Field, Resource, same_value, walk
+from bot.model import Change, Field, KubernetesObject, Resource, same_value, walk
 from bot.model.text import Span, TextFile
 from bot.readers.helm.charts import CHART_FILE
 from bot.readers.manifests import MANIFEST_SUFFIXES
@@ -35,7 +35,8 @@ class Tracer:
         if resource.target.name not in self._comparison.rendered or resource.target.is_loose:
             return written
         old, new = (it and it.at(field.path).raw for it in (change.before, change.after))
-        if change.before and change.after and same_value(old, new) and change.differences:
+        is_reapplied = isinstance(resource, KubernetesObject) and not change.differences
+        if change.before and change.after and same_value(old, new) and not is_reapplied:
             return written
         hunks, words = self._reaching(resource.target.name), _words(field, old, new)
         if own := next((it for it in hunks if it.touches(*written)), None):
