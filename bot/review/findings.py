@@ -6,7 +6,7 @@ from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterable
 from dataclasses import dataclass, replace
 
-from bot.model import Field, Fix, Problem, Resource, Review, Rule, code_list, same_value
+from bot.model import CRD, Field, Fix, Problem, Resource, Review, Rule, code_list, same_value
 from bot.model.report import Finding, Patch
 from bot.model.text import Span, Splice, TextFile, to_edits
 from bot.review.tracing.fixes import Speller
@@ -88,11 +88,10 @@ class FindingMaker:
         return self._tracer.place(field, self._review.change_of(field.resource))
 
     def _is_edited(self, field: Field) -> bool:
-        """Whether the change touched the field, or for a deep one, what holds it."""
-        change, section = (
-            self._review.change_of(field.resource),
-            field.path[: max(2, len(field.path) - 1)],
-        )
+        """Whether the change touched what holds the field. A top-level list counts as a whole."""
+        change = self._review.change_of(field.resource)
+        is_in_list = isinstance(field.resource.at(field.path[:1]).raw, list)
+        section = field.path[: 1 if is_in_list else max(2, len(field.path) - 1)]
         if not (change.before and change.after):
             return True
         return not same_value(change.before.at(section).raw, change.after.at(section).raw)
@@ -218,7 +217,12 @@ def _by_cause(occurrences: list[_Occurrence]) -> list[list[_Occurrence]]:
 
 
 def _is_copy(one: _Occurrence, other: _Occurrence) -> bool:
-    return one.span.file.path != other.span.file.path and one.resource.same_as(other.resource)
+    first, second = one.resource, other.resource
+    # A chart's copy of a CRD differs from the generated one in its labels.
+    is_same_crd = first.type == CRD and same_value(
+        first.at("spec.versions").raw, second.at("spec.versions").raw
+    )
+    return one.span.file.path != other.span.file.path and (is_same_crd or first.same_as(second))
 
 
 def _with_distinct_fingerprints(placed: list[Placed]) -> list[Placed]:

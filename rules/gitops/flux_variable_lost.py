@@ -20,16 +20,7 @@ name where `substituteFrom` names an object that is not in the repository.
 
 from collections.abc import Iterator
 
-from bot.model import (
-    Effect,
-    KubernetesObject,
-    Problem,
-    Rule,
-    Severity,
-    Side,
-    code,
-    code_list,
-)
+from bot.model import Effect, KubernetesObject, Problem, Rule, Severity, Side, code, code_list
 
 rule = Rule("flux-variable-lost", __doc__, Severity.WARNING, Effect.BREAKS)
 

@@ -20,16 +20,7 @@ versions are rendered and compared instead.
 import re
 from collections.abc import Iterator
 
-from bot.model import (
-    Change,
-    Effect,
-    Problem,
-    Release,
-    Review,
-    Rule,
-    Severity,
-    code,
-)
+from bot.model import Change, Effect, Problem, Release, Review, Rule, Severity, code
 
 rule = Rule("chart-major-jump", __doc__, Severity.WARNING, Effect.BREAKS)
 

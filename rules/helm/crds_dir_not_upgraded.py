@@ -39,6 +39,8 @@ from bot.model.wording import printable
 
 rule = Rule("crds-dir-not-upgraded", __doc__, Severity.WARNING, Effect.IGNORED)
 
+_APPLY = ("kubectl", "apply", "--server-side", "--force-conflicts")
+
 
 @rule.on_change(KubernetesObject, CRD)
 def upgrade_skips_it(change: Change[KubernetesObject], review: Review) -> Iterator[Problem]:
@@ -50,23 +52,16 @@ def upgrade_skips_it(change: Change[KubernetesObject], review: Review) -> Iterat
     skipped = [it for it in fellows if _is_skipped(review.change_of(it), review)] or [crd]
     if skipped[0] is not crd:
         return
-    chart, path = code(crd.provenance.chart), crd.source.path
+    chart = code(crd.provenance.chart)
     message = (
         f"An upgrade of {chart} will not apply this change to "
         f"{code_list(it.name for it in skipped)}, because Helm installs `crds/` only once. Apply "
         "the CRDs first."
     )
-    folder = path[: path.rfind("crds/") + 4] if "crds/" in path else None
-    command = folder and shlex.join(
-        [
-            "kubectl",
-            "apply",
-            "--server-side",
-            "--force-conflicts",
-            "--recursive",
-            f"--filename={printable(folder)}",
-        ]
-    )
+    # Those of a remote or packaged chart have no file here.
+    texts = review.head.texts(dict.fromkeys(it.source.path for it in skipped))
+    files = [f"--filename={printable(path)}" for path, it in texts.items() if crd.kind in it]
+    command = shlex.join([*_APPLY, *files]) if files else None
     step = Step(
         When.BEFORE_APPLY, f"Apply the CRDs of {chart} to each cluster that has it.", command
     )

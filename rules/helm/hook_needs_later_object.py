@@ -19,16 +19,7 @@ deployed or that is an earlier hook.
 
 from collections.abc import Iterator
 
-from bot.model import (
-    Change,
-    Effect,
-    KubernetesObject,
-    Problem,
-    Review,
-    Rule,
-    Severity,
-    code,
-)
+from bot.model import Change, Effect, KubernetesObject, Problem, Review, Rule, Severity, code
 from rules.workloads.pods import CLAIM, near, references_to
 
 rule = Rule("hook-needs-later-object", __doc__, Severity.WARNING, Effect.LOOPS)

@@ -21,16 +21,7 @@ an override that made no difference in base.
 
 from collections.abc import Iterator
 
-from bot.model import (
-    Change,
-    Effect,
-    Problem,
-    Release,
-    Review,
-    Rule,
-    Severity,
-    code,
-)
+from bot.model import Change, Effect, Problem, Release, Review, Rule, Severity, code
 
 rule = Rule("value-no-longer-read", __doc__, Severity.WARNING, Effect.IGNORED)
 

@@ -20,17 +20,7 @@ too big already.
 import json
 from collections.abc import Iterator
 
-from bot.model import (
-    Change,
-    Effect,
-    Fix,
-    KubernetesObject,
-    Problem,
-    Review,
-    Rule,
-    Severity,
-    code,
-)
+from bot.model import Change, Effect, Fix, KubernetesObject, Problem, Review, Rule, Severity, code
 
 rule = Rule("too-big-for-client-apply", __doc__, Severity.ERROR, Effect.REJECTED)
 

@@ -19,17 +19,7 @@ import re
 from collections.abc import Iterator
 from posixpath import basename, dirname, normpath, relpath
 
-from bot.model import (
-    Change,
-    Effect,
-    Fix,
-    KubernetesObject,
-    Problem,
-    Review,
-    Rule,
-    Severity,
-    code,
-)
+from bot.model import Change, Effect, Fix, KubernetesObject, Problem, Review, Rule, Severity, code
 
 rule = Rule("file-not-listed", __doc__, Severity.WARNING, Effect.IGNORED)
 

@@ -20,17 +20,7 @@ Percentages round up. With an autoscaler, its least count is the one that is jud
 
 from collections.abc import Iterator
 
-from bot.model import (
-    Effect,
-    Field,
-    Fix,
-    KubernetesObject,
-    Problem,
-    Rule,
-    Severity,
-    Side,
-    code,
-)
+from bot.model import Effect, Field, Fix, KubernetesObject, Problem, Rule, Severity, Side, code
 from rules.workloads._scaling import count_in, least_replicas, share_of
 from rules.workloads.pods import AUTOSCALERS, SCALED, autoscaler_of, labels_of, near
 from rules.workloads.selectors import selects

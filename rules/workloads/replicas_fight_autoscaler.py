@@ -19,16 +19,7 @@ the autoscaler has scaled, its upgrades fail on a field conflict.
 
 from collections.abc import Iterator
 
-from bot.model import (
-    Effect,
-    Fix,
-    KubernetesObject,
-    Problem,
-    Rule,
-    Severity,
-    Side,
-    code,
-)
+from bot.model import Effect, Fix, KubernetesObject, Problem, Rule, Severity, Side, code
 from rules.workloads._scaling import applies_replicas, count_in, least_replicas
 from rules.workloads.pods import AUTOSCALERS, SCALED, autoscaler_of
 

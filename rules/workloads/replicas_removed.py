@@ -20,17 +20,7 @@ ignores. With an autoscaler it is a notice.
 
 from collections.abc import Iterator
 
-from bot.model import (
-    Change,
-    Effect,
-    Fix,
-    KubernetesObject,
-    Problem,
-    Review,
-    Rule,
-    Severity,
-    code,
-)
+from bot.model import Change, Effect, Fix, KubernetesObject, Problem, Review, Rule, Severity, code
 from rules.workloads._scaling import applies_replicas, count_in
 from rules.workloads.pods import SCALED, autoscaler_of
 

@@ -21,17 +21,7 @@ the workload, and pods that are bound to one node, by their placement or by a lo
 import re
 from collections.abc import Iterator
 
-from bot.model import (
-    Effect,
-    Field,
-    Fix,
-    KubernetesObject,
-    Problem,
-    Rule,
-    Severity,
-    Side,
-    code,
-)
+from bot.model import Effect, Field, Fix, KubernetesObject, Problem, Rule, Severity, Side, code
 from rules.workloads._scaling import count_in, share_of
 from rules.workloads.pods import CLAIM, near, references_to
 
