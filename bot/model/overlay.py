@@ -10,7 +10,7 @@ from bot.model.resource import Resource
 
 @dataclass(frozen=True, eq=False)
 class Overlay(Resource):
-    """Its `name` is its path, and its `body` the kustomization."""
+    """Its `name` is its path, and its `body` the kustomization, or the Flux object."""
 
     digest: str
     """Changes whenever the Target's objects do."""

@@ -88,10 +88,10 @@ class FindingMaker:
         return self._tracer.place(field, self._review.change_of(field.resource))
 
     def _is_edited(self, field: Field) -> bool:
-        """Whether the change touched what holds the field. A top-level list counts as a whole."""
+        """Whether the change touched the field. A top-level list counts as a whole."""
         change = self._review.change_of(field.resource)
         is_in_list = isinstance(field.resource.at(field.path[:1]).raw, list)
-        section = field.path[: 1 if is_in_list else max(2, len(field.path) - 1)]
+        section = field.path[:1] if is_in_list else field.path
         if not (change.before and change.after):
             return True
         return not same_value(change.before.at(section).raw, change.after.at(section).raw)

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Collection, Hashable, Iterable
 
-from bot.model import Change, Resource
+from bot.model import Change, KubernetesObject, Resource
 
 _Fit = Callable[[Resource, Resource], bool]
 
@@ -21,7 +21,7 @@ def pair(
         is_dropped = (
             other.target.is_loose and not one.target.is_loose and one.target.name in lasting
         )
-        return one.may_meet(other) and not is_dropped
+        return one.may_meet(other) and not is_dropped and _is_sample(one) == _is_sample(other)
 
     old, new = list(before), list(after)
     changes: list[Change[Resource]] = []
@@ -47,6 +47,12 @@ def pair(
             new = [it for it in new if it not in paired]
         old = [it for namesakes in candidates.values() for it in namesakes]
     return [*changes, *(Change(it, None) for it in old), *(Change(None, it) for it in new)]
+
+
+def _is_sample(resource: Resource) -> bool:
+    """Whether a chart rendered it under a stand-in for the release's name."""
+    is_rendered = isinstance(resource, KubernetesObject) and bool(resource.provenance.versions)
+    return is_rendered and not resource.target.is_declared
 
 
 def _take(

@@ -113,7 +113,7 @@ class _Judgement:
         """Charts come last, since the bump that one needs follows from what its objects do."""
         changed = set(self._changed)
         results = [
-            self._reverts.soften(softening.soften_doubts(it))
+            self._reverts.soften(softening.soften_doubts(it, self._review))
             for it in run_rules(self._rules, self._review, on_charts=False)
         ]
         informed = replace(

@@ -11,6 +11,7 @@ from bot.model import (
     KubernetesObject,
     Problem,
     Resource,
+    Review,
     Step,
     When,
     code,
@@ -22,11 +23,21 @@ from bot.review.checks import Result
 _RELAUNCH = "The chart's major bump announces this, so it does not block."
 
 
-def soften_doubts(result: Result) -> Result:
-    problem = result.error
-    resource = problem.at.resource if problem else None
-    if isinstance(resource, KubernetesObject) and resource.provenance.doubt:
-        return result.as_warning(resource.provenance.doubt)
+def soften_doubts(result: Result, review: Review) -> Result:
+    obj = result.error.at.resource if result.error else None
+    if not isinstance(obj, KubernetesObject):
+        return result
+    if obj.provenance.doubt:
+        return result.as_warning(obj.provenance.doubt)
+    old, new = (review.change_of(obj).before or obj).target, obj.target
+    # A base that gains its first overlay, say, may never have been applied by itself.
+    is_guess = (
+        old.name != new.name
+        and not (old.is_loose or old.is_declared)
+        and old.environment != new.environment
+    )
+    if is_guess and not result.is_condition:
+        return result.as_warning(f"That holds if it takes the place of {code(old.name)}.")
     return result
 
 

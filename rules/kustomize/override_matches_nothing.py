@@ -12,8 +12,8 @@ The override is silently dropped, so production runs with the base's replicas or
 **What to do.** Follow the rename in the overlay, or delete the entry.
 
 **Not reported.** A pattern that still matches, an entry that matched nothing in base either, a new
-entry in a component, which may be meant for other users, and a build that lacks a remote part. An
-entry whose object is removed for good is a notice.
+entry that may be meant for others (in a component, in a Flux object, or without a name), and a
+build that lacks a remote part. An entry whose object is removed for good is a notice.
 
 **Sources.** [kustomize#4379](https://github.com/kubernetes-sigs/kustomize/issues/4379)
 """
@@ -50,21 +50,25 @@ def entry_is_dropped(change: Change[Overlay], review: Review) -> Iterator[Proble
             for at, found in before.matches().items()
             if same_value(_selector(before.at(at)).raw, selector.raw)
         ]
-        name = selector if selector.text else selector["name"]
+        is_image = selector.text is not None
+        name = selector if is_image or selector["name"].is_absent else selector["name"]
         what = (
-            f"The {'image override' if selector.text else 'patch'} for {name.shown} in "
+            f"The {'image override' if is_image else 'patch'} for {name.shown} in "
             f"{code(after.name)}"
         )
-        if not earlier and after.at("kind").text != "Component":
-            yield Problem(
-                name, f"{what} matches nothing, so it has no effect. Correct the name.", name.text
-            )
+        # Such an entry is often meant for whatever may come, or for other users.
+        is_general = (
+            name.text is None or after.at("kind").text == "Component" or after.at("spec").is_set
+        )
+        if not (earlier or is_general):
+            message = f"{what} matches nothing, so it has no effect. Correct the name."
+            yield Problem(name, message, name.text)
         elif earlier and (lost := next(filter(None, earlier[0]), None)):
             yield _no_longer_matching(what, name, review.change_of(lost), review)
 
 
 def _selector(entry: Field) -> Field:
-    return entry["name" if entry.path[0] == "images" else "target"]
+    return entry["name" if entry.path[-2] == "images" else "target"]
 
 
 def _no_longer_matching(
@@ -94,7 +98,7 @@ def _no_longer_matching(
         len(heirs) == 1
         and heirs[0].type == old.type
         and name.text == old.name
-        and name.path[0] != "images"
+        and "images" not in name.path
     )
     fix = Fix(f"Target {code(heirs[0].name)}", name.set(heirs[0].name)) if is_plain else None
     return Problem(

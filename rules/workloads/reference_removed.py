@@ -17,6 +17,7 @@ names, and one that base did not deploy either.
 **Sources.** [concourse-chart#289](https://github.com/concourse/concourse-chart/issues/289)
 """
 
+import re
 from collections.abc import Iterator
 
 from bot.model import (
@@ -29,14 +30,17 @@ from bot.model import (
     Review,
     Rule,
     Severity,
+    Side,
     Unknown,
     code,
     walk,
 )
-from rules.workloads.pods import WORKLOADS, entries_of, near, references_to
+from rules.workloads.pods import WORKLOADS, Reference, entries_of, near, references_of
 
 rule = Rule("reference-removed", __doc__, Severity.WARNING, Effect.BREAKS)
 
+# The suffix of a Kustomize generator.
+_HASH = re.compile(r"-[bcdfghkmt2456789]{10}$")
 _ROUTES = (
     "Ingress.networking.k8s.io",
     *(f"{it}Route.gateway.networking.k8s.io" for it in ("HTTP", "GRPC", "TCP", "TLS")),
@@ -45,33 +49,62 @@ _ROUTES = (
 
 @rule.on_change(KubernetesObject, "ConfigMap", "Secret")
 def pods_need_what_is_gone(change: Change[KubernetesObject], review: Review) -> Iterator[Problem]:
-    before, after = change.before, change.after
-    if before is None or (after is None and _is_made_otherwise(before, review)):
+    if not (before := change.before):
         return
-    lost = entries_of(before).keys() - entries_of(after).keys() if after else None
-    if after and (
-        not lost
-        or after.is_never_updated
-        or any(isinstance(it.raw, Unknown) for it in after.root.children())
-    ):
+    if after := change.after or _rehashed(before, review):
+        yield from _lost_keys(before, after, review)
+    elif not _is_made_otherwise(before, review):
+        for workload, reference in _needs(before, review.head, before.name, _unhashed(before)):
+            message = (
+                f"New pods of {code(workload.label)} will not start, because they need "
+                f"{reference.name.shown}, a {before.kind} that is no longer deployed. Update the "
+                "reference."
+            )
+            yield Problem(reference.name, message, before.name, cause=before.at("metadata.name"))
+
+
+def _lost_keys(
+    before: KubernetesObject, after: KubernetesObject, review: Review
+) -> Iterator[Problem]:
+    old, new = entries_of(before), entries_of(after)
+    is_unseen = after.is_never_updated or any(
+        isinstance(it.raw, Unknown) for it in after.root.children()
+    )
+    if is_unseen or old.keys() <= new.keys():
         return
-    for workload in near(change.resource, review.head, *WORKLOADS):
-        needed = [it for it in references_to(before, workload) if not it.is_optional]
-        fails = f"New pods of {code(workload.label)} will not start, because they need"
-        if needed and after is None:
+    for workload, reference in _needs(after, review.head, after.name):
+        if (key := reference.key) and key.text and key.text in old.keys() - new.keys():
             message = (
-                f"{fails} {code(before.label)}, which is no longer deployed. Update the reference."
+                f"New pods of {code(workload.label)} will not start, because they need the key "
+                f"{key.shown}, which {code(after.label)} no longer has. Update the reference."
             )
-            yield Problem(needed[0].name, message, before.name, cause=before.at("metadata.name"))
-        for key in (it.key for it in needed if it.key and after and it.key.text in (lost or ())):
-            message = (
-                f"{fails} the key {key.shown}, which {code(before.label)} no longer has. Update "
-                "the reference."
-            )
-            cause = change.resource.at(entries_of(before)[key.text or ""].path)
+            cause = after.at(old[key.text].path)
             yield Problem(
                 key, message, (before.name, key.text), severity=Severity.ERROR, cause=cause
             )
+
+
+def _needs(
+    config: KubernetesObject, side: Side, *names: str
+) -> Iterator[tuple[KubernetesObject, Reference]]:
+    for workload in near(config, side, *WORKLOADS):
+        for it in references_of(workload):
+            if it.type == config.type and it.name.text in names and not it.is_optional:
+                yield workload, it
+
+
+def _unhashed(config: KubernetesObject) -> str:
+    return config.name if config.target.is_loose else _HASH.sub("", config.name)
+
+
+def _rehashed(gone: KubernetesObject, review: Review) -> KubernetesObject | None:
+    """What the same generator makes now."""
+    added = (
+        it
+        for it in review.added(gone.type)
+        if (it.target, it.namespace) == (gone.target, gone.namespace)
+    )
+    return next((it for it in added if _unhashed(it) == _unhashed(gone)), None)
 
 
 @rule.on_change(KubernetesObject, "Service")

@@ -253,3 +253,16 @@ def test_a_failed_render_is_no_deletion_and_stops_no_other_target(report):
     base = CHART | BASE | {"chart/templates/claim.yaml": claim}
     result = report(base, edited(BASE, "web", "edge") | {"chart/templates/api.yaml": "{{ end }}"})
     assert sorted(it.rule for it in result.findings) == ["immutable-field", "render-failed"]
+
+
+def test_a_charts_first_application_is_not_compared_with_its_sample_install(report):
+    base = CHART | {"chart/templates/api.yaml": TEMPLATE.replace(".Values.tier", ".Release.Name")}
+    argo = {"app.yaml": application(source=HERE | {"path": "chart"}, destination={})}
+    assert report(base, argo).findings == ()
+
+
+def test_a_bases_first_overlay_does_not_block(report):
+    overlay = {
+        "overlays/prod/kustomization.yaml": "resources: [../../base]\ncommonLabels: {a: b}\n"
+    }
+    assert [it.severity for it in report(BASE, overlay).findings] == ["warning"]

@@ -1,7 +1,7 @@
 """The Target of an Argo CD Application."""
 
+import json
 import re
-from collections.abc import Iterator
 from typing import Any
 
 from bot.model import APPLICATION, Applier, Field, code
@@ -29,6 +29,8 @@ _PASSED_ON = (
     "components",
     "replicas",
 )
+_PLAIN_KEY = re.compile(r"[\w-]+(\.[\w-]+)*")
+_TYPED = re.compile(r"true|false|null|0|-?[1-9][0-9]{0,5}", re.IGNORECASE)
 _IMAGE = re.compile(
     r"(?:(?P<name>[^=]+)=)?(?P<newName>.+?)(?::(?P<newTag>[^:@/]+))?(?:@(?P<digest>.+))?"
 )
@@ -142,12 +144,17 @@ def _install(context: Context, source: Field, chart: str | RemoteChart) -> Insta
             unseen.append(code(name.rpartition("@")[2].partition("?")[0]))
         else:
             files.append(file)
-    layers: tuple[Layer, ...] = (*files, InlineValues.at(inline))
+    parameters = {it: _as_values(it) for it in helm["parameters"].children()}
+    layers: tuple[Layer, ...] = (
+        *files,
+        InlineValues.at(inline),
+        *filter(None, parameters.values()),
+    )
     return Install(
         chart,
         helm["releaseName"].text or context.owner.name,
         layers,
-        tuple(_parameters(helm)),
+        tuple(_as_flag(it) for it, values in parameters.items() if not values),
         includes_crds=helm["skipCrds"].value is not True,
         unseen_values=tuple(unseen),
     )
@@ -161,14 +168,28 @@ def _values_file(name: str, chart: str | RemoteChart, is_optional: bool) -> Valu
     return ValuesFile(join(chart, name), False, is_optional)
 
 
-def _parameters(helm: Field) -> Iterator[str]:
-    for parameter in helm["parameters"].children():
-        flag = "--set-string" if parameter["forceString"].value is True else "--set"
-        value = parameter["value"].text or as_json(parameter["value"].raw or "").strip('"')
-        is_list = value.startswith("{") and value.endswith("}")
-        yield f"{flag}={parameter['name'].text}=" + (
-            value if is_list else re.sub(r"(?<!\\),", r"\,", value)
-        )
+def _as_values(parameter: Field) -> InlineValues | None:
+    """A plain parameter as `--set` reads it.
+
+    Indexes, lists, escapes and long numbers, which a values file makes floats of, are left to helm.
+    """
+    name, value = parameter["name"].text or "", parameter["value"].text
+    if value is None or not _PLAIN_KEY.fullmatch(name) or re.search(r"^\{|\\|^-?[0-9]{7,}$", value):
+        return None
+    is_typed = parameter["forceString"].value is not True and _TYPED.fullmatch(value)
+    data = json.loads(value.lower()) if is_typed else value
+    for key in reversed(name.split(".")):
+        data = {key: data}
+    return InlineValues(as_json(data), parameter["value"], tuple(name.split(".")))
+
+
+def _as_flag(parameter: Field) -> str:
+    flag = "--set-string" if parameter["forceString"].value is True else "--set"
+    value = parameter["value"].text or as_json(parameter["value"].raw or "").strip('"')
+    is_list = value.startswith("{") and value.endswith("}")
+    return f"{flag}={parameter['name'].text}=" + (
+        value if is_list else re.sub(r"(?<!\\),", r"\,", value)
+    )
 
 
 def _additions(kustomize: Field) -> dict[str, Any]:

@@ -161,7 +161,7 @@ class _Render:
             body,
             partial(writings_in, file, body, target) if file else tuple,
             partial(_kind_line, file) if file else self._home,
-            lambda: [*self._overrides, *self._defaults],
+            lambda: [*(it.field for it in self._overrides), *self._defaults],
             printed.output,
         )
         files = tuple(it.path for it in self._install.values if isinstance(it, ValuesFile))
@@ -182,13 +182,15 @@ class _Render:
         return (self._shop.contents.text(path) or TextFile(path, "")).at(0)
 
     @cached_property
-    def _overrides(self) -> list[Field]:
+    def _overrides(self) -> list[Writing]:
         """Where they are written, the strongest first."""
         written = (
-            it.written_at if isinstance(it, InlineValues) else self._values_file(it.path)
+            (it.written_at, it.key)
+            if isinstance(it, InlineValues)
+            else (self._values_file(it.path), ())
             for it in reversed(self._install.values)
         )
-        return list(filter(None, written))
+        return [Writing(field, ("values", *key)) for field, key in written if field]
 
     @cached_property
     def _defaults(self) -> list[Field]:
@@ -204,8 +206,7 @@ class _Render:
     def _release(self, is_rendered: bool) -> Release:
         values = merged(map(_parsed, self._layers)) if is_rendered else {}
         body = {"values": values, "unfetched": self._package.unfetched}
-        writings = partial(_as_writings, self._overrides)
-        source = RenderedSource(self._home().file.path, body, writings, self._home)
+        source = RenderedSource(self._home().file.path, body, lambda: self._overrides, self._home)
         whole = digest(*(it for _, it in sorted(self._package.files.items())))
         offered, uses = cache(self._offered), self._uses if is_rendered else lambda _: None
         return Release("Release", self._name, body, source, self._unit.target, whole, offered, uses)
@@ -233,10 +234,6 @@ class _Render:
         except NotRendered as failure:
             return True if failure.is_verdict else None
         return one != other
-
-
-def _as_writings(overrides: Sequence[Field]) -> list[Writing]:
-    return [Writing(it, ("values",)) for it in overrides]
 
 
 def _kind_line(file: TextFile) -> Span:

@@ -20,6 +20,8 @@ class ValuesFile:
 class InlineValues:
     text: str
     written_at: Field | None = field(default=None, compare=False)
+    key: tuple[str, ...] = ()
+    """Where among the values `written_at` stands, if it is a single one."""
 
     @classmethod
     def at(cls, values: Field) -> "InlineValues":

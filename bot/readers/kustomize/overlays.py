@@ -7,17 +7,17 @@ import json
 import re
 from collections.abc import Callable, Iterator, Mapping
 from functools import cache, partial
-from typing import Any
+from typing import Any, NamedTuple
 
-from bot.model import KubernetesObject, Overlay, Resource
+from bot.model import FLUX_KUSTOMIZATION, Field, KubernetesObject, Overlay, Resource
 from bot.model.paths import Address
 from bot.model.values import dig
 from bot.readers.kustomize.running import Built
 from bot.readers.manifests import identity_of
+from bot.readers.rendered_source import root_of
 from bot.readers.rendering import NotRendered, Unit
 from bot.readers.scope import join
 from bot.readers.workshop import Workshop
-from bot.readers.yaml.source import YamlSource
 from bot.tools.cache import digest
 
 _PATCH_LISTS = ("patches", "patchesJson6902")
@@ -25,7 +25,16 @@ _MARKER = re.compile(r"wedgewatch-mark-(\d+)")
 _DELETES = re.compile(r"^\$patch: *delete", re.MULTILINE)
 
 _Builder = Callable[[Mapping[str, bytes]], list[Built]]
-_Entry = tuple[str, Address]
+
+
+class _Entry(NamedTuple):
+    folder: str
+    """That of the kustomization in which it takes effect."""
+    field: Field
+
+    @property
+    def is_image(self) -> bool:
+        return self.field.path[-2] == "images"
 
 
 def overlays_of(
@@ -36,32 +45,31 @@ def overlays_of(
     build: _Builder,
     objects: list[KubernetesObject],
 ) -> list[Resource]:
-    entries = [
-        (folder, address)
-        for folder in kustomizations
-        for address in _entries(shop.kustomizations.data(folder))
-    ]
+    documents = ((it, shop.kustomizations.document(it)) for it in kustomizations)
+    holders = [(folder, root_of(it, unit.target)) for folder, it in documents if it]
+    if unit.owner and unit.owner.type == FLUX_KUSTOMIZATION:
+        holders.append((next(iter(kustomizations)), unit.owner.at("spec")))
+    entries = [_Entry(folder, it) for folder, holder in holders for it in _overrides(holder)]
     probe = cache(partial(_probe, shop, unit, kustomizations, files, build, entries, objects))
 
-    def matches(folder: str) -> dict[Address, list[KubernetesObject | None]]:
-        return {address: it for (holder, address), it in probe().items() if holder == folder}
+    def matches(holder: Resource) -> dict[Address, list[KubernetesObject | None]]:
+        return {
+            it.field.address: found for it, found in probe().items() if it.field.resource is holder
+        }
 
     whole = digest(*(files[it] for it in sorted(files))) if entries else ""
-    documents = {folder: shop.kustomizations.document(folder) for folder, _ in entries}
     return [
         Overlay(
-            "Overlay", source.path, it.data, source, unit.target, whole, partial(matches, folder)
+            "Overlay", it.source.path, it.body, it.source, unit.target, whole, partial(matches, it)
         )
-        for folder, it in documents.items()
-        if it and (source := YamlSource(it))
+        for it in dict.fromkeys(entry.field.resource for entry in entries)
     ]
 
 
-def _entries(data: dict[str, Any]) -> Iterator[Address]:
-    for key in (*_PATCH_LISTS, "images"):
-        for index, entry in enumerate(data[key] if isinstance(data.get(key), list) else ()):
-            if dig(entry, ["name"] if key == "images" else ["target", "name"]):
-                yield key, index
+def _overrides(holder: Field) -> Iterator[Field]:
+    for key in _PATCH_LISTS:
+        yield from (it for it in holder[key].children() if it["target"].children())
+    yield from (it for it in holder["images"].children() if it["name"].text)
 
 
 def _probe(
@@ -75,18 +83,21 @@ def _probe(
 ) -> dict[_Entry, list[KubernetesObject | None]]:
     found: dict[_Entry, list[KubernetesObject | None]] = {}
     by_identity = {it.identity: it for it in objects}
+    # Flux's own entry for an image takes the place of the kustomization's.
+    entries = [
+        it
+        for it in entries
+        if not it.is_image or it.field.raw in kustomizations[it.folder]["images"]
+    ]
     # A later `images` entry overwrites the tag of an earlier one, so each folder takes its turn.
     turns = [it for it, data in kustomizations.items() if data.get("images")] or [""]
     for turn in turns:
-        marked = [
-            it for it in entries if (it[0] == turn if it[1][0] == "images" else turn == turns[0])
-        ]
+        marked = [it for it in entries if turn == (it.folder if it.is_image else turns[0])]
         changed = dict(files)
         for folder, data in kustomizations.items():
             path = shop.kustomizations.files.get(folder) or join(folder, "kustomization.yaml")
-            numbers = {address: n for n, (holder, address) in enumerate(marked) if holder == folder}
-            own = shop.kustomizations.data(folder)
-            changed[path] = json.dumps(_marked(shop, folder, data, own, numbers)).encode()
+            own = {number: it for number, it in enumerate(marked) if it.folder == folder}
+            changed[path] = json.dumps(_marked(shop, folder, data, own)).encode()
         try:
             built = build(changed) if marked else []
         except NotRendered:
@@ -99,21 +110,20 @@ def _probe(
 
 
 def _marked(
-    shop: Workshop, folder: str, data: Any, own: Any, numbers: Mapping[Address, int]
+    shop: Workshop, folder: str, data: Any, entries: Mapping[int, _Entry]
 ) -> dict[str, Any]:
-    """`own` is the kustomization as written, which `data` may extend."""
     markers, images = [], list(data.get("images") or [])
-    for address, number in numbers.items():
-        entry, marker = dig(own, address), f"wedgewatch-mark-{number}"
-        if address[0] == "images":
-            images = [_tagged(it, marker) if it == entry else it for it in images]
+    for number, entry in entries.items():
+        written, marker = entry.field.raw, f"wedgewatch-mark-{number}"
+        if entry.is_image:
+            images = [_tagged(it, marker) if it == written else it for it in images]
         else:
             patch = {"kind": "Any", "metadata": {"name": "any", "annotations": {marker: "yes"}}}
-            markers.append((entry, {"target": entry["target"], "patch": json.dumps(patch)}))
+            markers.append((written, {"target": written["target"], "patch": json.dumps(patch)}))
     patches = []
-    for entry in data.get("patches") or []:
-        patches += [marker for marked, marker in markers if marked == entry]
-        patches += [] if _deletes(shop, folder, entry) else [entry]
+    for written in data.get("patches") or []:
+        patches += [marker for marked, marker in markers if marked == written]
+        patches += [] if _deletes(shop, folder, written) else [written]
     patches += [marker for marked, marker in markers if marked not in (data.get("patches") or [])]
     images = [it if _MARKER.search(str(it)) else _untagged(it) for it in images]
     return dict(data, patches=patches, images=images)
