@@ -64,7 +64,8 @@ def entry_is_dropped(change: Change[Overlay], review: Review) -> Iterator[Proble
             message = f"{what} matches nothing, so it has no effect. Correct the name."
             yield Problem(name, message, name.text)
         elif earlier and (lost := next(filter(None, earlier[0]), None)):
-            yield _no_longer_matching(what, name, review.change_of(lost), review)
+            if name.text or review.change_of(lost).after:
+                yield _no_longer_matching(what, name, review.change_of(lost), review)
 
 
 def _selector(entry: Field) -> Field:
