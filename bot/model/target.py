@@ -6,7 +6,7 @@ from functools import cache
 from itertools import pairwise
 from typing import Literal
 
-Tool = Literal["kubectl", "helm", "argo-cd", "flux", "pulumi"]
+Tool = Literal["kubectl", "helm", "argo-cd", "flux", "pulumi", "operator"]
 
 ENVIRONMENT_FOLDERS = frozenset(
     {"cluster", "clusters", "env", "envs", "environment", "environments", "overlays", "stages"}

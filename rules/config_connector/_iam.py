@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from bot.model import Field, KubernetesObject, Side, State
-from rules.config_connector._kinds import DOMAIN, kind_facts
+from rules.config_connector._kinds import DOMAIN, type_of
 
 POLICY, PARTIAL_POLICY, MEMBER, AUDIT_CONFIG = IAM_TYPES = tuple(
     f"{kind}.iam.{DOMAIN}"
@@ -36,8 +36,7 @@ def same_subject(one: KubernetesObject, other: KubernetesObject, side: Side) -> 
     if one.target.name == other.target.name or subject.is_external:
         return True
     # Folders may go to different clusters, where one name means different things.
-    group = kind_facts(subject.kind).get("apiVersion", "").partition("/")[0]
-    declared = side.objects(f"{subject.kind}.{group}")
+    declared = side.objects(type_of(subject.kind))
     return sum((it.namespace, it.name) == (subject.namespace, subject.name) for it in declared) == 1
 
 

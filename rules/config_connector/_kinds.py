@@ -8,6 +8,7 @@ if TYPE_CHECKING:
     from semver import Version
 
 DOMAIN = "cnrm.cloud.google.com"
+ANY_KIND = f"*.{DOMAIN}"
 
 _BUNDLE_TYPES = (
     "Namespace",
@@ -18,7 +19,7 @@ _BUNDLE_TYPES = (
 
 
 def kind_facts(kind: str | None) -> dict[str, Any]:
-    """The kind's row of kinds.json, which scripts/config_connector_table.py describes."""
+    """The kind's row of kinds.json, which scripts/config_connector describes."""
     row: dict[str, Any] = load_table(__file__, "kinds.json")["kinds"].get(kind, {})
     return row
 
@@ -38,3 +39,27 @@ def installed_version(side: Side, beside: KubernetesObject) -> "Version | None":
         if versions := [it for it in annotated if it is not None and it.major]:
             return max(versions)
     return None
+
+
+def is_older_than(release: str, side: Side, beside: KubernetesObject) -> bool:
+    """Where the installed release is not known, it is taken to be the newest."""
+    version = installed_version(side, beside)
+    return version is not None and version.compare(release) < 0
+
+
+def controller_of(obj: KubernetesObject, side: Side) -> str | None:
+    if obj.annotation(f"alpha.{DOMAIN}/reconciler").text == "direct":
+        return "direct"
+    if obj.kind == "SQLInstance" and is_older_than("1.129.0", side, obj):
+        return "terraform"
+    controller: str | None = kind_facts(obj.kind).get("controller")
+    return controller
+
+
+def type_of(kind: str | None) -> str:
+    return f"{kind}.{kind_facts(kind).get('apiVersion', '').partition('/')[0]}"
+
+
+def types_referring_to(kind: str) -> list[str]:
+    rows = load_table(__file__, "kinds.json")["kinds"].items()
+    return [type_of(name) for name, row in rows if kind in row.get("references", {}).values()]

@@ -16,7 +16,7 @@ the old value shows up in `spec` again.
 where one is known. Otherwise set the value you want, or clear it in Google Cloud by hand.
 
 **Not reported.** An old value that already meant off, a list that only shrinks, an entry of a free
-map, a reference, an immutable field, a field with a default, a field that the cloud changes by
+map, an immutable field, a field with a default, a field that the cloud changes by
 itself, and kinds with a direct or IAM controller.
 
 **Sources.**
@@ -42,17 +42,17 @@ from bot.model import (
     code,
     load_table,
 )
-from rules.config_connector._kinds import DOMAIN, kind_facts
+from rules.config_connector._kinds import ANY_KIND, controller_of, kind_facts
 
 rule = Rule("kcc-field-removal-ignored", __doc__, Severity.WARNING, Effect.IGNORED)
 
+_NOT_IGNORED = ("immutable", "defaults", "required")
 
-@rule.on_change(KubernetesObject, f"*.{DOMAIN}")
-def removed_field_stays(change: Change[KubernetesObject], _: Review) -> Iterator[Problem]:
+
+@rule.on_change(KubernetesObject, ANY_KIND)
+def removed_field_stays(change: Change[KubernetesObject], review: Review) -> Iterator[Problem]:
     before, after = change.before, change.after
-    if not (before and after) or after.annotation(f"alpha.{DOMAIN}/reconciler").text == "direct":
-        return
-    if kind_facts(after.kind).get("controller") not in ("terraform", "dcl"):
+    if not (before and after) or controller_of(after, review.head) not in ("terraform", "dcl"):
         return
     row = load_table(__file__, "off_spellings.yaml").get(after.kind, {})
     removed = (_outermost_empty(new) for old, new in change.differences if _is_empty(new))
@@ -80,15 +80,15 @@ def _left_on(old: Field, after: KubernetesObject, row: dict[str, Any]) -> Iterat
         return
     name = _spec_name(old.path)
     facts = kind_facts(after.kind)
-    exempt = [*facts.get("immutable", []), *facts.get("defaults", []), *row.get("silent", [])]
+    exempt = [*row.get("silent", []), *(it for key in _NOT_IGNORED for it in facts.get(key, ()))]
     is_inside = any(name.startswith(f"{it}.") for it in facts.get("opaque", []))
-    # Most references are immutable, and the CRDs often fail to say so.
-    if "[" in name or is_inside or name in exempt or name.endswith("Ref") or not _is_on(old):
+    if "[" in name or is_inside or name in exempt or not _is_on(old):
         return
     successor = row.get("renamed", {}).get(name)
     if successor and not after.at(f"spec.{successor}").is_absent:
         return
-    if any(it.startswith(f"{name}.") and old.resource.at(f"spec.{it}").is_set for it in exempt):
+    inner = (it for it in exempt if it.startswith(f"{name}.") and "[" not in it)
+    if any(old.resource.at(f"spec.{it}").is_set for it in inner):
         for child in old.children():
             yield from _left_on(child, after, row)
     else:
@@ -112,13 +112,14 @@ def _is_on(field: Field) -> bool:
 def _problem(old: Field, new: Field, row: dict[str, Any]) -> Problem:
     name, label = _spec_name(old.path), code(new.resource.label)
     start = f"Removing {code(name)} changes nothing: {label} keeps the old value in Google Cloud."
-    if name in row.get("by-hand", []):
-        step = Step(When.AFTER_APPLY, f"Clear {code(name)} of {label} in Google Cloud by hand.")
-        message = f"{start} No value is known to turn it off, so clear it by hand after the apply."
-        return Problem(new, message, steps=(step,))
-    off = _off_value(old, row.get("turn-off", {}))
+    off = None if name in row.get("by-hand", []) else _off_value(old, row.get("turn-off", {}))
     if off is None:
-        return Problem(new, f"{start} Keep the field, and write the value that you want.")
+        step = Step(When.AFTER_APPLY, f"Clear {code(name)} of {label} in Google Cloud by hand.")
+        message = (
+            f"{start} No value is known to turn it off, so write the one that you want, or clear "
+            "it by hand after the apply."
+        )
+        return Problem(new, message, steps=(step,))
     fix = Fix(f"Turn {code(name)} off explicitly", new.set(off))
     return Problem(new, f"{start} To turn it off, say so explicitly.", fix=fix)
 

@@ -11,8 +11,9 @@ resourceRef:
 ```
 
 It is an error if the field is removed, names the wrong group, or is missing from an object that is
-replaced whole, as with Argo CD's `Replace=true`. Otherwise a missing field is a notice: an ordinary
-apply keeps the filled-in value, but a change of applier can lose it.
+replaced whole, as with Argo CD's `Replace=true`. It is a warning in operator code that applies the
+object server-side, where it has wedged in production. Otherwise a missing field is a notice: an
+ordinary apply keeps the filled-in value, but a change of applier can lose it.
 
 **What to do.** Write the field out. Adding the right value to an existing object is accepted.
 
@@ -43,7 +44,7 @@ def reference_loses_api_version(change: Change[KubernetesObject], _: Review) -> 
         return
     reference = after.at(_REFERENCE)
     field = reference["apiVersion"]
-    if reference["name"].is_absent and reference["external"].is_absent:
+    if not (reference["name"].is_written or reference["external"].is_written):
         return
     earlier = before.at(_REFERENCE)["apiVersion"] if before else None
     right = kind_facts(reference["kind"].text).get("apiVersion")
@@ -55,7 +56,8 @@ def reference_loses_api_version(change: Change[KubernetesObject], _: Review) -> 
         fault = "removed"
     elif not fault or (before and _fault(before) == fault and earlier and earlier.raw == field.raw):
         return
-    severity, message = _MESSAGES[fault]
+    is_operators = after.target.applier.tool == "operator" and after.is_applied_server_side
+    severity, message = _MESSAGES["applied" if fault == "missing" and is_operators else fault]
     details = {"name": code(after.label), "value": field.shown, "kind": reference["kind"].shown}
     yield Problem(field, message.format(**details), (fault, field.text), fix, severity)
 
@@ -87,6 +89,12 @@ _MESSAGES = {
         Severity.ERROR,
         "Config Connector will refuse {name}, because {value} is not the API group of {kind}. "
         "Correct `resourceRef.apiVersion`.",
+    ),
+    "applied": (
+        Severity.WARNING,
+        "This operator risks wedging on {name}. Config Connector adds `apiVersion` to its "
+        "immutable `resourceRef` only on creation, and refuses each later apply that loses it. "
+        "Write it out.",
     ),
     "missing": (
         Severity.NOTICE,

@@ -27,5 +27,8 @@ PubSubSubscription:
   turn-off:
     expirationPolicy.ttl: ""
   by-hand: [deadLetterPolicy]
+SQLInstance:
+  silent: [settings.diskSize]
 StorageBucket:
   by-hand: [retentionPolicy]
+  silent: [location]

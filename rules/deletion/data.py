@@ -2,7 +2,8 @@
 
 from collections.abc import Iterable
 
-from bot.model import CRD, KubernetesObject, code_list
+from bot.model import CRD, Change, KubernetesObject, Review, code_list
+from rules.config_connector.ownership import destroys_data
 from rules.workloads.pods import CLAIM
 
 LOSSES = {
@@ -20,8 +21,10 @@ _PROTECTIONS = {
 
 def holds_data(obj: KubernetesObject) -> bool:
     policy = obj.at("spec.persistentVolumeClaimRetentionPolicy.whenDeleted")
-    return obj.type in LOSSES or (
-        policy.text == "Delete" and bool(obj.at("spec.volumeClaimTemplates").children())
+    return (
+        obj.type in LOSSES
+        or destroys_data(obj)
+        or (policy.text == "Delete" and bool(obj.at("spec.volumeClaimTemplates").children()))
     )
 
 
@@ -36,4 +39,28 @@ def protection_of(obj: KubernetesObject) -> str:
         f"the annotation `{annotation}`"
         if annotation
         else "your applier's annotation against pruning"
+    )
+
+
+def is_deleted(change: Change[KubernetesObject], review: Review) -> bool:
+    obj, after = change.before, change.after
+    if obj is None or not obj.is_pruned:
+        return False
+    if after:
+        is_helms = obj.target.applier.tool == "helm" and obj.target.name == after.target.name
+        return is_helms and (after.provenance.in_crds_folder or after.is_hook)
+    twins = obj.neighbours_among(
+        it for it in review.head.objects(obj.type) if it.identity == obj.identity
+    )
+    if any(
+        it.target.is_loose == obj.target.is_loose
+        for it in twins
+        if obj.target.applier.tool != "helm"
+    ):
+        return False
+    if review.head.has_target(obj.target):
+        return True
+    # A removed Argo CD or Flux object has a rule of its own, and a chart's installs outlive it.
+    return not (
+        obj.target.is_declared or obj.provenance.chart or obj.source.path in review.head.paths
     )

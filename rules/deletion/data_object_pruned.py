@@ -39,7 +39,7 @@ from bot.model import (
     When,
     code,
 )
-from rules.deletion.data import LOSSES, listed, protection_of
+from rules.deletion.data import LOSSES, is_deleted, listed, protection_of
 from rules.workloads.pods import CLAIM, WORKLOADS, near, references_to
 
 rule = Rule("data-object-pruned", __doc__, Severity.ERROR, Effect.DESTROYS)
@@ -48,7 +48,7 @@ rule = Rule("data-object-pruned", __doc__, Severity.ERROR, Effect.DESTROYS)
 @rule.on_change(KubernetesObject, *LOSSES)
 def leaves_the_render(change: Change[KubernetesObject], review: Review) -> Iterator[Problem]:
     obj = change.before
-    if obj is None or not _is_deleted(change, review):
+    if obj is None or not is_deleted(change, review):
         return
     deletes = f"{code(obj.label)} will be deleted, with {LOSSES[obj.type]}"
     advice = f"To keep it, merge {protection_of(obj)} first."
@@ -67,7 +67,7 @@ def leaves_the_render(change: Change[KubernetesObject], review: Review) -> Itera
         return
     fellows = (review.change_of(it) for it in review.base.beside(obj, *LOSSES))
     gone = [
-        it.resource for it in fellows if _is_deleted(it, review) and not _lasting_use(it, review)
+        it.resource for it in fellows if is_deleted(it, review) and not _lasting_use(it, review)
     ] or [obj]
     if gone[0] is obj:
         what = f"{listed(gone)} will be deleted, with their data" if gone[1:] else deletes
@@ -90,30 +90,6 @@ def changes_owner(change: Change[KubernetesObject], review: Review) -> Iterator[
             f"with {LOSSES[before.type]}. Merge {protection_of(before)} first."
         )
         yield Problem(before.at("metadata.name"), message, severity=Severity.WARNING)
-
-
-def _is_deleted(change: Change[KubernetesObject], review: Review) -> bool:
-    obj, after = change.before, change.after
-    if obj is None or not obj.is_pruned:
-        return False
-    if after:
-        is_helms = obj.target.applier.tool == "helm" and obj.target.name == after.target.name
-        return is_helms and (after.provenance.in_crds_folder or after.is_hook)
-    twins = obj.neighbours_among(
-        it for it in review.head.objects(obj.type) if it.identity == obj.identity
-    )
-    if any(
-        it.target.is_loose == obj.target.is_loose
-        for it in twins
-        if obj.target.applier.tool != "helm"
-    ):
-        return False
-    if review.head.has_target(obj.target):
-        return True
-    # A removed Argo CD or Flux object has a rule of its own, and a chart's installs outlive it.
-    return not (
-        obj.target.is_declared or obj.provenance.chart or obj.source.path in review.head.paths
-    )
 
 
 def _lasting_use(change: Change[KubernetesObject], review: Review) -> str | None:

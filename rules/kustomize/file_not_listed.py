@@ -29,7 +29,12 @@ _NOT_FOR_USE = re.compile(r"example|sample|template|\.(tmpl|dist|bak)\.")
 @rule.on_change(KubernetesObject)
 def nothing_names_it(change: Change[KubernetesObject], review: Review) -> Iterator[Problem]:
     obj = change.after
-    if obj is None or not obj.target.is_loose or obj.provenance.chart:
+    if (
+        obj is None
+        or not obj.target.is_loose
+        or obj.provenance.chart
+        or obj.target.applier.tool == "operator"
+    ):
         return
     path = obj.source.path
     if path in review.base.paths or _NOT_FOR_USE.search(basename(path)):

@@ -63,9 +63,9 @@ def entry_is_dropped(change: Change[Overlay], review: Review) -> Iterator[Proble
         if not (earlier or is_general):
             message = f"{what} matches nothing, so it has no effect. Correct the name."
             yield Problem(name, message, name.text)
-        elif earlier and (lost := next(filter(None, earlier[0]), None)):
-            if name.text or review.change_of(lost).after:
-                yield _no_longer_matching(what, name, review.change_of(lost), review)
+        lost = next(filter(None, earlier[0]), None) if earlier else None
+        if lost and (name.text or review.change_of(lost).after):
+            yield _no_longer_matching(what, name, review.change_of(lost), review)
 
 
 def _selector(entry: Field) -> Field:

@@ -1,0 +1,1 @@
+"""Writes the Config Connector fact table from a clone, read as text."""

@@ -1,0 +1,86 @@
+"""Write rules/config_connector/kinds.json from a clone of Config Connector, read as text.
+
+    python -m scripts.config_connector PATH/TO/k8s-config-connector
+
+\b
+Each kind has its `apiVersion` and its default `controller`. Paths are below `spec`.
+    id          whether `resourceID` defaults to the `name` or is `generated`
+    immutable   each path's mode, which docs/config-connector.md explains
+    references  the kind that each path refers to
+    defaults    the CRD's
+    required    the CRD's, at the top of `spec`
+    opaque      free maps, references and secret values, whose keys are no fields of their own
+"""
+
+import json
+import re
+from collections import defaultdict
+from pathlib import Path
+
+import click
+import yaml
+
+from bot.git.repository import Repository
+from bot.git.snapshot import Snapshot
+from bot.readers.files import read_texts
+from scripts.config_connector.rows import Json, forced_paths, row
+from scripts.config_connector.terraform import PROVIDER, Provider
+
+TABLE = Path(__file__).parents[2] / "rules/config_connector/kinds.json"
+CONTROLLERS = "pkg/controller/resourceconfig/static_config.go"
+EXTERNAL_KINDS = "pkg/gvks/externalonlygvks/externalonlygvks.go"
+VERSION = "version/VERSION"
+
+_CRD = re.compile(r"config/crds/resources/.*\.yaml")
+_MAPPING = re.compile(r"(config|scripts/resource-autogen/generated)/servicemappings/.*\.yaml")
+_SCHEMA = re.compile(rf"{PROVIDER}(services/.*|provider/provider\w*)(?<!_test)\.go")
+_CONTROLLER = re.compile(r'Kind: "(\w+)"\}: +\{DefaultController: k8s.ReconcilerType(IAM|\w+)')
+_EXTERNAL = re.compile(r'Group: +"(.+)",\s+Version: "(.+)",\s+Kind: +"(.+)"')
+
+
+@click.command(help=__doc__)
+@click.argument("clone", type=click.Path(exists=True, path_type=Path))
+def main(clone: Path) -> None:
+    repository = Repository(clone)
+    snapshot = Snapshot.of_commit(repository, repository.commit("HEAD"))
+
+    def texts(pattern: re.Pattern[str]) -> dict[str, str]:
+        paths = sorted(filter(pattern.fullmatch, snapshot.blob_ids))
+        return {it.path: it.text for it in read_texts(snapshot, paths)}
+
+    sources = texts(re.compile("|".join([CONTROLLERS, EXTERNAL_KINDS, VERSION])))
+    controllers = {kind: it.lower() for kind, it in _CONTROLLER.findall(sources[CONTROLLERS])}
+    forced = _forced_paths(Provider(texts(_SCHEMA)), texts(_MAPPING))
+    specs = (yaml.load(it, yaml.CSafeLoader)["spec"] for it in texts(_CRD).values())
+    crds = {it["names"]["kind"]: it for it in specs}
+    kinds: dict[str, Json] = {
+        kind: {"apiVersion": f"{group}/{version}"}
+        for group, version, kind in _EXTERNAL.findall(sources[EXTERNAL_KINDS])
+    }
+    for kind, crd in crds.items():
+        controller = controllers.get(kind, "direct")
+        kinds[kind] = row(
+            crd, controller, forced.get(kind) if controller == "terraform" else None, crds
+        )
+    rows = ",\n".join(
+        f"{json.dumps(it)}:{json.dumps(kinds[it], separators=(',', ':'))}" for it in sorted(kinds)
+    )
+    TABLE.write_text(f'{{"release": "{sources[VERSION].strip()}", "kinds": {{\n{rows}\n}}}}\n')
+
+
+def _forced_paths(provider: Provider, mappings: dict[str, str]) -> dict[str, set[str]]:
+    """A kind that has a resource for each sort of location takes the paths of all."""
+    by_name: dict[str, Json] = {}
+    for path in sorted(mappings):
+        for resource in yaml.load(mappings[path], yaml.CSafeLoader)["spec"]["resources"] or ():
+            # The mappings in config/ are written by hand, and outrank the generated ones.
+            by_name.setdefault(resource["name"], resource)
+    forced: dict[str, set[str]] = defaultdict(set)
+    for name, mapping in by_name.items():
+        if force_new := provider.force_new(name):
+            forced[mapping["kind"]] |= forced_paths(mapping, force_new)
+    return forced
+
+
+if __name__ == "__main__":
+    main()
