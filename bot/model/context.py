@@ -7,6 +7,7 @@ from typing import NamedTuple, Protocol, cast
 
 from bot.model.change import Change
 from bot.model.chart import Chart
+from bot.model.field import Field
 from bot.model.kubernetes import KubernetesObject
 from bot.model.resource import R, Resource
 from bot.model.settings import Settings
@@ -46,6 +47,9 @@ class Side(Protocol):
 
     def kustomization_above(self, path: str) -> Resource | None:
         """The nearest one to a file that no Target reads. Its `name` is its folder."""
+
+    def marker_of(self, webhook: Field) -> Resource | None:
+        """The kubebuilder marker from which an entry of `webhooks` is generated."""
 
     def definition_of(self, custom: KubernetesObject) -> "Definition | None":
         """The nearest CRD for a custom resource. One that is deployed comes before any other."""

@@ -4,9 +4,10 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from functools import cached_property
 
-from bot.model import CRD, Chart, KubernetesObject, Resource, Target
+from bot.model import CRD, Chart, Field, KubernetesObject, Resource, Target
 from bot.model.context import Definition
 from bot.readers.helm import charts
+from bot.readers.operators.markers import read_markers
 from bot.readers.plain_files import KUBECTL
 from bot.readers.reading import Reading, Unreadable
 from bot.readers.scope import folder_of, folders_above, join
@@ -43,8 +44,8 @@ class Tree:
     def beside(self, obj: KubernetesObject, *types: str) -> list[KubernetesObject]:
         if not obj.target.is_loose:
             found = self._rendered.get(obj.target.name, [])
-        elif obj.source.path in self._claimed_paths:
-            # Only a part of something that was not rendered.
+        elif obj.source.path in self._claimed_paths or obj.target.applier.tool == "operator":
+            # Only a part of something that was not rendered, or of what a program builds.
             found = []
         else:
             found = self._loose_in(folder_of(obj.source.path))
@@ -90,6 +91,23 @@ class Tree:
         return Resource(
             "Kustomization", folder, document.data, YamlSource(document), Target(folder, KUBECTL)
         )
+
+    def marker_of(self, webhook: Field) -> Resource | None:
+        is_mutating = str(webhook.resource.type.startswith("Mutating")).lower()
+        named = (
+            it
+            for it in self._markers
+            if (it.name, it.at("mutating").text) == (webhook["name"].text, is_mutating)
+        )
+        return next(iter(webhook.resource.neighbours_among(named)), None)
+
+    @cached_property
+    def _markers(self) -> list[Resource]:
+        return [
+            it
+            for it in read_markers(self._shop.contents)
+            if self._shop.scope.includes(it.source.path)
+        ]
 
     def definition_of(self, custom: KubernetesObject) -> Definition | None:
         if custom.type not in self._definitions:

@@ -203,7 +203,8 @@ def _by_cause(occurrences: list[_Occurrence]) -> list[list[_Occurrence]]:
     for it in occurrences:
         at, evidence = it.problem.at, it.problem.evidence
         # One line renders other names and values for each Target.
-        offence = (at.path[-1:], evidence) if it.resource.target.is_loose else at.path[:2]
+        is_rendered = not (it.problem.written_at or at).resource.target.is_loose
+        offence = at.path[:2] if is_rendered else (at.path[-1:], evidence)
         text_key = it.rule.id, it.span.file.path, it.span.start, it.in_base, offence
         namesakes = by_object[it.rule.id, it.resource.identity, at.path, evidence]
         copies = (group for group in namesakes if _is_copy(group[0], it))

@@ -14,7 +14,9 @@ writes for ever.
 
 **What to do.** Where the storage version has its own entry (a warning), set `matchPolicy: Exact` on
 the other. Where it has none and a webhook converts the objects (a notice), move the entry and its
-handler to the storage version: `Exact` alone would leave that version unchecked.
+handler to the storage version: `Exact` alone would leave that version unchecked. For an entry that
+is generated from a `+kubebuilder:webhook` marker, the finding is on the marker, and its fix edits
+the marker and every generated copy.
 
 **Not reported.** An entry that is `Exact`, that names the storage version or `*`, or whose
 `matchConditions` test `request.requestKind` or `request.requestResource`.
@@ -25,7 +27,7 @@ handler to the storage version: `Exact` alone would leave that version unchecked
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from bot.model import (
     CRD,
@@ -34,6 +36,7 @@ from bot.model import (
     Fix,
     KubernetesObject,
     Problem,
+    Resource,
     Rule,
     Severity,
     Side,
@@ -89,7 +92,17 @@ def entry_sees_storage_version(configuration: KubernetesObject, side: Side) -> I
     ]
     for entry in filter(_takes_equivalent_versions, configuration.at("webhooks").children()):
         problems = [it for crd in crds if (it := _problem(entry, crd, siblings))]
-        yield from sorted(problems, key=lambda it: it.fix is None)[:1]
+        for problem in sorted(problems, key=lambda it: it.fix is None)[:1]:
+            yield _on_marker(problem, side.marker_of(entry))
+
+
+def _on_marker(problem: Problem, marker: Resource | None) -> Problem:
+    """The next `make manifests` would undo an edit to the YAML alone."""
+    if marker is None:
+        return problem
+    policy = marker.at("matchPolicy")
+    fix = problem.fix and Fix(problem.fix.title, policy.set("Exact"), *problem.fix.edits)
+    return replace(problem, fix=fix, written_at=policy, cause=None)
 
 
 def _versioned_crds(configuration: KubernetesObject, side: Side) -> Iterator[_Versioned]:

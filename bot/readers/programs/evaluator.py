@@ -8,7 +8,7 @@ from collections import defaultdict, deque
 from dataclasses import dataclass, replace
 
 from bot.readers.programs import syntax
-from bot.readers.programs.language import Arguments, Construction, Language
+from bot.readers.programs.language import Arguments, Construction, Dialect, Language
 from bot.readers.programs.syntax import Bracketed, Call, Expr, Function, Member, Name
 from bot.readers.programs.values import (
     NOTHING,
@@ -42,11 +42,11 @@ class _Closure(Value):
 
 
 def find_constructions(program: Expr, language: Language) -> list[Construction]:
-    return _Evaluator(language).run(program)
+    return Evaluator(language).run(program)
 
 
-class _Evaluator:
-    def __init__(self, language: Language) -> None:
+class Evaluator:
+    def __init__(self, language: Dialect) -> None:
         self._language = language
         self._found: list[Construction] = []
         self._imports: dict[Symbol, str] = {}
@@ -185,9 +185,10 @@ class _Evaluator:
         named = self._struct(call.arguments, variables, named_only=True)
         arguments = Arguments(self._series(call.arguments, variables), named)
         if isinstance(callee, Symbol):
-            if token := self._language.token(callee, arguments):
+            language = self._language
+            if isinstance(language, Language) and (token := language.token(callee, arguments)):
                 if not self._results:
-                    parts = self._language.split(call, arguments)
+                    parts = language.split(call, arguments)
                     self._found.append(Construction(call, token, *parts, self._imports))
                 return UNKNOWN
             if result := self._language.library_call(callee, call, arguments):
@@ -206,6 +207,10 @@ class _Evaluator:
             value = self._value(target, variables)
             if (updated := _mutated(value, method, arguments, call)) is not value:
                 self._assign(target, Slot(updated, call.span), variables)
+
+    def _defines(self, name: str, variables: Variables) -> bool:
+        is_method = any(name in it for it in self._methods.values())
+        return is_method or isinstance(variables.get(name), _Closure)
 
     def _follow(self, closure: _Closure, arguments: Arguments) -> Value:
         span = closure.function.span

@@ -33,10 +33,20 @@ class Lowering:
     def parse(self, grammar: object) -> Expr:
         # With one byte for each character, tree-sitter's offsets are also the text's.
         source = _NOT_ASCII.sub("_", self.file.text).encode()
-        root = tree_sitter.Parser(tree_sitter.Language(grammar)).parse(source).root_node
+        self._parser = tree_sitter.Parser(tree_sitter.Language(grammar))
+        root = self._parser.parse(source).root_node
         if root.has_error:
             raise Unreadable("it has a syntax error", self.span(_first_error(root)))
         return self.lower(root)
+
+    def lower_part(self, node: Node, before: str, after: str, field: str) -> Expr:
+        """Parse bare tokens anew, between two pieces of code and at their own offset."""
+        text = _NOT_ASCII.sub("_", self.text(node))
+        root = self._parser.parse(
+            f"{before.rjust(node.start_byte)}{text}{after}".encode()
+        ).root_node
+        is_sound = not root.has_error and len(before) <= node.start_byte
+        return self.part(children(root)[0], field) if is_sound else self.unknown(node)
 
     def lower(self, node: Node) -> Expr:
         method: Callable[[Node], Expr] | None = getattr(self, f"on_{node.type}", None)

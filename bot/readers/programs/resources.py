@@ -9,18 +9,17 @@ from bot.model import FieldEdit, PulumiResource, Target
 from bot.model.field import Action
 from bot.model.paths import Address
 from bot.model.pulumi import OPTIONS
-from bot.model.text import Span, Splice, TextFile, spliced
+from bot.model.text import Span, Splice, TextFile
 from bot.readers.programs.evaluator import find_constructions
 from bot.readers.programs.language import Construction, Language
 from bot.readers.programs.values import (
     Computed,
     DataWriter,
-    Perhaps,
     Series,
     Slot,
     Struct,
-    Value,
     joined,
+    slots_along,
 )
 from bot.readers.reading import Unreadable
 
@@ -71,14 +70,8 @@ class _CodeSource:
     def spell(self, edits: Sequence[FieldEdit], earlier: Any = None) -> list[Splice] | None:
         spelled = [self._spell(edit) for edit in edits]
         splices = [splice for some in spelled for splice in some or []]
-        file = self.made.call.span.file
-        try:
-            self.language.lower(
-                TextFile(file.path, spliced(Span(file, 0, len(file.text)), splices))
-            )
-        except Unreadable:
-            return None
-        return splices if all(spelled) else None
+        is_sound = all(spelled) and self.language.still_parses(self.made.call.span.file, splices)
+        return splices if is_sound else None
 
     def _spell(self, edit: FieldEdit) -> list[Splice] | None:
         address = edit.field.address
@@ -105,20 +98,4 @@ class _CodeSource:
         return self.language.add_option(self.made, option, text)
 
     def _slots_along(self, address: Address) -> list[Slot]:
-        slots: list[Slot] = []
-        value: Value = self.root
-        for step in address:
-            slot = self._children(value).get(step)
-            if slot is None:
-                break
-            slots.append(slot)
-            value = slot.value
-        return slots
-
-    def _children(self, value: Value) -> dict[str | int, Slot]:
-        if isinstance(value, Perhaps):
-            return self._children(value.value)
-        if isinstance(value, Struct):
-            writer = DataWriter(self.language.input_name)
-            return {writer.key(key, slot): slot for key, slot in value.slots.items()}
-        return dict(enumerate(value.slots)) if isinstance(value, Series) else {}
+        return slots_along(self.root, address, DataWriter(self.language.input_name).key)

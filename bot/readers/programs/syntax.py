@@ -80,7 +80,8 @@ class Bracketed(Expr):
 
 @dataclass(frozen=True, eq=False)
 class Record(Bracketed):
-    pass
+    type: Expr | None = None
+    """What names its type, in a language that has typed literals."""
 
 
 @dataclass(frozen=True, eq=False)

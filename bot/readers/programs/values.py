@@ -186,6 +186,25 @@ def joined(parts: Iterable[Value]) -> Scalar | Computed:
     return Scalar("".join(pieces)) if is_known else Computed("".join(pieces))
 
 
+def slots_along(
+    root: Value, address: Iterable[str | int], key_of: Callable[[str, Slot], str]
+) -> list[Slot]:
+    """As far as the address leads."""
+    slots: list[Slot] = []
+    for step in address:
+        value = slots[-1].value if slots else root
+        value = value.value if isinstance(value, Perhaps) else value
+        children: dict[str | int, Slot] = (
+            dict(enumerate(value.slots)) if isinstance(value, Series) else {}
+        )
+        if isinstance(value, Struct):
+            children = {key_of(key, slot): slot for key, slot in value.slots.items()}
+        if step not in children:
+            break
+        slots.append(children[step])
+    return slots
+
+
 class DataWriter:
     """Turns one resource's values into a body. Past a budget, shared parts become unknown."""
 
@@ -196,9 +215,13 @@ class DataWriter:
     def key(self, key: str, slot: Slot) -> str:
         return self._input_name(key) if slot.is_identifier else key
 
-    def data(self, value: Value) -> Any:
+    def spend(self) -> bool:
+        """Whether the budget allows one more value."""
         self._budget -= 1
-        if self._budget < 0:
+        return self._budget >= 0
+
+    def data(self, value: Value) -> Any:
+        if not self.spend():
             return Unknown()
         if isinstance(value, Scalar):
             return value.value

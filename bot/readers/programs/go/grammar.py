@@ -1,6 +1,7 @@
 """Go's syntax tree, lowered."""
 
 import re
+from dataclasses import replace
 from typing import ClassVar
 
 from tree_sitter import Node
@@ -10,6 +11,7 @@ from bot.readers.programs.lowering import Lowering, children, literal_key, unesc
 from bot.readers.programs.syntax import Expr, Item, Parameter
 
 _MAJOR_VERSION = re.compile(r"/v[0-9]+$")
+_API_PACKAGE = re.compile(r"/go/kubernetes/|/apis?/")
 _LIST_TYPE = re.compile(r"^\[|Array$")
 _MAP_TYPE = re.compile(r"^map\[|Map$")
 
@@ -48,7 +50,7 @@ class GoLowering(Lowering):
     def on_import_spec(self, node: Node) -> Expr:
         path = self.text_of(node, "path")[1:-1]
         # Kubernetes packages are really called v1; elsewhere the suffix is the module's version.
-        package = path if "/go/kubernetes/" in path else _MAJOR_VERSION.sub("", path)
+        package = path if _API_PACKAGE.search(path) else _MAJOR_VERSION.sub("", path)
         name = self.text_of(node, "name") or package.rpartition("/")[2]
         return self.bind(node, name, syntax.Import(self.span(node), (package,)))
 
@@ -76,10 +78,29 @@ class GoLowering(Lowering):
         return syntax.Call(self.span(node), self.part(node, "function"), bracketed)
 
     def on_composite_literal(self, node: Node) -> Expr:
-        return self._literal(node.child_by_field_name("body") or node, self.text_of(node, "type"))
+        literal = self._literal(
+            node.child_by_field_name("body") or node, self.text_of(node, "type")
+        )
+        is_named = isinstance(literal, syntax.Record) and not _MAP_TYPE.search(
+            self.text_of(node, "type")
+        )
+        return (
+            replace(literal, type=self.part(node, "type"))
+            if is_named and isinstance(literal, syntax.Record)
+            else literal
+        )
+
+    def on_qualified_type(self, node: Node) -> Expr:
+        package = syntax.Name(self.span(node), self.text_of(node, "package"))
+        return syntax.Member(self.span(node), package, self.text_of(node, "name"))
 
     def on_literal_value(self, node: Node) -> Expr:
-        return self._literal(node, "")
+        literal = self._literal(node, "")
+        return (
+            replace(literal, type=self.unknown(node.children[0]))
+            if isinstance(literal, syntax.Record)
+            else literal
+        )
 
     def _literal(self, body: Node, type_name: str) -> Expr:
         elements = children(body)

@@ -79,14 +79,10 @@ class Go(Language):
 
     def library_call(self, callee: Symbol, call: Call, arguments: Arguments) -> Value | None:
         package, name, slots = callee.path[0], callee.path[-1], arguments.positional.slots
-        if callee.path == ("", "append"):
-            return Series((*as_slots(arguments.get(0), call.span), *slots[1:]))
-        if callee.path == ("", "make"):
-            return NOTHING
-        if name == "Sprintf" and (package == "fmt" or _CORE.fullmatch(package)):
-            return _formatted(arguments)
         if not _CORE.fullmatch(package):
-            return None
+            return standard_call(callee, call, arguments)
+        if name == "Sprintf":
+            return _formatted(arguments)
         if name == "Composite":
             return _combined(slots)
         if name in _OPTIONS:
@@ -106,6 +102,15 @@ class Go(Language):
 
     def input_name(self, identifier: str) -> str:
         return identifier[:1].lower() + identifier[1:]
+
+
+def standard_call(callee: Symbol, call: Call, arguments: Arguments) -> Value | None:
+    """The result of one of Go's own functions."""
+    if callee.path == ("", "append"):
+        return Series((*as_slots(arguments.get(0), call.span), *arguments.positional.slots[1:]))
+    if callee.path == ("", "make"):
+        return NOTHING
+    return _formatted(arguments) if callee.path == ("fmt", "Sprintf") else None
 
 
 def _combined(options: tuple[Slot, ...]) -> Struct:

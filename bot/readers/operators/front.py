@@ -1,0 +1,60 @@
+"""What a front supplies for one file of an operator."""
+
+import json
+import re
+from abc import abstractmethod
+from dataclasses import replace
+from typing import ClassVar
+
+from bot.model import api_lives
+from bot.model.text import Span, Splice, TextFile
+from bot.readers.contents import Contents
+from bot.readers.programs.language import Dialect
+from bot.readers.programs.syntax import Bracketed
+from bot.readers.programs.values import Scalar, Slot, Struct, Value, as_struct, overlay
+
+
+class Front(Dialect):
+    applies_server_side: ClassVar[re.Pattern[str]]
+    writes_otherwise: ClassVar[re.Pattern[str]]
+    project_file: ClassVar[str]
+    may_omit_fields: ClassVar[bool] = True
+
+    def __init__(self, file: TextFile, contents: Contents) -> None:
+        self.file, self.contents = file, contents
+
+    @abstractmethod
+    def as_json(self, struct: Struct, type_: Value) -> Struct:
+        """A typed literal as it is serialised. An object gets its `apiVersion` and `kind`."""
+
+    @abstractmethod
+    def may_change_arguments(self, function: str) -> bool:
+        """For a function that the file does not define."""
+
+    @abstractmethod
+    def add_field(self, struct: Struct, key: str, text: str) -> list[Splice] | None:
+        """Give a typed literal a string field that it lacks, or leaves unset."""
+
+    def add_entry(self, literal: Bracketed, key: str, value: object) -> list[Splice]:
+        """Give a map, or JSON, a first entry."""
+        return literal.brackets.insert(0, f"{json.dumps(key)}: {json.dumps(value)}")
+
+
+def with_type(struct: Struct, api_version: str, kind: str, at: Span) -> Struct:
+    implied = {"apiVersion": Slot(Scalar(api_version), at), "kind": Slot(Scalar(kind), at)}
+    return replace(struct, slots=struct.slots | implied)
+
+
+def built_in_version(package: str, version: str, kind: str) -> str | None:
+    """The `apiVersion` of a type in a client library, whose packages bear a group's first word."""
+    group = "" if package == "core" else rf"{re.escape(package)}(\.[\w.]+)?/"
+    pattern = re.compile(rf"{group}{re.escape(f'{version} {kind}')}")
+    return next((it.split()[0] for it in api_lives() if pattern.fullmatch(it)), None)
+
+
+def inlined(struct: Struct, key: str) -> Struct:
+    """With the fields of an embedded struct in its place."""
+    inner = as_struct(struct.slots[key].value)
+    rest = {name: it for name, it in struct.slots.items() if name != key}
+    merged = overlay(inner, Struct(rest))
+    return replace(struct, slots=merged.slots, is_open=struct.is_open or inner.is_open)

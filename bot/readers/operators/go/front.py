@@ -1,0 +1,108 @@
+"""What Kubernetes' Go types mean."""
+
+import re
+from dataclasses import replace
+
+import tree_sitter_go
+
+from bot.model.text import Span, Splice, TextFile
+from bot.readers.operators.front import Front, built_in_version, inlined, with_type
+from bot.readers.programs.go.grammar import GoLowering
+from bot.readers.programs.go.sdk import standard_call
+from bot.readers.programs.language import Arguments
+from bot.readers.programs.syntax import Call, Expr
+from bot.readers.programs.values import NOTHING, Scalar, Struct, Symbol, Value
+
+_BUILT_IN = re.compile(r"k8s\.io/api/(\w+)/(v\w+)")
+_CONFIG_CONNECTOR = re.compile(
+    r"github\.com/GoogleCloudPlatform/k8s-config-connector/.*apis/(\w+)/(v\w+)"
+)
+_EMBEDDED = (
+    "TypeMeta",
+    "LocalObjectReference",
+    "VolumeSource",
+    "PersistentVolumeSource",
+    "ProbeHandler",
+)
+_CAPITALS = re.compile(r"^[A-Z]+?(?=[A-Z][a-z]{2}|[^A-Z]|$)")
+_KEEPS_VALUE = re.compile(
+    r"To|Ptr|PtrTo|LazyPtr|String|Bool|Int(32|64)?|From(Int(32)?|String)|MustParse|u?int(32|64)?|string"
+)
+_ONLY_READS = re.compile(
+    r"Create|Update|Patch|Apply|ServerSideApply|Delete|Get|Set(Controller|Owner)Reference|ToUnstructured"
+    r"|Marshal|ObjectKeyFromObject|CreateOr(Update|Patch)|Info|Error|Errorf|Debug|Event|Eventf|Printf?|Println|len"
+)
+# The fields that are plain strings in every type that has them. Many others are pointers.
+_PLAIN_STRINGS = {"apiVersion": "APIVersion"}
+
+
+class GoFront(Front):
+    applies_server_side = re.compile(
+        r"\b(client\.Apply|ApplyPatchType|ServerSideApply)\b|\.Apply\("
+    )
+    writes_otherwise = re.compile(r"\.(Create|Update|Patch|CreateOrUpdate|CreateOrPatch)\(")
+    project_file = "go.mod"
+
+    def lower(self, file: TextFile) -> Expr:
+        return GoLowering(file).parse(tree_sitter_go.language())
+
+    def library_call(self, callee: Symbol, call: Call, arguments: Arguments) -> Value | None:
+        if _KEEPS_VALUE.fullmatch(callee.path[-1]) and len(arguments.positional.slots) == 1:
+            return arguments.get(0)
+        return standard_call(callee, call, arguments)
+
+    def may_change_arguments(self, function: str) -> bool:
+        return not _ONLY_READS.fullmatch(function)
+
+    def as_json(self, struct: Struct, type_: Value) -> Struct:
+        if not any(it.is_identifier for it in struct.slots.values()):
+            return struct
+        for name in (it for it in _EMBEDDED if it in struct.slots):
+            struct = inlined(struct, name)
+        # `omitempty` drops an empty string.
+        slots = {
+            _json_name(key): replace(it, value=NOTHING) if it.value == Scalar("") else it
+            for key, it in struct.slots.items()
+        }
+        path = type_.path if isinstance(type_, Symbol) else ("", "")
+        typed = replace(struct, slots=slots, type_name=path[-1] or "struct")
+        api_version = _api_version(path[0], path[-1]) if "metadata" in slots else None
+        if api_version and struct.literal:
+            return with_type(typed, api_version, path[-1], struct.literal.span.first_line())
+        return typed
+
+    def add_field(self, struct: Struct, key: str, text: str) -> list[Splice] | None:
+        if key not in _PLAIN_STRINGS or key in struct.slots or not struct.literal:
+            return None
+        name, items, file = _PLAIN_STRINGS[key], struct.literal.items, self.file
+        # gofmt lines up the values of neighbouring lines.
+        lines = [
+            it
+            for it in items
+            if it.key and file.starts_line(it.span.start) and it.span.line == it.span.end_line
+        ]
+        if len(lines) != len(items):
+            return struct.literal.brackets.insert(0, f"{name}: {text}")
+        width = max(len(it) for it in (name, *(item.key or "" for item in items)))
+        padding = [
+            Splice(
+                Span(file, it.span.start + len(it.key or "") + 1, it.value.span.start),
+                " " * (width - len(it.key or "") + 1),
+            )
+            for it in items
+            if file.text[it.span.start + len(it.key or "") + 1 : it.value.span.start].isspace()
+        ]
+        return [*struct.literal.brackets.insert(0, f"{name + ':':<{width + 1}} {text}"), *padding]
+
+
+def _json_name(field: str) -> str:
+    return (
+        "metadata" if field == "ObjectMeta" else _CAPITALS.sub(lambda it: it[0].lower(), field, 1)
+    )
+
+
+def _api_version(package: str, kind: str) -> str | None:
+    if found := _CONFIG_CONNECTOR.fullmatch(package):
+        return f"{found[1]}.cnrm.cloud.google.com/{found[2]}"
+    found = _BUILT_IN.fullmatch(package)
+    return built_in_version(found[1], found[2], kind) if found else None
