@@ -1,6 +1,6 @@
 """What Config Connector's IAM objects grant, and on what."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from bot.model import Field, KubernetesObject, Side, State
@@ -45,6 +45,11 @@ def grants(iam: KubernetesObject) -> set[Grant]:
     return {grant for grant in _grants(iam) if grant.role and grant.member}
 
 
+def indirect_grants(iam: KubernetesObject) -> set[Grant]:
+    """Those whose member is named by `memberFrom`, and so is comparable only with its like."""
+    return {it for it in _grants(iam, _referred_member) if it.role and it.member}
+
+
 def has_unknown_grants(iam: KubernetesObject) -> bool:
     lists = [iam.at("spec.bindings"), *(it["members"] for it in iam.at("spec.bindings").children())]
     is_readable = all(it.state in (State.KNOWN, State.ABSENT) for it in lists)
@@ -64,16 +69,21 @@ def _subject(iam: KubernetesObject) -> _Subject | None:
     return _Subject(kind.text, reference["namespace"].text or iam.namespace, name.text or "", False)
 
 
-def _grants(iam: KubernetesObject) -> Iterator[Grant]:
+def _member(member: Field) -> str:
+    return member.text or member["member"].text or ""
+
+
+def _referred_member(member: Field) -> str:
+    sources = member["memberFrom"].children()
+    return " ".join(f"{it.path[-1]} {it['name'].text}" for it in sources if it["name"].text)
+
+
+def _grants(iam: KubernetesObject, member_of: Callable[[Field], str] = _member) -> Iterator[Grant]:
     spec = iam.at("spec")
     for binding in [spec] if iam.type == MEMBER else spec["bindings"].children():
         condition = binding.at("condition.expression").text or ""
         for member in [binding] if iam.type == MEMBER else binding["members"].children():
-            yield Grant(binding["role"].text or "", _member(member), condition.strip())
+            yield Grant(binding["role"].text or "", member_of(member), condition.strip())
     for audit in [spec] if iam.type == AUDIT_CONFIG else spec["auditConfigs"].children():
         for log in audit["auditLogConfigs"].children():
             yield Grant(log["logType"].text or "", audit["service"].text or "")
-
-
-def _member(member: Field) -> str:
-    return member.text or member["member"].text or ""

@@ -2,7 +2,7 @@
 
 from bot.model import KubernetesObject, Review, Step, When, code, same_value
 from rules.config_connector._kinds import DOMAIN
-from rules.config_connector.ownership import cloud_id
+from rules.config_connector.ownership import cloud_id, holds_data
 
 
 def heir_of(gone: KubernetesObject, review: Review) -> KubernetesObject | None:
@@ -14,7 +14,7 @@ def heir_of(gone: KubernetesObject, review: Review) -> KubernetesObject | None:
         *(it for it in added if cloud_id(gone) and cloud_id(it) == cloud_id(gone)),
         *(it for it in near if it.name == gone.name),
         *(it for it in [*in_file, *near] if same_value(settings_of(it), settings_of(gone))),
-        *(in_file if len(in_file) == 1 else ()),
+        *(in_file if len(in_file) == 1 and holds_data(gone) else ()),
     ]
     return next(iter(heirs), None)
 

@@ -20,7 +20,14 @@ next reconcile, after about 10 minutes.
 from collections.abc import Iterator
 
 from bot.model import Change, Effect, KubernetesObject, Problem, Review, Rule, Severity, code
-from rules.config_connector._iam import MEMBER, PARTIAL_POLICY, POLICY, grants, same_subject
+from rules.config_connector._iam import (
+    MEMBER,
+    PARTIAL_POLICY,
+    POLICY,
+    grants,
+    indirect_grants,
+    same_subject,
+)
 from rules.config_connector._succession import abandon_first
 from rules.config_connector.ownership import is_abandoned
 from rules.deletion.data import is_deleted
@@ -34,7 +41,7 @@ def deletion_revokes_it(change: Change[KubernetesObject], review: Review) -> Ite
     if change.after or is_abandoned(old) or not is_deleted(change, review):
         return
     for other in review.head.objects(MEMBER, PARTIAL_POLICY, POLICY):
-        shared = sorted(grants(old) & grants(other))
+        shared = sorted(grants(old) & grants(other) | indirect_grants(old) & indirect_grants(other))
         if shared and other.identity != old.identity and same_subject(old, other, review.head):
             message = (
                 f"Deleting {code(old.label)} will revoke "

@@ -52,7 +52,7 @@ from rules.config_connector._kinds import (
     type_of,
 )
 from rules.config_connector._one_way import ONE_WAY
-from rules.config_connector.ownership import destroys_data
+from rules.config_connector.ownership import cloud_id, destroys_data
 
 rule = Rule("kcc-immutable-field", __doc__, Severity.ERROR, Effect.REJECTED)
 
@@ -88,6 +88,11 @@ def _edits(before: KubernetesObject, after: KubernetesObject, side: Side) -> Ite
                 it.at(("spec", *path.partition("[")[0].split("."))).children()
                 for it in (before, after)
             )
+            if path == "resourceID" and mode in ("cel", "late") and old.is_absent != new.is_absent:
+                # Admission does not see it, and the object then addresses another resource.
+                is_named = kind_facts(after.kind).get("id") == "name"
+                if is_named and cloud_id(before) != cloud_id(after):
+                    yield _Edit(old, new, True)
             is_comparable = not is_in_list or _stay_in_place(*lists)
             if (
                 is_comparable

@@ -18,14 +18,18 @@ def is_abandoned(obj: KubernetesObject) -> bool:
     return obj.annotation(f"{DOMAIN}/deletion-policy").text == "abandon"
 
 
-def destroys_data(obj: KubernetesObject) -> bool:
-    """Whether deleting it loses data, or an identity that cannot be had again."""
+def holds_data(obj: KubernetesObject) -> bool:
+    """Or an identity that cannot be had again."""
     is_stateful = (
         obj.group.endswith(DOMAIN)
         and _HOLDS_DATA.fullmatch(obj.kind)
         and "RouteTable" not in obj.kind
     )
-    return bool(is_stateful) and not is_abandoned(obj)
+    return bool(is_stateful)
+
+
+def destroys_data(obj: KubernetesObject) -> bool:
+    return holds_data(obj) and not is_abandoned(obj)
 
 
 def cloud_id(obj: KubernetesObject) -> str | None:

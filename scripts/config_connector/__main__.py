@@ -23,7 +23,7 @@ import yaml
 from bot.git.repository import Repository
 from bot.git.snapshot import Snapshot
 from bot.readers.files import read_texts
-from scripts.config_connector.rows import Json, forced_paths, row
+from scripts.config_connector.rows import Json, TerraformFacts, row
 from scripts.config_connector.terraform import PROVIDER, Provider
 
 TABLE = Path(__file__).parents[2] / "rules/config_connector/kinds.json"
@@ -50,36 +50,32 @@ def main(clone: Path) -> None:
 
     sources = texts(re.compile("|".join([CONTROLLERS, EXTERNAL_KINDS, VERSION])))
     controllers = {kind: it.lower() for kind, it in _CONTROLLER.findall(sources[CONTROLLERS])}
-    forced = _forced_paths(Provider(texts(_SCHEMA)), texts(_MAPPING))
-    specs = (yaml.load(it, yaml.CSafeLoader)["spec"] for it in texts(_CRD).values())
-    crds = {it["names"]["kind"]: it for it in specs}
+    terraform = _terraform_facts(Provider(texts(_SCHEMA)), texts(_MAPPING))
+    loaded = (yaml.load(it, yaml.CSafeLoader) for it in texts(_CRD).values())
+    crds = {it["spec"]["names"]["kind"]: it for it in loaded}
     kinds: dict[str, Json] = {
         kind: {"apiVersion": f"{group}/{version}"}
         for group, version, kind in _EXTERNAL.findall(sources[EXTERNAL_KINDS])
     }
     for kind, crd in crds.items():
-        controller = controllers.get(kind, "direct")
-        kinds[kind] = row(
-            crd, controller, forced.get(kind) if controller == "terraform" else None, crds
-        )
+        kinds[kind] = row(crd, controllers.get(kind, "direct"), terraform[kind], crds)
     rows = ",\n".join(
         f"{json.dumps(it)}:{json.dumps(kinds[it], separators=(',', ':'))}" for it in sorted(kinds)
     )
     TABLE.write_text(f'{{"release": "{sources[VERSION].strip()}", "kinds": {{\n{rows}\n}}}}\n')
 
 
-def _forced_paths(provider: Provider, mappings: dict[str, str]) -> dict[str, set[str]]:
-    """A kind that has a resource for each sort of location takes the paths of all."""
+def _terraform_facts(provider: Provider, mappings: dict[str, str]) -> dict[str, TerraformFacts]:
+    """A kind that has a resource for each sort of location takes the facts of all."""
     by_name: dict[str, Json] = {}
     for path in sorted(mappings):
         for resource in yaml.load(mappings[path], yaml.CSafeLoader)["spec"]["resources"] or ():
             # The mappings in config/ are written by hand, and outrank the generated ones.
             by_name.setdefault(resource["name"], resource)
-    forced: dict[str, set[str]] = defaultdict(set)
+    facts: dict[str, TerraformFacts] = defaultdict(TerraformFacts)
     for name, mapping in by_name.items():
-        if force_new := provider.force_new(name):
-            forced[mapping["kind"]] |= forced_paths(mapping, force_new)
-    return forced
+        facts[mapping["kind"]].add(mapping, provider.force_new(name))
+    return facts
 
 
 if __name__ == "__main__":

@@ -2,10 +2,12 @@
 
 import re
 from collections.abc import Collection, Iterator
+from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 Json = dict[str, Any]
 
+_LABELS = {"tf2crd": "terraform", "dcl2crd": "dcl"}
 # The only direct kinds that the webhook checks, by the lists in immutable_fields_validator.go.
 _CHECKED_BY_NAME = {
     "GKEHubFeatureMembership": (
@@ -61,6 +63,29 @@ class Property(NamedTuple):
         return "list" if "items" in self.schema else "block"
 
 
+@dataclass
+class TerraformFacts:
+    """By folded path."""
+
+    forced: set[str] = field(default_factory=set)
+    """What Terraform cannot update. Empty where its schema is not found."""
+    references: dict[str, str] = field(default_factory=dict)
+
+    def add(self, mapping: Json, force_new: Collection[tuple[str, ...]]) -> None:
+        renamed: dict[str, list[str]] = {}
+        for reference in mapping.get("resourceReferences", []):
+            above = reference["tfField"].split(".")[:-1]
+            keyed = [reference] if "key" in reference else reference.get("types", [])
+            paths = {folded(".".join([*above, it["key"]])): it.get("gvk") for it in keyed}
+            renamed[reference["tfField"]] = list(paths)
+            self.references |= {path: gvk["kind"] for path, gvk in paths.items() if gvk}
+        dropped = [*mapping.get("ignoredFields", []), *mapping.get("metadataMapping", {}).values()]
+        for path in (it for it in map(".".join, force_new) if it not in dropped):
+            self.forced.update([folded(path), *renamed.get(path, ())])
+        if force_new and mapping.get("locationality"):
+            self.forced.add("location")
+
+
 def properties(schema: Json, above: str = "") -> Iterator[Property]:
     for name, child in schema.get("properties", {}).items():
         yield (found := Property(above + name, child))
@@ -68,8 +93,14 @@ def properties(schema: Json, above: str = "") -> Iterator[Property]:
             yield from properties(found.item, f"{found.path}{'[]' * ('items' in child)}.")
 
 
-def row(crd: Json, controller: str, forced: Collection[str] | None, kinds: Collection[str]) -> Json:
-    """`forced` holds the folded paths that Terraform cannot update."""
+def row(
+    definition: Json, controller: str, terraform: TerraformFacts, kinds: Collection[str]
+) -> Json:
+    crd, labels = definition["spec"], definition["metadata"]["labels"]
+    # The webhook goes by these labels, also for a kind whose default controller is now direct.
+    labelled = (it for key, it in _LABELS.items() if f"cnrm.cloud.google.com/{key}" in labels)
+    checked_as = next(labelled, "iam" if controller == "iam" else "direct")
+    forced = (terraform.forced or None) if checked_as == "terraform" else None
     served = {it["name"]: it for it in crd["versions"] if it["served"]}
     version = "v1beta1" if "v1beta1" in served else min(served)
     stored = next(it for it in crd["versions"] if it["storage"])
@@ -85,10 +116,13 @@ def row(crd: Json, controller: str, forced: Collection[str] | None, kinds: Colle
         "controller": controller,
         "id": identifier and ("generated" if is_generated else "name"),
         "immutable": {
-            it.path: mode for it in fields if (mode := _immutability(it, kind, controller, forced))
+            it.path: mode for it in fields if (mode := _immutability(it, kind, checked_as, forced))
         },
         "references": {
-            it.path: to for it in fields if it.is_reference and (to := _target(it, kinds))
+            it.path: to
+            for it in fields
+            if it.is_reference
+            and (to := terraform.references.get(folded(it.path)) or _target(it, kind, kinds))
         },
         "defaults": {it.path: it.schema["default"] for it in fields if "default" in it.schema},
         "required": spec.get("required"),
@@ -97,44 +131,39 @@ def row(crd: Json, controller: str, forced: Collection[str] | None, kinds: Colle
     return {key: value for key, value in facts.items() if value}
 
 
-def forced_paths(mapping: Json, force_new: Collection[tuple[str, ...]]) -> set[str]:
-    renamed = {
-        it["tfField"]: [own["key"] for own in it.get("types", [])]
-        if "key" not in it and "types" in it
-        else [it.get("key")]
-        for it in mapping.get("resourceReferences", [])
-    }
-    dropped = [*mapping.get("ignoredFields", []), *mapping.get("metadataMapping", {}).values()]
-    paths = {"location"} if mapping.get("locationality") else set()
-    for path in (it for it in force_new if ".".join(it) not in dropped):
-        keys = [it for it in renamed.get(".".join(path), []) if it]
-        paths.update(folded(".".join((*path[:-1], it))) for it in (*keys, path[-1]))
-    return paths
-
-
 def folded(path: str) -> str:
     return re.sub(r"_|\[\]", "", path).lower()
 
 
 def _immutability(
-    field: Property, kind: str, controller: str, forced: Collection[str] | None
+    found: Property, kind: str, controller: str, forced: Collection[str] | None
 ) -> str | None:
-    is_described = "Immutable." in field.schema.get("description", "")
+    is_described = "Immutable." in found.schema.get("description", "")
     is_held = any(
-        it["rule"] == "self == oldSelf" for it in field.schema.get("x-kubernetes-validations", [])
+        it["rule"] == "self == oldSelf" for it in found.schema.get("x-kubernetes-validations", [])
     )
     if controller in ("terraform", "dcl"):
-        is_fixed = is_described if forced is None else folded(field.path) in forced
-        if is_fixed or field.path == "resourceID":
-            return field.mode
+        is_fixed = is_described if forced is None else folded(found.path) in forced
+        if is_fixed or found.path == "resourceID":
+            return found.mode
     # The webhook guards the IAM kinds too, and unlike CEL it sees a field that is added or removed.
-    if field.path in _CHECKED_BY_NAME.get(kind, ()) or (is_held and controller == "iam"):
+    if found.path in _CHECKED_BY_NAME.get(kind, ()) or (is_held and controller == "iam"):
         return "value"
     return "cel" if is_held else "late" if is_described and controller == "direct" else None
 
 
-def _target(reference: Property, kinds: Collection[str]) -> str | None:
+def _target(reference: Property, kind: str, kinds: Collection[str]) -> str | None:
     inner = reference.item["properties"]
-    text = " ".join(inner.get(it, {}).get("description", "") for it in ("name", "external"))
+    text = " ".join(it.get("description", "") for it in (*inner.values(), reference.item))
     named = re.findall(r"\b(?:an?|the|managed) `?(\w+)`? resource", text)
-    return next((it for it in named if it in kinds), None)
+    return next((it for it in named if it in kinds), None) or _named_by(reference, kind, kinds)
+
+
+def _named_by(reference: Property, referrer: str, kinds: Collection[str]) -> str | None:
+    """Without a description, a ContainerNodePool's `clusterRef` is to a ContainerCluster."""
+    if "kind" in reference.item["properties"]:
+        return None
+    noun = re.sub(r"Refs?$", "", reference.path.rpartition(".")[2]).lower()
+    prefixes = (referrer[:cut].lower() for cut in range(len(referrer), -1, -1))
+    by_lower = {it.lower(): it for it in kinds}
+    return next((by_lower[it + noun] for it in prefixes if it + noun in by_lower), None)

@@ -29,11 +29,10 @@ class Provider:
             root = parser.parse(text.encode()).root_node
             self._definitions[basename(dirname(path))].update(_definitions(root))
 
-    def force_new(self, resource: str) -> set[_Path] | None:
-        """None where no schema is found."""
+    def force_new(self, resource: str) -> set[_Path]:
         package, function = self._resources.get(resource, ("", ""))
         node = self._definitions[package].get(function)
-        return (set(self._walk(node, package, (), frozenset())) or None) if node else None
+        return set(self._walk(node, package, (), frozenset())) if node else set()
 
     def _walk(self, node: Node, package: str, path: _Path, seen: frozenset[str]) -> Iterator[_Path]:
         if node.type == "keyed_element":

@@ -12,12 +12,14 @@ from bot.git.repository import Blob
 from bot.model import KubernetesObject
 from bot.readers.contents import Contents
 from bot.readers.files import decode
+from bot.readers.scope import folders_above, join
 
 _FRONTS = {".go": "go", ".rs": "rust"}
 _MAY_BUILD_OBJECTS = {
     "go": re.compile(rb'(Object|Type)Meta:|"apiVersion"\s*:'),
     "rust": re.compile(rb'\b(\w+Spec|ObjectMeta)\s*\{|"apiVersion"\s*:'),
 }
+_NAMES_KUBERNETES = re.compile(rb'\b(kube|k8s.openapi)\b|"apiVersion"')
 _NOT_DEPLOYED = re.compile(
     r"(^|/)(vendor|benches|hack|testing|testutils?)/|_test\.go$|(^|/)zz_generated|(^|[/_])tests?\.rs$"
 )
@@ -29,9 +31,19 @@ def may_be_operator(path: str) -> bool:
 
 def read_operator(path: str, blob: Blob, contents: Contents) -> list[KubernetesObject]:
     name = _FRONTS[splitext(path)[1]]
-    if not _MAY_BUILD_OBJECTS[name].search(blob.data.replace(b"\0", b"")):
+    data = blob.data.replace(b"\0", b"")
+    if not _MAY_BUILD_OBJECTS[name].search(data) or b"github.com/pulumi/" in data:
+        return []
+    if name == "rust" and not (
+        _NAMES_KUBERNETES.search(data) or _crate_uses_kubernetes(path, contents)
+    ):
         return []
     # Most reviews hold no such code, so the evaluator and the grammars load only here.
     from bot.readers.operators.objects import read_objects
 
     return read_objects(import_module(f"{__name__}.{name}").FRONT(decode(path, blob), contents))
+
+
+def _crate_uses_kubernetes(path: str, contents: Contents) -> bool:
+    manifests = contents.texts(join(it, "Cargo.toml") for it in folders_above(path))
+    return any(_NAMES_KUBERNETES.search(it.text.encode()) for it in manifests.values())

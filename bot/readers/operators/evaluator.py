@@ -22,6 +22,8 @@ class ObjectFinder(Evaluator):
     def find(self, program: Expr) -> list[Struct]:
         """A StatefulSet's claim template is no object of its own."""
         self.run(program)
+        renamed = self._front.renamed_fields()
+        self.assigned |= {folded(new) for old, new in renamed if folded(old) in self.assigned}
         templates = (member(member(it, "spec"), "volumeClaimTemplates") for it in self._objects)
         claims = [slot.value for it in templates if isinstance(it, Series) for slot in it.slots]
         inner = {it.literal for it in claims if isinstance(it, Struct)}
@@ -68,8 +70,11 @@ class ObjectFinder(Evaluator):
             self._hand_out(place.owner, variables)
         elif isinstance(place, Name):
             value = variables.get(place.name)
-            if isinstance(value, Struct) and value.literal:
-                self.handed_out.add(value.literal)
+            # An `Unstructured` only wraps the object.
+            held = [value, member(value, "object")] if isinstance(value, Struct) else []
+            self.handed_out.update(
+                it.literal for it in held if isinstance(it, Struct) and it.literal
+            )
 
 
 def folded(name: str) -> str:

@@ -3,6 +3,7 @@
 import json
 import re
 from abc import abstractmethod
+from collections.abc import Iterable
 from dataclasses import replace
 from typing import ClassVar
 
@@ -34,6 +35,10 @@ class Front(Dialect):
     @abstractmethod
     def add_field(self, struct: Struct, key: str, text: str) -> list[Splice] | None:
         """Give a typed literal a string field that it lacks, or leaves unset."""
+
+    def renamed_fields(self) -> Iterable[tuple[str, str]]:
+        """The name in code and in JSON of the fields whose types were seen to rename them."""
+        return ()
 
     def add_entry(self, literal: Bracketed, key: str, value: object) -> list[Splice]:
         """Give a map, or JSON, a first entry."""

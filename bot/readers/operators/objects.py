@@ -25,7 +25,7 @@ from bot.readers.programs.values import (
     Value,
     slots_along,
 )
-from bot.readers.reading import Unreadable
+from bot.readers.reading import Unreadable, Unsupported
 from bot.readers.scope import folder_of, folders_above, join
 
 _FROM_CODE = Provenance(doubt="It is built in code, which may do more than can be read.")
@@ -38,7 +38,10 @@ def read_objects(front: Front) -> list[KubernetesObject]:
         structs = finder.find(front.lower(front.file))
         bodies = [_Body(finder).of(it, (), False) for it in structs]
     except RecursionError:
-        raise Unreadable("its code is nested too deeply") from None
+        raise Unsupported("its code is nested too deeply") from None
+    except Unreadable as error:
+        # The compiler judges syntax, and may know more of it than the grammar here.
+        raise Unsupported(error.reason, error.at) from None
     if not structs:
         return []
     target = _target(front)

@@ -1,6 +1,7 @@
 """What kube-rs, k8s-openapi and serde make of a struct expression."""
 
 import re
+from collections.abc import Iterable
 from dataclasses import replace
 from functools import cached_property
 
@@ -94,6 +95,10 @@ class RustFront(Front):
             if resource and struct.literal
             else typed
         )
+
+    def renamed_fields(self) -> Iterable[tuple[str, str]]:
+        members = (it for found in self._typed.values() for it in found.members.items())
+        return [(name, it.json_name) for name, it in members if it.json_name]
 
     def add_field(self, struct: Struct, key: str, text: str) -> list[Splice] | None:
         """Not where the type lacks the field, since every other literal of it would then break."""
