@@ -23,6 +23,7 @@ BASE = {"base/kustomization.yaml": "resources: [api.yaml]\n", "base/api.yaml": D
 LOCAL_CHART = {
     "spec": {"chart": "./chart", "sourceRef": {"kind": "GitRepository", "name": "flux-system"}}
 }
+RELABEL = "[{op: add, path: /spec/selector/matchLabels/team, value: red}]"
 HERE = {"repoURL": "https://git.test/shop.git"}
 
 
@@ -266,3 +267,19 @@ def test_a_bases_first_overlay_does_not_block(report):
         "overlays/prod/kustomization.yaml": "resources: [../../base]\ncommonLabels: {a: b}\n"
     }
     assert [it.severity for it in report(BASE, overlay).findings] == ["warning"]
+
+
+@pytest.mark.parametrize(
+    ("patches", "rule"),
+    [
+        ([{"target": {"kind": "Deployment"}, "patch": RELABEL}], "immutable-field"),
+        (True, "render-failed"),
+    ],
+    ids=["sound", "malformed"],
+)
+def test_a_helm_releases_post_renderer_runs(report, patches, rule):
+    release = helm_release(chart=LOCAL_CHART, postRenderers=[{"kustomize": {"patches": patches}}])
+    result = report(
+        CHART | {"release.yaml": helm_release(chart=LOCAL_CHART)}, {"release.yaml": release}
+    )
+    assert [(it.rule, it.path) for it in result.findings] == [(rule, "release.yaml")]

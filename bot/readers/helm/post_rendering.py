@@ -20,7 +20,8 @@ def post_rendered(tools: Toolbox, printed: list[Printed], kustomization: Any) ->
     by_file = {f"{index}.yaml": it for index, it in enumerate(printed) if it not in spared}
     files = {name: as_json(it.body).encode() for name, it in by_file.items()}
     own = {key: kustomization[key] for key in ("patches", "images") if key in kustomization}
-    if any(dig(it, ["path"]) for it in own.get("patches") or []):
+    patches = own.get("patches")
+    if isinstance(patches, list) and any(dig(it, ["path"]) for it in patches):
         raise NotRendered("a post-renderer's patch is not inline")
     files["kustomization.yaml"] = json.dumps(own | {"resources": list(by_file)}).encode()
     built = build(tools, ROOT, False, files)
