@@ -23,7 +23,10 @@ BASE = {"base/kustomization.yaml": "resources: [api.yaml]\n", "base/api.yaml": D
 LOCAL_CHART = {
     "spec": {"chart": "./chart", "sourceRef": {"kind": "GitRepository", "name": "flux-system"}}
 }
-RELABEL = "- {op: add, path: /spec/selector/matchLabels/team, value: red}"
+RELABEL = """\
+- {op: add, path: /spec/selector/matchLabels/team, value: red}
+- {op: add, path: /spec/template/metadata/labels/team, value: red}
+"""
 HERE = {"repoURL": "https://git.test/shop.git"}
 
 
