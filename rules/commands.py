@@ -1,4 +1,4 @@
-"""kubectl commands for the rollout note. Each word is quoted for the shell."""
+"""Commands for the rollout note. Each word is quoted for the shell."""
 
 import shlex
 
@@ -6,10 +6,14 @@ from bot.model import KubernetesObject, Step, When, code
 from bot.model.wording import printable
 
 
+def shell(*words: str) -> str:
+    return shlex.join(map(printable, words))
+
+
 def kubectl(beside: KubernetesObject, verb: str, *words: str) -> str:
     """A command that runs in the object's namespace."""
     namespace = [f"--namespace={beside.namespace}"] if beside.namespace else []
-    return shlex.join(map(printable, ["kubectl", verb, *namespace, *words]))
+    return shell("kubectl", verb, *namespace, *words)
 
 
 def reference(obj: KubernetesObject) -> str:

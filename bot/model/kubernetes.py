@@ -75,6 +75,10 @@ class KubernetesObject(Resource):
             and self.provenance.variable_faults == other.provenance.variable_faults
         )
 
+    def may_be_in(self, namespace: str) -> bool:
+        """Where either side names no namespace, it is taken to be the other's."""
+        return self.namespace == namespace or not (self.namespace and namespace)
+
     def annotation(self, key: str) -> Field:
         return self.at("metadata.annotations")[key]
 

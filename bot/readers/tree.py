@@ -24,6 +24,7 @@ class Tree:
         self._objects: dict[str, list[KubernetesObject]] = {}
         self._loose: dict[str, list[KubernetesObject]] = {}
         self._definitions: dict[str, list[KubernetesObject]] = {}
+        self._charts: dict[str, Chart | None] = {}
 
     @property
     def paths(self) -> Collection[str]:
@@ -64,14 +65,16 @@ class Tree:
 
     def has_target(self, target: Target) -> bool:
         if target.is_loose:
-            return any(folder_of(it) == target.name for it in self._shop.plain.manifest_paths)
+            return target.name in self._manifest_folders
         return target.name in self._survey.units
 
     def chart(self, folder: str) -> Chart | None:
-        try:
-            return self._chart(folder) if folder in self._shop.shelf.folders else None
-        except Unreadable:
-            return None
+        if folder in self._shop.shelf.folders and folder not in self._charts:
+            try:
+                self._charts[folder] = self._chart(folder)
+            except Unreadable:
+                self._charts[folder] = None
+        return self._charts.get(folder)
 
     def charts_using(self, folder: str) -> list[Chart]:
         shelf = self._shop.shelf
@@ -157,6 +160,10 @@ class Tree:
     @cached_property
     def _claimed_paths(self) -> set[str]:
         return self._survey.claimed()
+
+    @cached_property
+    def _manifest_folders(self) -> set[str]:
+        return set(map(folder_of, self._shop.plain.manifest_paths))
 
     @cached_property
     def _loose_paths(self) -> dict[str, list[str]]:

@@ -20,11 +20,16 @@ def heir_of(gone: KubernetesObject, review: Review) -> KubernetesObject | None:
 
 
 def abandon_first(obj: KubernetesObject, then: str) -> tuple[Step, ...]:
-    text = (
-        f"In a change of its own, give {code(obj.label)} the annotation `{DOMAIN}/deletion-policy: "
+    return abandon_all_first([obj], then)
+
+
+def abandon_all_first(objects: list[KubernetesObject], then: str) -> tuple[Step, ...]:
+    texts = (
+        f"In a change of its own, give {code(it.label)} the annotation `{DOMAIN}/deletion-policy: "
         "abandon`, and let that apply."
+        for it in objects
     )
-    return Step(When.BEFORE_MERGE, text), Step(When.BEFORE_MERGE, f"Only then {then}.")
+    return tuple(Step(When.BEFORE_MERGE, it) for it in (*texts, f"Only then {then}."))
 
 
 def settings_of(obj: KubernetesObject) -> dict[object, object]:

@@ -37,7 +37,7 @@ from bot.model import (
 )
 from rules.config_connector._fields import is_stand_in, references_in
 from rules.config_connector._kinds import ANY_KIND, DOMAIN
-from rules.config_connector._succession import abandon_first, heir_of
+from rules.config_connector._succession import abandon_all_first, heir_of
 from rules.config_connector.ownership import destroys_data
 from rules.deletion.data import is_deleted
 
@@ -68,10 +68,7 @@ def cloud_resource_goes_too(change: Change[KubernetesObject], review: Review) ->
         f"with all data.{hangs}{stays} If that is not meant, merge `deletion-policy: abandon` "
         "first."
     )
-    steps = (
-        tuple(abandon_first(it, "")[0] for it in gone)
-        + abandon_first(obj, "merge the removal, if the data is to stay")[1:]
-    )
+    steps = abandon_all_first(gone, "merge the removal, if the data is to stay")
     is_certain = users and not obj.target.applier.assumed
     yield Problem(
         obj.at("metadata.name"),

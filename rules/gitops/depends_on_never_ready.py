@@ -80,9 +80,10 @@ def dependency_is_removed(change: Change[KubernetesObject], review: Review) -> I
 def dependency_closes_a_cycle(
     change: Change[KubernetesObject], review: Review
 ) -> Iterator[Problem]:
-    obj = change.after
-    for entry in obj.at("spec.dependsOn").children() if obj else ():
-        if obj and not (change.before and change.before.at(entry.path).is_set):
+    if not (obj := change.after):
+        return
+    for entry in obj.at("spec.dependsOn").children():
+        if not (change.before and change.before.at(entry.path).is_set):
             peers = obj.neighbours_among(review.head.objects(obj.type))
             if way := _way_back(entry, obj, peers):
                 message = (
@@ -94,8 +95,7 @@ def dependency_closes_a_cycle(
 
 def _names(entry: Field, dependent: KubernetesObject, other: KubernetesObject) -> bool:
     namespace = entry["namespace"].text or dependent.namespace
-    is_near = namespace == other.namespace or not (namespace and other.namespace)
-    return entry["name"].text == other.name and is_near
+    return entry["name"].text == other.name and other.may_be_in(namespace)
 
 
 def _way_back(entry: Field, start: KubernetesObject, peers: list[KubernetesObject]) -> list[str]:

@@ -18,7 +18,6 @@ Flux with `CreateReplace`.
 **Sources.** [Helm: caveats on CRDs](https://helm.sh/docs/chart_best_practices/custom_resource_definitions/#some-caveats-and-explanations)
 """
 
-import shlex
 from collections.abc import Iterator
 
 from bot.model import (
@@ -35,7 +34,7 @@ from bot.model import (
     code,
     code_list,
 )
-from bot.model.wording import printable
+from rules.commands import shell
 
 rule = Rule("crds-dir-not-upgraded", __doc__, Severity.WARNING, Effect.IGNORED)
 
@@ -60,8 +59,8 @@ def upgrade_skips_it(change: Change[KubernetesObject], review: Review) -> Iterat
     )
     # Those of a remote or packaged chart have no file here.
     texts = review.head.texts(dict.fromkeys(it.source.path for it in skipped))
-    files = [f"--filename={printable(path)}" for path, it in texts.items() if crd.kind in it]
-    command = shlex.join([*_APPLY, *files]) if files else None
+    files = [f"--filename={path}" for path, it in texts.items() if crd.kind in it]
+    command = shell(*_APPLY, *files) if files else None
     step = Step(
         When.BEFORE_APPLY, f"Apply the CRDs of {chart} to each cluster that has it.", command
     )

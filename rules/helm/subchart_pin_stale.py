@@ -17,7 +17,6 @@ subchart's archive in its `charts/` folder.
 **Sources.** [helm#9348](https://github.com/helm/helm/issues/9348)
 """
 
-import shlex
 from collections.abc import Iterator
 
 from bot.model import (
@@ -38,7 +37,7 @@ from bot.model import (
     parse_version,
     same_value,
 )
-from bot.model.wording import printable
+from rules.commands import shell
 
 rule = Rule("subchart-pin-stale", __doc__, Severity.ERROR, Effect.REJECTED)
 
@@ -125,7 +124,7 @@ def _raising(pin: Field, version: str, parent: Chart, is_edited: bool) -> Fix:
 
 
 def _update(chart: Chart) -> Step:
-    command = shlex.join(["helm", "dependency", "update", f"./{printable(chart.name)}"])
+    command = shell("helm", "dependency", "update", f"./{chart.name}")
     return Step(
         When.BEFORE_MERGE, f"Update the Chart.lock of {code(chart.name)}, and commit it.", command
     )

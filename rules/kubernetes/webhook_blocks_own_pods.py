@@ -31,6 +31,7 @@ from bot.model import (
     Side,
     Unknown,
 )
+from rules.kubernetes._webhooks import CONFIGURATIONS
 from rules.workloads.pods import LONG_RUNNING, labels_of
 from rules.workloads.selectors import has_labels, selects
 
@@ -39,14 +40,7 @@ rule = Rule("webhook-blocks-own-pods", __doc__, Severity.WARNING, Effect.LOOPS)
 _NAME_LABEL = "kubernetes.io/metadata.name"
 
 
-@rule.condition(
-    KubernetesObject,
-    *(
-        f"{it}WebhookConfiguration.admissionregistration.k8s.io"
-        for it in ("Mutating", "Validating")
-    ),
-    beside=("Namespace", *LONG_RUNNING),
-)
+@rule.condition(KubernetesObject, *CONFIGURATIONS, beside=("Namespace", *LONG_RUNNING))
 def guards_its_own_pods(configuration: KubernetesObject, side: Side) -> Iterator[Problem]:
     for webhook in configuration.at("webhooks").children():
         service, policy = webhook.at("clientConfig.service"), webhook["failurePolicy"]

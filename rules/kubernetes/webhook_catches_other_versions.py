@@ -43,13 +43,10 @@ from bot.model import (
     code,
     code_list,
 )
+from rules.kubernetes._webhooks import CONFIGURATIONS
 
 rule = Rule("webhook-catches-other-versions", __doc__, Severity.WARNING, Effect.LOOPS)
 
-_CONFIGURATIONS = tuple(
-    f"{sort}WebhookConfiguration.admissionregistration.k8s.io"
-    for sort in ("Mutating", "Validating")
-)
 _OPERATIONS = ("CREATE", "UPDATE", "DELETE")
 _TESTS_REQUESTED_VERSION = re.compile(r"\brequest\.request(Kind|Resource)\b")
 
@@ -80,7 +77,7 @@ class _Versioned:
         return bool({self.storage["name"].text, "*"} & versions)
 
 
-@rule.condition(KubernetesObject, *_CONFIGURATIONS, watches=(CRD, *_CONFIGURATIONS))
+@rule.condition(KubernetesObject, *CONFIGURATIONS, watches=(CRD, *CONFIGURATIONS))
 def entry_sees_storage_version(configuration: KubernetesObject, side: Side) -> Iterator[Problem]:
     crds = list(_versioned_crds(configuration, side))
     neighbours = [it for it in side.objects(configuration.type) if it.may_meet(configuration)]

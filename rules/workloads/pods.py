@@ -40,14 +40,9 @@ def containers_of(workload: KubernetesObject) -> list[Field]:
     return [*spec["containers"].children(), *spec["initContainers"].children()]
 
 
-def share_namespace(one: KubernetesObject, other: KubernetesObject) -> bool:
-    """One that names none is taken to be in the other's."""
-    return one.namespace == other.namespace or not (one.namespace and other.namespace)
-
-
 def near(obj: KubernetesObject, side: Side, *types: str) -> list[KubernetesObject]:
     """What is deployed with an object, into its namespace."""
-    return [it for it in side.beside(obj, *types) if share_namespace(it, obj)]
+    return [it for it in side.beside(obj, *types) if it.may_be_in(obj.namespace)]
 
 
 def autoscaler_of(workload: KubernetesObject, side: Side) -> KubernetesObject | None:

@@ -31,7 +31,7 @@ from bot.model import (
     Severity,
     code,
 )
-from rules.workloads.pods import WORKLOADS, containers_of, labels_of, near, share_namespace
+from rules.workloads.pods import WORKLOADS, containers_of, labels_of, near
 from rules.workloads.selectors import has_labels
 
 rule = Rule("service-loses-pods", __doc__, Severity.WARNING, Effect.BREAKS)
@@ -129,7 +129,7 @@ def _named_ports(workloads: list[KubernetesObject]) -> dict[str, Field]:
 
 def _may_select(service: KubernetesObject, workload: KubernetesObject) -> bool:
     matches = has_labels(service.at("spec.selector"), labels_of(workload).raw)
-    return matches is not False and share_namespace(service, workload)
+    return matches is not False and workload.may_be_in(service.namespace)
 
 
 def _may_be_served_otherwise(

@@ -25,8 +25,7 @@ class Context:
         namespace = namespace or self.owner.namespace
 
         def fits(obj: KubernetesObject) -> bool:
-            is_near = obj.namespace == namespace or not (obj.namespace and namespace)
-            return obj.type == type_ and obj.name == name and is_near
+            return obj.type == type_ and obj.name == name and obj.may_be_in(namespace)
 
         if found := next(filter(fits, self.rendered), None):
             return [found]
