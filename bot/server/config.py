@@ -77,9 +77,9 @@ class Config(BaseSettings):
         return f"https://api.{host}" if is_hosted else self.web_url + _ENTERPRISE_API_PATH
 
 
-def load_config() -> Config:
+def load_config(sort: type[Config] = Config) -> Config:
     try:
-        return Config()  # type: ignore[call-arg]
+        return sort()  # type: ignore[call-arg]
     except ValidationError as error:
         problems = [
             f"{PREFIX}{str(it['loc'][0]).upper()}"
