@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/.installed
 
-.PHONY: install demo test lint docs benchmark conformance lock
+.PHONY: install demo test lint docs benchmark conformance chaos lock
 
 install: $(INSTALLED)
 	@$(BIN)/python -m compileall -q bot rules
@@ -34,6 +34,9 @@ benchmark: install
 
 conformance: install
 	$(BIN)/python -m scripts.conformance $(OPTIONS)
+
+chaos: install
+	$(BIN)/python -m scripts.chaos $(OPTIONS)
 
 lock:
 	uv pip compile --quiet --universal --python-version 3.11 --no-header --no-annotate --all-extras pyproject.toml --output-file requirements.lock

@@ -15,6 +15,8 @@ SLICE = Path(__file__).parent.parent / "fixtures/github/openapi.json"
 OPERATIONS = {
     "apps/create-installation-access-token",
     "apps/get-authenticated",
+    "apps/get-webhook-delivery",
+    "apps/list-webhook-deliveries",
     "checks/create",
     "checks/list-for-ref",
     "checks/update",
@@ -30,10 +32,12 @@ OPERATIONS = {
     "reactions/create-for-issue-comment",
     "repos/compare-commits-with-basehead",
     "repos/get-collaborator-permission-level",
+    "repos/get-content",
 }
 WEBHOOKS = re.compile(
     r"check-(run|suite)-rerequested|issue-comment-created|merge-group-checks-requested"
     r"|pull-request-(opened|reopened|synchronize|ready-for-review|edited|closed)"
+    r"|installation-deleted|installation-repositories-removed"
 )
 PROSE = ("description", "example", "examples", "title")
 

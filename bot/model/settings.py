@@ -4,7 +4,7 @@ from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
 
-from bot.model.report import When
+from bot.model.report import Severity, When
 
 SETTINGS_PATH = ".github/wedgewatch.yaml"
 
@@ -44,6 +44,18 @@ class StepSettings(_Section, frozen=True, kw_only=True):
     command: Annotated[str | None, Meta(description="A command to show. It is never run.")] = None
 
 
+class OverrideSettings(_Section, frozen=True, kw_only=True):
+    """Who may pass the check with `/wedgewatch override`."""
+
+    role: Annotated[
+        Literal["write", "maintain", "admin"],
+        Meta(description="The least role in the repository."),
+    ] = "write"
+    allow_author: Annotated[
+        bool, Meta(description="The pull request's own author may, given that role.")
+    ] = True
+
+
 class Settings(_Section, frozen=True, kw_only=True):
     """Repository settings for wedgewatch."""
 
@@ -78,6 +90,10 @@ class Settings(_Section, frozen=True, kw_only=True):
     allow_new_suppressions: Annotated[
         bool, Meta(description="Let a suppression that the change itself adds clear an error.")
     ] = False
+    override: OverrideSettings = OverrideSettings()
+
+    def fails_on(self, severity: Severity) -> bool:
+        return self.fail_on != "never" and severity.rank <= Severity(self.fail_on).rank
 
     @property
     def kubernetes_minor(self) -> int | None:

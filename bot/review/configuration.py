@@ -9,6 +9,7 @@ from typing import Any
 import msgspec
 import msgspec.inspect as types
 
+from bot.git.repository import Blob
 from bot.git.snapshot import Snapshot
 from bot.model import Settings, code, code_list
 from bot.model.paths import Address, format_path
@@ -35,6 +36,10 @@ def read_settings(snapshot: Snapshot, rule_ids: Collection[str]) -> tuple[Settin
     if SETTINGS_PATH not in snapshot.blob_ids:
         return Settings(), []
     ((_, blob),) = snapshot.read([SETTINGS_PATH])
+    return parse_settings(blob, rule_ids)
+
+
+def parse_settings(blob: Blob, rule_ids: Collection[str]) -> tuple[Settings, list[Mistake]]:
     try:
         document = load_mapping(decode(SETTINGS_PATH, blob), as_text)
     except Unreadable as error:
