@@ -10,17 +10,27 @@ from bot.review.packs import PackError, load_rules
 def serve() -> None:
     """Run the GitHub App.
 
+    The first time, it prints a link to a page that registers the App and stores its credentials.
+
     \b
-    It needs these environment variables:
+    For an App that exists already, set these environment variables:
       WEDGEWATCH_APP_ID
       WEDGEWATCH_PRIVATE_KEY or WEDGEWATCH_PRIVATE_KEY_FILE
       WEDGEWATCH_WEBHOOK_SECRET
     """
     from bot.server.config import ConfigError, load_config
+    from bot.server.setup.stored import load_settings
 
     try:
-        config = load_config()
+        settings = load_settings()
         load_rules()
+        if not settings.names_an_app:
+            from bot.server.setup.server import run_setup
+
+            if not run_setup(settings, say=click.echo):
+                return
+            load_settings()
+        config = load_config()
         from bot.server.app import run
 
         run(config)
