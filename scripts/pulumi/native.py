@@ -1,0 +1,54 @@
+"""The rows of the providers that talk to their API themselves."""
+
+import re
+from collections.abc import Mapping
+
+from scripts.pulumi.resources import Package, SourceError
+from scripts.pulumi.rows import Row
+from scripts.terraform.evaluator import Evaluator
+from scripts.terraform.packages import Packages
+
+KUBERNETES_TABLE = re.compile(r"provider/pkg/provider/diff\.go")
+
+_QUERY_PARAMETERS = {"expand", "filter"}
+
+
+def aws_native_rows(package: Package) -> dict[str, Row]:
+    return {it.token: Row(certain=set(it.replacing)) for it in package.resources}
+
+
+def azure_native_rows(package: Package) -> dict[str, Row]:
+    """Every part of a resource's URL replaces it, and its `get` function takes just those parts."""
+    rows = {}
+    for resource in package.resources:
+        module, _, kind = resource.token.rpartition(":")
+        arguments = set(package.lookups.get(f"{module}:get{kind}", ())) - _QUERY_PARAMETERS
+        in_url = [it for it in resource.inputs.values() if it.name in arguments]
+        auto_named = [it.name for it in in_url if not it.is_required]
+        rows[resource.token] = Row(
+            certain={*resource.replacing, *(it.name for it in in_url)},
+            name=auto_named[0] if len(auto_named) == 1 else None,
+        )
+    return rows
+
+
+def kubernetes_rows(package: Package, texts: Mapping[str, str]) -> dict[str, Row]:
+    table = Evaluator(Packages(texts)).lookup("provider/pkg/provider", "forceNew")
+    if not table:
+        raise SourceError("the clone has no forceNew table in provider/pkg/provider/diff.go")
+    rows = {}
+    for resource in package.resources:
+        _, api_version, kind = resource.token.split(":")
+        metadata = resource.inputs.get("metadata")
+        # A patch owns fields and not the object, so replacing one deletes nothing.
+        if metadata and "name" in metadata.fields and not kind.endswith("Patch"):
+            group, _, version = api_version.partition("/")
+            listed = table.get(group, {}).get(version, {}).get(kind, ())
+            paths = {it.removeprefix(".").replace("[*]", "") for it in listed}
+            rows[resource.token] = Row(
+                certain={"metadata.name", "metadata.namespace", *paths},
+                # Left out, it is the provider's or the kubeconfig's.
+                computed={"metadata.namespace"},
+                name="metadata.name",
+            )
+    return rows

@@ -1,0 +1,109 @@
+"""One type's row of a table, and the facts that need no more than the package's own word."""
+
+import contextlib
+import json
+import re
+from typing import Any
+
+import msgspec
+
+from scripts.pulumi.resources import Input, Resource, find, folded
+
+_PROTECTION = re.compile(
+    r"(enable)?delet(e|ion)protection(enabled)?|disableapitermination"
+    r"|(enable)?terminationprotect(ion|ed)(enabled)?"
+)
+_DEFAULT = re.compile(
+    r"\b[Dd]efaults?(?: value)?(?: is| to|:) (?:`\"?([^`\"]*)\"?`|(true|false)\b)(.?)"
+)
+
+
+class Protection(msgspec.Struct, forbid_unknown_fields=True):
+    input: str
+    default: bool
+
+
+class Row(msgspec.Struct, omit_defaults=True, forbid_unknown_fields=True):
+    """docs/pulumi-tables.md explains the keys."""
+
+    certain: set[str] = set()
+    likely: set[str] = set()
+    defaults: dict[str, Any] = {}
+    computed: set[str] = set()
+    name: str | None = None
+    framework: bool = False
+    aliases: set[str] = set()
+    protection: Protection | None = None
+
+    @property
+    def replacing(self) -> set[str]:
+        return self.certain | self.likely
+
+
+def complete(row: Row, resource: Resource) -> Row:
+    """Adds what the package tells, and drops what a wider path or a firmer list already says."""
+    certain = _widest(row.certain)
+    likely = _widest(row.replacing) - certain
+    paths = certain | likely
+    defaults = {it: row.defaults[it] for it in paths if it in row.defaults}
+    for path in paths - defaults.keys() - row.computed:
+        found = find(resource.inputs, path)
+        if found and (default := documented_default(found)) is not None:
+            defaults[path] = default
+    row = msgspec.structs.replace(
+        row,
+        certain=certain,
+        likely=likely,
+        defaults=defaults,
+        computed=row.computed & paths,
+        aliases=set(resource.aliases) - {resource.token},
+        protection=row.protection or protection(resource),
+    )
+    if row != Row():
+        row.name = row.name or _physical_name(resource, paths)
+    return row
+
+
+def protection(resource: Resource) -> Protection | None:
+    for found in resource.inputs.values():
+        if found.kind == "boolean" and _PROTECTION.fullmatch(folded(found.name)):
+            return Protection(found.name, documented_default(found) is True)
+    return None
+
+
+def documented_default(found: Input) -> Any:
+    """Only from a sentence that ends at the value: one that goes on has a condition."""
+    stated = _DEFAULT.findall(" ".join(found.description.split()))
+    if len(stated) != 1 or stated[0][2] not in (".", "") or found.is_list or found.is_required:
+        return None
+    written = stated[0][0] or stated[0][1]
+    if found.kind in ("boolean", "number"):
+        with contextlib.suppress(ValueError):
+            return json.loads(written.lower())
+    return written if found.kind == "string" else None
+
+
+def _widest(paths: set[str]) -> set[str]:
+    return {
+        path
+        for path in paths
+        if not any(path[: it.start()] in paths for it in re.finditer(r"[.{]", path))
+    }
+
+
+def _physical_name(resource: Resource, replacing: set[str]) -> str | None:
+    texts = {
+        folded(it.name): it
+        for it in resource.inputs.values()
+        if it.kind == "string" and not it.is_list
+    }
+    words = re.findall(r"[A-Z][a-z0-9]*", resource.token.rpartition(":")[2])
+    nouns = [folded("".join(words[start:])) for start in range(len(words))]
+    after_type = [noun + ending for ending in ("name", "identifier", "id") for noun in nouns]
+    for key in ("name", "identifier", *nouns, *after_type):
+        if key in texts and f"{key}prefix" in texts:
+            return texts[key].name
+    for key in ("name", *after_type):
+        if key in texts and texts[key].name in replacing:
+            return texts[key].name
+    return "name" if "name" in texts and not texts["name"].is_required else None

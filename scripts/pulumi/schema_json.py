@@ -1,0 +1,97 @@
+"""Reads a provider's schema.json, which `pulumi package get-schema` prints."""
+
+import json
+from collections import defaultdict
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from scripts.pulumi.resources import Input, Kind, Package, Resource, SourceError, short_token
+
+Json = dict[str, Any]
+
+_SCALARS: dict[str, Kind] = {
+    "boolean": "boolean",
+    "string": "string",
+    "integer": "number",
+    "number": "number",
+    "object": "map",
+}
+
+
+def read_schema(path: Path) -> Package:
+    try:
+        schema = json.loads(path.read_bytes())
+    except ValueError as error:
+        raise SourceError(f"{path} is not JSON: {error}") from None
+    if not isinstance(schema, dict) or not {"name", "resources"} <= schema.keys():
+        raise SourceError(f"{path} is not a Pulumi schema: it lacks `name` or `resources`")
+    reader = _Reader(schema.get("types", {}), is_bridged="attribution" in schema)
+    resources = [
+        reader.resource(token, it)
+        for token, it in schema["resources"].items()
+        if not it.get("isComponent")
+    ]
+    lookups = {
+        short_token(token): list(it.get("inputs", {}).get("properties", {}))
+        for token, it in schema.get("functions", {}).items()
+    }
+    source = {f"pulumi-{schema['name']} schema.json": schema.get("version", "unversioned")}
+    return Package(schema["name"], source, resources, reader.maps, lookups, has_flags=True)
+
+
+class _Reader:
+    def __init__(self, types: Json, is_bridged: bool) -> None:
+        self.maps: set[str] = set()
+        self._types = types
+        self._is_bridged = is_bridged
+        self._blocks: dict[str, dict[str, Input]] = {}
+        self._flags: dict[Input, str] = defaultdict(str)
+
+    def resource(self, token: str, spec: Json) -> Resource:
+        inputs = dict(self._inputs(spec.get("inputProperties", {}), spec.get("requiredInputs", ())))
+        # aws-native flags the output of the same name, and leaves the replacing to the engine.
+        outputs = spec.get("properties", {})
+        by_engine = [it for it in inputs if outputs.get(it, {}).get("replaceOnChanges")]
+        return Resource(
+            short_token(token),
+            inputs,
+            aliases=[short_token(it["type"]) for it in spec.get("aliases", ()) if "type" in it],
+            replacing=[*by_engine, *self._flagged(inputs, ())],
+        )
+
+    def _inputs(self, properties: Json, required: list[str]) -> Iterator[tuple[str, Input]]:
+        for name, spec in properties.items():
+            item = spec.get("items", spec)
+            item = item.get("oneOf", [item])[0]
+            reference = item.get("$ref", "").removeprefix("#/types/")
+            target = self._types.get(reference, item)
+            kind = (
+                "map" if reference.endswith("/Any") else _SCALARS.get(target.get("type"), "other")
+            )
+            found = Input(
+                name, kind, "items" in spec, name in required, spec.get("description", "")
+            )
+            if "properties" in target:
+                found.kind, found.fields = "block", self._block(reference)
+            if found.kind == "map":
+                self.maps.add(name)
+            if spec.get("replaceOnChanges"):
+                self._flags[found] = name
+            elif spec.get("willReplaceOnChanges"):
+                self._flags[found] = name + "{}" * (self._is_bridged and found.kind == "block")
+            yield name, found
+
+    def _block(self, reference: str) -> dict[str, Input]:
+        if reference not in self._blocks:
+            self._blocks[reference] = {}
+            spec = self._types[reference]
+            fields = self._inputs(spec["properties"], spec.get("required", ()))
+            self._blocks[reference].update(fields)
+        return self._blocks[reference]
+
+    def _flagged(self, inputs: dict[str, Input], above: tuple[Input, ...]) -> Iterator[str]:
+        for found in (it for it in inputs.values() if it not in above):
+            if found in self._flags:
+                yield self._flags[found]
+            yield from (f"{found.name}.{it}" for it in self._flagged(found.fields, (*above, found)))
