@@ -4,15 +4,13 @@ import asyncio
 import subprocess
 
 import pytest
-import pytest_asyncio
 
 from bot.tools import programs
-from scripts.conformance.cluster import RELEASE, running
 from tests.support.charts import NO_BUMPS, TEMPLATE, chart, manifest
 from tests.support.reviews import edited
 from tests.support.samples import CONFIG_MAP
 
-pytestmark = [pytest.mark.asyncio(loop_scope="module"), pytest.mark.xdist_group("cluster")]
+pytestmark = [pytest.mark.asyncio(loop_scope="session"), pytest.mark.xdist_group("cluster")]
 
 CHART = chart() | NO_BUMPS
 POD = {
@@ -119,55 +117,32 @@ HARMLESS = {
 }
 
 
-@pytest_asyncio.fixture(scope="module", loop_scope="module")
-async def cluster(tmp_path_factory):
-    async with running(RELEASE, tmp_path_factory.mktemp("cluster")) as it:
-        yield it
-
-
 class Upgrade:
     """One pull request, with the effects that its review predicts."""
 
-    def __init__(self, cluster, pull, namespace):
-        self._kubectl, self._pull, self._namespace = (
-            cluster.kubectl,
-            pull,
-            f"--namespace={namespace}",
-        )
+    def __init__(self, pull, namespace):
+        self._pull, self._namespace = pull, namespace
         self.predicted = {it.effect for it in pull.review().findings}
 
     async def run(self):
         """Installs base, and returns helm's complaint about the upgrade to head."""
-        helm, repo = [programs.find("helm"), self._kubectl[1], self._namespace], self._pull.repo
+        helm, repo = self._namespace.helm, self._pull.repo
         repo.git("checkout", "--quiet", "--force", self._pull.base)
-        assert await self._complaint(*helm, "install", "--create-namespace", "shop", "chart") == ""
+        assert await helm("install", "--create-namespace", "shop", repo.folder / "chart") == ""
         repo.git("checkout", "--quiet", "--force", self._pull.head)
-        return await self._complaint(*helm, "upgrade", "shop", "chart")
+        return await helm("upgrade", "shop", repo.folder / "chart")
 
     async def has(self, name):
         # A CRD goes only once its objects have.
-        gone = await self._complaint(
-            *self._kubectl, self._namespace, "wait", "--for=delete", "--timeout=3s", name
-        )
+        gone = await self._namespace.kubectl("wait", "--for=delete", "--timeout=3s", name)
         return "timed out" in gone
-
-    async def _complaint(self, *command):
-        folder = self._pull.repo.folder
-        options = {
-            "cwd": folder,
-            "env": {"HOME": str(folder.parent)},
-            "capture_output": True,
-            "text": True,
-        }
-        run = await asyncio.to_thread(subprocess.run, command, **options)
-        return run.stderr if run.returncode else ""
 
 
 @pytest.fixture
-def upgrade(cluster, change):
+def upgrade(namespace, change):
     def make(name, base, head):
-        namespace = "-".join(name.lower().replace("/", "").split())
-        return Upgrade(cluster, change(CHART | base, head), namespace)
+        own = namespace("-".join(name.lower().replace("/", "").split()))
+        return Upgrade(change(CHART | base, head), own)
 
     return make
 
