@@ -47,7 +47,11 @@ def check_database(config: Config) -> Diagnosis:
     if not (url and url.database) or "@" in (url.host or ""):
         return failed("database", "Its address is malformed.", _URL_FORM)
     if url.get_backend_name() == "sqlite":
-        return _check_sqlite(Path(url.database).absolute())
+        file = Path(url.database).absolute()
+        if not _is_writable_folder(file.parent):
+            remedy = "Make that folder, and give it to the server's user."
+            return failed("database", f"{file.parent} cannot be written.", remedy)
+        return _check_sqlite(file)
     if url.get_backend_name() not in ("postgresql", "postgres"):
         return failed("database", "It is neither PostgreSQL nor SQLite.", _URL_FORM)
     return _check_postgresql(url)

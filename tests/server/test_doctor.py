@@ -1,0 +1,199 @@
+"""`wedgewatch doctor` finds each fault of a set-up, names it alone, and says how to mend it."""
+
+import asyncio
+import copy
+import os
+import re
+import sqlite3
+import tempfile
+from contextlib import closing
+
+import pytest
+from aiohttp.test_utils import unused_port
+from click.testing import CliRunner
+
+from bot.cli.main import main
+from bot.tools import launcher, programs
+from tests.fake_github import rest
+from tests.fake_github.registration import Registrar
+
+CAN_CONFINE = launcher.can_confine()
+_ENTRY = re.compile(r"^(ok|warning|failed) +(.{14})(.*\n(?: .*\n)?)", re.MULTILINE)
+
+
+class Clinic:
+    """A sound set-up, for a test to break."""
+
+    def __init__(self, github, folder):
+        self.github, self.folder = github, folder
+        self.variables = github.hub.app_environment() | {
+            "WEDGEWATCH_GITHUB_URL": github.url,
+            "WEDGEWATCH_GITHUB_API_URL": "",
+            "WEDGEWATCH_DATA_DIR": str(folder),
+            "WEDGEWATCH_DISK_BUDGET_MB": "1",
+            "WEDGEWATCH_ALLOW_UNCONFINED_RENDERS": "true",
+        }
+
+    async def examine(self, **settings):
+        """What is not ok, as "status subject" and its text."""
+        variables = {f"WEDGEWATCH_{name.upper()}": str(it) for name, it in settings.items()}
+        run = await asyncio.to_thread(
+            CliRunner().invoke,
+            main,
+            "doctor",
+            env=self.variables | variables,
+            catch_exceptions=False,
+        )
+        self.output = run.output
+        entries = _ENTRY.findall(run.output)
+        assert run.exit_code == any(status == "failed" for status, _, _ in entries)
+        assert self.github.hub.secret not in run.output
+        amiss = {f"{it[0]} {it[1].strip()}": it[2] for it in entries if it[0] != "ok"}
+        assert all(text.count("\n") == 2 for text in amiss.values()), "a remedy is missing"
+        if not CAN_CONFINE:
+            amiss.pop("warning sandbox", None)
+        return amiss
+
+    async def finds(self, verdict, *phrases, **settings):
+        amiss = await self.examine(**settings)
+        assert amiss.keys() == {verdict}
+        assert [it for it in phrases if it not in amiss[verdict]] == [], amiss
+
+
+@pytest.fixture
+async def clinic(hub, tmp_path):
+    async with Registrar(hub).serving() as github:
+        github.register(copy.deepcopy(rest.MANIFEST), "acme")
+        github.install()
+        github.record_delivery("pull_request", 202)
+        (tmp_path / "data").mkdir()
+        yield Clinic(github, tmp_path / "data")
+
+
+async def test_a_sound_set_up_passes_and_is_left_as_it_is(clinic):
+    assert await clinic.examine() == {}
+    assert [subject.strip() for _, subject, _ in _ENTRY.findall(clinic.output)] == [
+        *("credentials", "permissions", "installation", "webhook", "data folder", "database"),
+        *("git", "helm", "kustomize", "sandbox", "rules"),
+    ]
+    assert list(clinic.folder.iterdir()) == []
+
+
+@pytest.mark.parametrize(
+    ("settings", "verdict", "phrase"),
+    [
+        ({"port": "many"}, "failed settings", "WEDGEWATCH_PORT"),
+        (
+            {"app_id": "", "private_key": "", "webhook_secret": ""},
+            "failed credentials",
+            "Run `wedgewatch serve`",
+        ),
+        ({"private_key": "swordfish"}, "failed credentials", "must hold the App's key"),
+        ({"app_id": 18}, "failed credentials", "refuses the key of App 18"),
+        ({"data_dir": os.devnull}, "failed data folder", "WEDGEWATCH_DATA_DIR"),
+        ({"database_url": "swordfish"}, "failed database", "postgresql://USER"),
+        ({"database_url": "mysql://a:swordfish@127.0.0.1/a"}, "failed database", "postgresql://"),
+        ({"database_url": "postgres://a:@@swordfish@127.0.0.1/a"}, "failed database", "percent"),
+        ({"database_url": "sqlite:////no/folder/a.sqlite"}, "failed database", "/no/folder"),
+    ],
+)
+async def test_a_wrong_setting(clinic, settings, verdict, phrase):
+    await clinic.finds(verdict, phrase, **settings)
+    assert "swordfish" not in clinic.output
+
+
+async def test_a_github_that_does_not_answer(clinic):
+    silent = f"http://127.0.0.1:{unused_port()}"
+    await clinic.finds("failed github", "could not be reached", github_url=silent)
+    await clinic.finds("failed github", "answers 404", github_api_url=f"{clinic.github.url}/other")
+
+
+async def test_a_key_that_everyone_may_read(clinic):
+    key = clinic.folder / "key.pem"
+    key.write_text(clinic.variables.pop("WEDGEWATCH_PRIVATE_KEY"))
+    key.chmod(0o644)
+    await clinic.finds("warning credentials", f"chmod 600 {key}", private_key_file=key)
+
+
+async def test_a_missing_permission_and_event(clinic):
+    clinic.github.manifest["default_permissions"] |= {"checks": "read", "contents": "write"}
+    clinic.github.manifest["default_events"].remove("merge_group")
+    await clinic.finds(
+        "failed permissions",
+        "lacks the permission checks: write, the event merge_group.",
+        "/organizations/acme/settings/apps/acme-wedgewatch/permissions",
+    )
+
+
+@pytest.mark.parametrize(
+    ("details", "phrase"),
+    [
+        (None, "/installations/new"),
+        ({"suspended_at": "2026-01-01T00:00:00Z"}, "Unsuspend"),
+        ({"permissions": {"metadata": "read"}}, "must accept the request"),
+    ],
+)
+async def test_an_installation_that_cannot_work(clinic, details, phrase):
+    clinic.github.installations.clear()
+    if details:
+        clinic.github.install(**details)
+    await clinic.finds("failed installation", phrase)
+
+
+@pytest.mark.parametrize(
+    ("deliveries", "verdict", "phrase"),
+    [
+        ([("ping", 503)], "warning webhook", "Open a pull request"),
+        ([("ping", 200), ("pull_request", 401)], "failed webhook", "WEDGEWATCH_WEBHOOK_SECRET"),
+        ([("pull_request", 0, "timed out")], "failed webhook", "timed out"),
+    ],
+)
+async def test_deliveries_that_do_not_arrive(clinic, deliveries, verdict, phrase):
+    clinic.github.deliveries.clear()
+    for delivery in deliveries:
+        clinic.github.record_delivery(*delivery)
+    await clinic.finds(verdict, phrase)
+
+    clinic.github.record_delivery("pull_request", 202)
+    assert await clinic.examine() == {}
+
+
+async def test_an_app_without_a_webhook(clinic):
+    del clinic.github.manifest["hook_attributes"]
+    await clinic.finds("failed webhook", "make it active")
+
+
+async def test_a_damaged_sqlite_file(clinic):
+    file = clinic.folder / "jobs.sqlite"
+    with closing(sqlite3.connect(file)) as database:
+        database.execute("CREATE TABLE other (it)")
+    assert await clinic.examine() == {}
+
+    file.write_bytes(file.read_bytes()[:100] + b"\xff" * 8000)
+    await clinic.finds("failed database", "is damaged", "move jobs.sqlite* aside")
+
+
+async def test_tools_that_are_missing_old_or_wrapped(clinic, tmp_path, monkeypatch):
+    for name, script in {"git": "echo git version 2.30.9", "helm": "exit 3"}.items():
+        (tmp_path / name).write_text(f"#!/bin/sh\n{script}\n")
+        (tmp_path / name).chmod(0o755)
+    monkeypatch.setenv("PATH", str(tmp_path))
+    monkeypatch.setattr(programs, "PREFIX", tmp_path)
+
+    amiss = await clinic.examine()
+    assert amiss.keys() == {"failed git", "failed helm", "failed kustomize"}
+    assert "Install git 2.31" in amiss["failed git"]
+    assert "wrapper script" in amiss["failed helm"]
+    assert "wedgewatch tools install" in amiss["failed kustomize"]
+
+
+async def test_a_read_only_root_without_a_temporary_folder(clinic, monkeypatch):
+    monkeypatch.setattr(tempfile, "tempdir", os.devnull)
+    assert "TMPDIR" in (await clinic.examine())["failed helm"]
+
+
+async def test_a_kernel_without_landlock(clinic, monkeypatch):
+    monkeypatch.setattr(launcher, "can_confine", lambda: False)
+    await clinic.finds("failed sandbox", "go unchecked", allow_unconfined_renders="false")
+    await clinic.examine()
+    assert "run unconfined" in clinic.output
