@@ -138,6 +138,13 @@ async def test_a_code_counts_only_with_a_state_from_here(visitor):
     assert (await visitor.client.get(back)).status == 200
 
 
+async def test_a_state_expires(visitor):
+    back = await visitor.register()
+    (begun,) = visitor.file.with_name("setup").iterdir()
+    os.utime(begun, (0, 0))
+    assert (await visitor.client.get(back)).status == 403
+
+
 async def test_what_is_typed_stays_text(visitor):
     answer = await visitor.answer(chart_hosts='"><script>')
     assert answer.status == 422

@@ -69,9 +69,9 @@ async def test_an_organisation_on_enterprise_server(hub, registrar, tmp_path):
 
 async def test_a_person_whose_server_restarts_on_the_way(hub, registrar, tmp_path):
     data, port = tmp_path / "data", unused_port()
-    github = {"WEDGEWATCH_GITHUB_URL": registrar.url}
+    given = {"WEDGEWATCH_GITHUB_URL": registrar.url, "WEDGEWATCH_CHART_HOSTS": "charts.test"}
     async with browser_page() as page:
-        async with unregistered_server(data, port, **github) as (first, link):
+        async with unregistered_server(data, port, **given) as (first, link):
             await page.goto(link)
             assert not await page.get_by_label("GitHub", exact=True).is_editable()
             await page.get_by_label("public address").fill("wedgewatch.test")
@@ -79,7 +79,7 @@ async def test_a_person_whose_server_restarts_on_the_way(hub, registrar, tmp_pat
             await press(page, "Register on GitHub")
         assert first.returncode == 0
 
-        async with unregistered_server(data, port, **github) as (second, new_link):
+        async with unregistered_server(data, port, **given) as (second, new_link):
             hub.fail("apps/create-from-manifest", 502)
             await press(page, "Create GitHub App")
             assert await page.get_by_role("alert").inner_text() == "GitHub answered 502."
@@ -95,4 +95,5 @@ async def test_a_person_whose_server_restarts_on_the_way(hub, registrar, tmp_pat
 
     assert new_link != link
     assert registrar.owner == {"login": PERSON, "type": "User"}
-    assert hub.secret in (data / "credentials.env").read_text()
+    stored = (data / "credentials.env").read_text()
+    assert (hub.secret in stored, "charts.test" in stored) == (True, False)

@@ -1,6 +1,7 @@
 """Runs every check. One that fails stops only those that depend on it."""
 
 import asyncio
+import shlex
 import stat
 from collections.abc import Iterator
 
@@ -17,7 +18,7 @@ def checkup() -> Iterator[Diagnosis]:
     try:
         settings = load_settings()
     except ConfigError as error:
-        yield failed("settings", f"{error}.", "Mend that, and run this again for the other checks.")
+        yield failed("settings", f"{error}.", "Mend that, and run this again as the server's user.")
         return
     yield from _check_app(settings)
     yield check_data_folder(settings)
@@ -46,5 +47,6 @@ def _check_app(settings: Settings) -> Iterator[Diagnosis]:
     # Secret stores often grant their mounted files to a group.
     for file in (credentials_file(config), config.private_key_file):
         if file and file.exists() and file.stat().st_mode & stat.S_IROTH:
-            yield warning("credentials", f"Every user may read {file}.", f"Run `chmod 600 {file}`.")
+            remedy = f"Run `chmod 600 {shlex.quote(str(file))}`."
+            yield warning("credentials", f"Every user may read {file}.", remedy)
     yield from asyncio.run(check_github(config))

@@ -3,6 +3,7 @@
 import hashlib
 import secrets
 import shutil
+import time
 from pathlib import Path
 
 import aiohttp
@@ -13,6 +14,9 @@ from bot.github.client import Client, TryLater
 from bot.server.setup.answers import Answers
 from bot.server.setup.settings import Settings
 from bot.server.setup.stored import credentials_file, credentials_text, write_privately
+
+# Longer than GitHub's hour, so that whoever comes back late is told what happened.
+_STATE_LIFE_S = 24 * 3600
 
 
 class RegisteredApp(msgspec.Struct):
@@ -60,7 +64,9 @@ class Registration:
 
     def answers_for(self, state: str) -> Answers | None:
         file = self._file_for(state)
-        return Answers.model_validate_json(file.read_bytes()) if file.exists() else None
+        if not file.exists() or time.time() - file.stat().st_mtime > _STATE_LIFE_S:
+            return None
+        return Answers.model_validate_json(file.read_bytes())
 
     async def finish(self, answers: Answers, code: str) -> RegisteredApp:
         """After a failure it can be called again, although GitHub converts a code only once."""
@@ -75,7 +81,8 @@ class Registration:
                 "webhook_secret": app.webhook_secret or "",
                 "github_url": settings.web_url,
                 "github_api_url": settings.api_url,
-                "chart_hosts": answers.chart_hosts,
+                # Hosts from the environment must go when the operator removes them there.
+                "chart_hosts": "" if settings.chart_hosts else answers.chart_hosts,
             }
         )
         try:
