@@ -7,9 +7,12 @@ from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 
-from bot.git.repository import HISTORY_COMMITS, Blob, GitError, Repository, Revision
+import tenacity
+
+from bot.git.repository import HISTORY_COMMITS, MAX_FILE_BYTES, Blob, GitError, Repository, Revision
 
 _BLOBS_PER_FETCH = 2000
+_ULIMIT_BLOCK_BYTES = 512
 _INHERITED_VARIABLES = (
     "PATH",
     "GIT_SSL_CAINFO",
@@ -22,9 +25,16 @@ class FetchError(GitError):
     """The remote did not deliver. Trying again later may work."""
 
 
+class FetchTooLarge(GitError):
+    pass
+
+
 class Mirror(Repository):
-    def __init__(self, folder: Path, url: str, token: str) -> None:
+    def __init__(self, folder: Path, url: str, token: str, fetch_limit_mb: int) -> None:
+        """The limit is on all that is fetched through this object."""
         super().__init__(folder, _environment(url, token))
+        self._fetch_limit_mb = fetch_limit_mb
+        self._bytes_left = fetch_limit_mb * 2**20
         self._fetched_commits: list[str] = []
         self._missing_blobs: set[str] | None = None
 
@@ -60,7 +70,11 @@ class Mirror(Repository):
                 batch = wanted[start : start + _BLOBS_PER_FETCH]
                 self._fetch([], batch, config=["-c", "fetch.negotiationAlgorithm=noop"])
         missing.difference_update(wanted)
-        return super().blobs(ids)
+        for blob_id, blob in super().blobs(ids):
+            # Git announces a blob's size before it finds that its pack is damaged.
+            if len(blob.data) < min(blob.size, MAX_FILE_BYTES):
+                raise GitError(f"git: the mirror's copy of {blob_id} is damaged")
+            yield blob_id, blob
 
     def _missing(self) -> set[str]:
         if self._missing_blobs is None:
@@ -69,13 +83,33 @@ class Mirror(Repository):
             self._missing_blobs = {line[1:] for line in listing.decode().split()}
         return self._missing_blobs
 
+    @tenacity.retry(
+        retry=tenacity.retry_if_exception_type(FetchError),
+        stop=tenacity.stop_after_attempt(3),
+        wait=tenacity.wait_exponential(0.2),
+        reraise=True,
+    )
     def _fetch(self, options: list[str], wanted: list[str], config: Collection[str] = ()) -> None:
         fixed = ["--quiet", "--no-tags", "--no-write-fetch-head", "--filter=blob:none", "--stdin"]
         stdin = "".join(f"{it}\n" for it in wanted).encode()
+        # Git cannot cap a fetch. It writes what arrives to one file, whose size the kernel can cap.
+        blocks = self._bytes_left // _ULIMIT_BLOCK_BYTES + 1
+        capped = ["-c", f"alias.capped-fetch=!ulimit -f {blocks} && exec git fetch", "capped-fetch"]
+        before = self._pack_bytes()
         try:
-            self.run(*config, "fetch", *fixed, *options, "origin", stdin=stdin)
+            self.run(*config, *capped, *fixed, *options, "origin", stdin=stdin)
         except GitError as error:
             raise FetchError(str(error)) from None
+        finally:
+            self._bytes_left -= self._pack_bytes() - before
+            if self._bytes_left <= 0:
+                raise FetchTooLarge(
+                    f"it had to fetch more than the limit of {self._fetch_limit_mb} MB"
+                )
+
+    def _pack_bytes(self) -> int:
+        """A pack that broke off counts too."""
+        return sum(it.stat().st_size for it in (self.folder / "objects/pack").glob("*"))
 
     @contextmanager
     def _lock(self) -> Iterator[None]:
@@ -93,6 +127,9 @@ def _environment(url: str, token: str) -> dict[str, str]:
         "remote.origin.url": url,
         f"http.{url}.extraHeader": f"Authorization: Basic {login}",
         "http.followRedirects": "false",
+        "http.lowSpeedLimit": "1",
+        "http.lowSpeedTime": "60",
+        "fetch.unpackLimit": "1",
         "maintenance.auto": "false",
         "gc.auto": "0",
     }

@@ -1,14 +1,14 @@
-"""The check run that gates the merge."""
+"""The check run that gates the merge.
+
+A run's subject is its `external_id`: what was reviewed. It comes back with the Re-run button.
+"""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
 
 from bot.github.repository import Json, RepositoryApi
-from bot.model.report import Conclusion, Report
-from bot.output.escaping import prose
-from bot.output.markdown import Links, render_manuals, render_markdown
-from bot.output.phrases import headline
-from bot.output.redaction import redact
+from bot.github.verdict import Verdict, cut
+from bot.output.markdown import Links, render_manuals
 
 CHECK_NAME = "wedgewatch"
 
@@ -21,66 +21,62 @@ class CheckRun:
     api: RepositoryApi
     id: int
     url: str
+    sha: str
+    subject: str
+    is_finished: bool
+
+    @classmethod
+    async def on_commit(cls, api: RepositoryApi, sha: str) -> list["CheckRun"]:
+        """Oldest first. The newest decides the merge."""
+        runs = [cls._of(api, it) for it in await api.own_check_runs(sha, CHECK_NAME)]
+        return sorted(runs, key=lambda it: it.id)
 
     @classmethod
     async def start(cls, api: RepositoryApi, sha: str, subject: str) -> "CheckRun":
-        """A finished run cannot be reopened, so each review gets its own.
-
-        `subject` comes back with the Re-run button's event. It also identifies the runs that an
-        interrupted attempt left unfinished, of which the newest is taken up again.
-        """
-        runs = await api.own_check_runs(sha, CHECK_NAME)
-        newest = max(runs, key=lambda run: run["id"], default=None)
-        left = [it for it in runs if it["status"] != "completed" and it["external_id"] == subject]
-        for run in left:
-            if run is not newest:
-                await cls._of(api, run)._finish("cancelled", _SUPERSEDED)
-        if newest and newest in left:
-            return cls._of(api, newest)
+        """A finished run cannot be reopened, so each review gets its own."""
         new = {"name": CHECK_NAME, "head_sha": sha, "status": "in_progress", "external_id": subject}
         return cls._of(api, await api.add_check_run(new))
 
     @classmethod
-    async def cancel_unfinished(cls, api: RepositoryApi, sha: str, subject: str) -> None:
-        """For a commit that stopped being the head while its review waited for another try."""
-        for run in await api.own_check_runs(sha, CHECK_NAME):
-            if run["status"] != "completed" and run["external_id"] == subject:
-                await cls._of(api, run)._finish("cancelled", _SUPERSEDED)
+    async def resume(cls, api: RepositoryApi, sha: str, subject: str) -> "CheckRun":
+        """Take up the run that an interrupted attempt left, if it is still the newest."""
+        runs = await cls.on_commit(api, sha)
+        if runs and runs[-1].awaits(subject):
+            return runs[-1]
+        return await cls.start(api, sha, subject)
 
-    async def conclude(self, reports: Mapping[str, Report], links: Links) -> None:
+    def awaits(self, subject: str) -> bool:
+        return self.subject == subject and not self.is_finished
+
+    async def cancel(self) -> None:
+        await self._finish("cancelled", _SUPERSEDED)
+
+    async def conclude(self, verdicts: Mapping[str, Verdict], links: Links) -> None:
         """Several open pull requests can share a commit, and then the worst verdict stands."""
         ordered = sorted(
-            reports.items(), key=lambda it: (it[1].conclusion.rank, not it[1].findings)
+            verdicts.items(),
+            key=lambda it: (it[1].conclusion.rank, not (it[1].report and it[1].report.findings)),
         )
         name, worst = ordered[0]
         room = _MAX_OUTPUT_BYTES // len(ordered) - 100
         parts = [
-            (f"## {name}\n\n" if len(ordered) > 1 else "") + render_markdown(report, links, room)
-            for name, report in ordered
+            (f"## {name}\n\n" if len(ordered) > 1 else "") + verdict.markdown(links, room)
+            for name, verdict in ordered
         ]
         output = {
-            "title": headline(worst) + (f" in {name}" if len(ordered) > 1 else ""),
-            "summary": _cut("\n".join(parts)),
+            "title": worst.title + (f" in {name}" if len(ordered) > 1 else ""),
+            "summary": cut("\n".join(parts), _MAX_OUTPUT_BYTES),
         }
-        if manuals := dict.fromkeys(it for _, report in ordered for it in report.manuals):
-            output["text"] = _cut(render_manuals(manuals))
+        reports = [it.report for _, it in ordered if it.report]
+        if manuals := dict.fromkeys(it for report in reports for it in report.manuals):
+            output["text"] = cut(render_manuals(manuals), _MAX_OUTPUT_BYTES)
         await self._finish(worst.conclusion, output)
-
-    async def fail(self, reason: str) -> None:
-        summary = (
-            f"The review could not finish: {prose(redact(reason)[:1000])}.\n\n"
-            "Nothing was checked. To try again, press **Re-run**, or comment `/recheck`."
-        )
-        await self._finish(Conclusion.FAILURE, {"title": "Could not review", "summary": summary})
 
     @classmethod
     def _of(cls, api: RepositoryApi, run: Json) -> "CheckRun":
-        return cls(api, run["id"], run["html_url"] or "")
+        url, subject = run["html_url"] or "", run["external_id"] or ""
+        return cls(api, run["id"], url, run["head_sha"], subject, run["status"] == "completed")
 
     async def _finish(self, conclusion: str, output: Mapping[str, str]) -> None:
         changes = {"status": "completed", "conclusion": conclusion, "output": output}
         await self.api.edit_check_run(self.id, changes)
-
-
-def _cut(text: str) -> str:
-    return text.encode()[:_MAX_OUTPUT_BYTES].decode(errors="ignore")

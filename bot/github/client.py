@@ -1,28 +1,52 @@
 """gidgethub's client with what it leaves to its users: origins, versions and passing faults."""
 
-import time
-from collections.abc import Callable, Mapping
+import asyncio
+import math
+from collections.abc import Awaitable, Callable, Mapping
 from http import HTTPStatus
 from typing import Any
 
 import aiohttp
 import gidgethub.aiohttp
+import tenacity
 from yarl import URL
 
 from bot import __version__
+from bot.github.budget import Budget
+
+FIRST_REPEAT_S = 0.2
 
 _API_VERSION = "2022-11-28"
-_TIMEOUT = aiohttp.ClientTimeout(total=30)
-_SECONDARY_LIMIT_WAIT_S = 60
+# GitHub itself ends a request after ten seconds.
+_TIMEOUT = aiohttp.ClientTimeout(total=15)
+_LONGEST_WAIT_IN_PLACE_S = 3
+
+_Answer = tuple[int, Mapping[str, str], bytes]
 
 
 class TryLater(Exception):
     """A fault that should pass. The whole job is run again, since a write may have got through."""
 
-    def __init__(self, reason: str, *, wait_s: float = 0, max_retries: int = 8) -> None:
+    patience: float = 8
+    """How many tries faults of this class may cost a job before its check says so."""
+
+    def __init__(self, reason: str, *, wait_s: float = 0) -> None:
         super().__init__(reason)
         self.wait_s = wait_s
-        self.max_retries = max_retries
+
+
+class Unanswered(TryLater):
+    """There is no telling whether the request took effect."""
+
+
+class CredentialsRefused(TryLater):
+    """A token can expire early, and a new one can be refused for a few seconds."""
+
+    patience = 6
+
+
+class RateLimited(TryLater):
+    patience = math.inf
 
 
 class Client(gidgethub.aiohttp.GitHubAPI):
@@ -30,17 +54,42 @@ class Client(gidgethub.aiohttp.GitHubAPI):
         self,
         session: aiohttp.ClientSession,
         on_refused_token: Callable[[], object] = lambda: None,
+        before_write: Callable[[], Awaitable[None]] | None = None,
+        budget: Budget | None = None,
         **settings: Any,
     ) -> None:
         super().__init__(session, f"wedgewatch/{__version__}", **settings)
         self._on_refused_token = on_refused_token
+        self._before_write = before_write
+        self._budget = budget or Budget("app")
 
     async def _request(
         self, method: str, url: str, headers: Mapping[str, str], body: bytes = b""
-    ) -> tuple[int, Mapping[str, str], bytes]:
+    ) -> _Answer:
         # gidgethub would send the token to any host that a `Link` header names.
         if URL(url).origin() != URL(self.base_url).origin():
             raise gidgethub.GitHubException("GitHub's answer pointed to another host")
+        harmless_to_repeat = RateLimited if method == "POST" else (RateLimited, Unanswered)
+        repeating = tenacity.AsyncRetrying(
+            retry=tenacity.retry_if_exception_type(harmless_to_repeat)
+            & tenacity.retry_if_exception(
+                lambda _: self._budget.wait_s <= _LONGEST_WAIT_IN_PLACE_S
+            ),
+            stop=tenacity.stop_after_attempt(3),
+            wait=tenacity.wait_exponential(FIRST_REPEAT_S),
+            reraise=True,
+        )
+        return await repeating(self._send, method, url, headers, body)
+
+    async def _send(
+        self, method: str, url: str, headers: Mapping[str, str], body: bytes
+    ) -> _Answer:
+        # GitHub may ban an App that keeps calling while it is limited.
+        if self._budget.wait_s > _LONGEST_WAIT_IN_PLACE_S:
+            raise self._rate_limited()
+        await asyncio.sleep(self._budget.wait_s)
+        if method != "GET" and self._before_write:
+            await self._before_write()
         try:
             # A followed redirect would turn a POST into a GET that looks successful.
             async with self._session.request(
@@ -53,27 +102,15 @@ class Client(gidgethub.aiohttp.GitHubAPI):
             ) as response:
                 content = await response.read()
         except (aiohttp.ClientError, TimeoutError) as error:
-            raise TryLater(f"GitHub could not be reached ({type(error).__name__})") from None
-        self._raise_if_passing(response.status, response.headers, content)
+            raise Unanswered(f"GitHub could not be reached ({type(error).__name__})") from None
+        if self._budget.note(response.status, response.headers, content):
+            raise self._rate_limited()
+        if response.status == HTTPStatus.UNAUTHORIZED:
+            self._on_refused_token()
+            raise CredentialsRefused("GitHub refused the App's credentials")
+        if response.status >= HTTPStatus.INTERNAL_SERVER_ERROR:
+            raise Unanswered(f"GitHub answered {response.status}")
         return response.status, response.headers, content
 
-    def _raise_if_passing(self, status: int, headers: Mapping[str, str], content: bytes) -> None:
-        if status == HTTPStatus.UNAUTHORIZED:
-            # A token can expire early, and a new one can be refused for a few seconds.
-            self._on_refused_token()
-            raise TryLater("GitHub refused the App's credentials", max_retries=5)
-        if status >= HTTPStatus.INTERNAL_SERVER_ERROR:
-            raise TryLater(f"GitHub answered {status}")
-        if (wait_s := _rate_limit_wait(status, headers, content)) is not None:
-            raise TryLater("GitHub's rate limit was reached", wait_s=wait_s)
-
-
-def _rate_limit_wait(status: int, headers: Mapping[str, str], content: bytes) -> float | None:
-    if status not in (HTTPStatus.FORBIDDEN, HTTPStatus.TOO_MANY_REQUESTS):
-        return None
-    if headers.get("retry-after", "").isdigit():
-        return int(headers["retry-after"])
-    if headers.get("x-ratelimit-remaining") == "0" and "x-ratelimit-reset" in headers:
-        return int(headers["x-ratelimit-reset"]) - time.time()
-    is_limit = status == HTTPStatus.TOO_MANY_REQUESTS or b"rate limit" in content
-    return _SECONDARY_LIMIT_WAIT_S if is_limit else None
+    def _rate_limited(self) -> RateLimited:
+        return RateLimited("GitHub's rate limit was reached", wait_s=self._budget.wait_s)

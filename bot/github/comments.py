@@ -10,8 +10,9 @@ from gidgethub import BadRequest
 from bot.github.inline import closed_body, inline_comment
 from bot.github.markers import Marker, Sort
 from bot.github.repository import Comment, Json, PullRequest, RepositoryApi
+from bot.github.verdict import Verdict, cut
 from bot.model.report import Report
-from bot.output.markdown import Links, render_markdown
+from bot.output.markdown import Links
 from bot.output.phrases import counted
 
 MAX_INLINE_COMMENTS = 30
@@ -23,8 +24,10 @@ log = logging.getLogger(__name__)
 
 
 async def publish_comments(
-    api: RepositoryApi, pull: PullRequest, report: Report, links: Links
+    api: RepositoryApi, pull: PullRequest, verdict: Verdict, links: Links
 ) -> None:
+    if (report := verdict.report) is None:
+        return
     posted = {
         marker: comment
         for comment in await api.own_inline_comments(pull.number)
@@ -32,16 +35,21 @@ async def publish_comments(
     }
     still_open = {it.fingerprint for it in report.findings} & {marker.key for marker in posted}
     new = await _new_comments(api, pull, report, links, still_open)
-    # The file list is of whichever commit is newest, and a later job will speak for that one.
-    if await api.pull_request(pull.number) != pull:
-        return
+    # The file list is of whichever commit is newest.
+    await api.confirm_unchanged(pull)
     if new and not await _add_review(api, pull, list(new.values())):
         new = {}
     for marker, comment in posted.items():
         if marker.key not in still_open and (outcome := _outcome(marker, comment, report)):
             await api.edit_comment(comment, closed_body(marker, comment.body, outcome))
     visible = {marker.key for marker, comment in posted.items() if not comment.is_outdated}
-    await _publish_summary(api, pull, report, links, visible | new.keys())
+    await _publish_summary(api, pull, verdict, links, visible | new.keys())
+
+
+async def reply_once(api: RepositoryApi, number: int, occasion: str, text: str) -> None:
+    marker = Marker(Sort.REPLY, _digest(occasion))
+    if all(Marker.of(it.body) != marker for it in await api.own_comments(number)):
+        await api.add_comment(number, marker.above(cut(text, _MAX_SUMMARY_BYTES)))
 
 
 async def _new_comments(
@@ -83,19 +91,22 @@ def _outcome(marker: Marker, comment: Comment, report: Report) -> str | None:
 
 
 async def _publish_summary(
-    api: RepositoryApi, pull: PullRequest, report: Report, links: Links, inline: set[str]
+    api: RepositoryApi, pull: PullRequest, verdict: Verdict, links: Links, inline: set[str]
 ) -> None:
     def text(links: Links) -> str:
         footer = f"<sub>For {pull.head_sha[:7]}. Comment `/recheck` to run it again.</sub>"
-        return f"{render_markdown(report, links, _MAX_SUMMARY_BYTES, inline)}\n{footer}"
+        return f"{verdict.markdown(links, _MAX_SUMMARY_BYTES, inline)}\n{footer}"
 
     # Each run has a page of its own to link to, which is no reason to edit the comment.
-    digest = hashlib.sha256(text(replace(links, manuals="")).encode()).hexdigest()[:16]
-    marker = Marker(Sort.SUMMARY, digest)
+    marker = Marker(Sort.SUMMARY, _digest(text(replace(links, manuals=""))))
     for comment in await api.own_comments(pull.number):
         if (existing := Marker.of(comment.body)) and existing.sort is Sort.SUMMARY:
             if existing != marker:
                 await api.edit_comment(comment, marker.above(text(links)))
             return
-    if report.needs_attention:
+    if verdict.report and verdict.report.needs_attention:
         await api.add_comment(pull.number, marker.above(text(links)))
+
+
+def _digest(text: str) -> str:
+    return hashlib.sha256(text.encode()).hexdigest()[:16]

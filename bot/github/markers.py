@@ -7,7 +7,7 @@ import re
 from dataclasses import dataclass
 from enum import StrEnum
 
-_MARKER = re.compile(r"<!-- wedgewatch:v1:(finding|closed|summary):(\w+) -->")
+_MARKER = re.compile(r"<!-- wedgewatch:v1:(finding|closed|summary|reply):(\w+) -->")
 
 
 class Sort(StrEnum):
@@ -15,13 +15,15 @@ class Sort(StrEnum):
     CLOSED = "closed"
     """An inline comment whose finding is gone."""
     SUMMARY = "summary"
+    REPLY = "reply"
+    """The answer to a command."""
 
 
 @dataclass(frozen=True)
 class Marker:
     sort: Sort
     key: str
-    """A finding's fingerprint, or a digest of the summary's content."""
+    """A finding's fingerprint, or a digest of the summary's content or of a reply's occasion."""
 
     @classmethod
     def of(cls, body: str) -> "Marker | None":

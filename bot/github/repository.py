@@ -1,5 +1,7 @@
 """The calls that wedgewatch makes on a repository."""
 
+import base64
+import math
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -12,6 +14,20 @@ from gidgethub import BadRequest
 from bot.github.client import Client, TryLater
 
 Json = dict[str, Any]
+
+ROLES = ("none", "read", "triage", "write", "maintain", "admin")
+
+
+class NotFoundYet(TryLater):
+    """A new pull request can answer 404 for half a minute after its event."""
+
+    patience = 6
+
+
+class Superseded(TryLater):
+    """The pull request changed under its review."""
+
+    patience = math.inf
 
 
 @dataclass(frozen=True)
@@ -53,6 +69,10 @@ class RepositoryApi:
         with _not_found_yet():
             return PullRequest.from_json(await self._client.getitem(f"{self._url}/pulls/{number}"))
 
+    async def confirm_unchanged(self, pull: PullRequest) -> None:
+        if await self.pull_request(pull.number) != pull:
+            raise Superseded("the pull request changed during its review")
+
     async def open_pull_requests(self) -> list[PullRequest]:
         return [PullRequest.from_json(it) for it in await self._list("pulls?state=open&")]
 
@@ -69,16 +89,15 @@ class RepositoryApi:
             files = await self._list(f"pulls/{number}/files?")
         return {file["filename"]: file.get("patch", "") for file in files}
 
-    async def can_write(self, user: str) -> bool:
-        try:
-            access = await self._client.getitem(
-                f"{self._url}/collaborators/{quote(user)}/permission"
-            )
-        except BadRequest as error:
-            if error.status_code == HTTPStatus.NOT_FOUND:
-                return False
-            raise
-        return access["permission"] in ("admin", "write")
+    async def role(self, user: str) -> str:
+        """One of ROLES. A custom role counts as the one that it is built on."""
+        access = await self._get_if_any(f"collaborators/{quote(user)}/permission")
+        names = (access.get("role_name"), access["permission"]) if access else ()
+        return next((it for it in names if it in ROLES), "none")
+
+    async def default_branch_file(self, path: str) -> bytes | None:
+        file = await self._get_if_any(f"contents/{quote(path)}")
+        return base64.b64decode(file["content"]) if file and "content" in file else None
 
     async def react(self, comment_id: int, reaction: str) -> None:
         await self._post(f"issues/comments/{comment_id}/reactions", {"content": reaction})
@@ -124,6 +143,15 @@ class RepositoryApi:
             if (it["user"] or {}).get("login") == self._login
         ]
 
+    async def _get_if_any(self, path: str) -> Json | None:
+        try:
+            found: Json = await self._client.getitem(f"{self._url}/{path}")
+        except BadRequest as error:
+            if error.status_code == HTTPStatus.NOT_FOUND:
+                return None
+            raise
+        return found
+
     async def _list(self, path_and_query: str, key: str | None = None) -> list[Json]:
         pages = self._client.getiter(f"{self._url}/{path_and_query}per_page=100", iterable_key=key)
         return [item async for item in pages]
@@ -135,12 +163,9 @@ class RepositoryApi:
 
 @contextmanager
 def _not_found_yet() -> Iterator[None]:
-    """A new pull request can answer 404 for half a minute after its event."""
     try:
         yield
     except BadRequest as error:
         if error.status_code == HTTPStatus.NOT_FOUND:
-            raise TryLater(
-                "GitHub did not find the pull request's commits", max_retries=5
-            ) from None
+            raise NotFoundYet("GitHub did not find the pull request's commits") from None
         raise

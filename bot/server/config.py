@@ -1,11 +1,19 @@
 """The server's settings, from environment variables."""
 
 from pathlib import Path
-from typing import Annotated, Self
+from typing import Annotated, Literal, Self
 
 import jwt
 from gidgethub.apps import get_jwt
-from pydantic import Field, HttpUrl, SecretStr, ValidationError, model_validator
+from pydantic import (
+    Field,
+    HttpUrl,
+    PositiveFloat,
+    PositiveInt,
+    SecretStr,
+    ValidationError,
+    model_validator,
+)
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
 from bot.tools.options import default_data_folder
@@ -35,7 +43,15 @@ class Config(BaseSettings):
     port: _Port = 8080
     metrics_port: _Port | None = None
     review_timeout_s: Annotated[float, Field(gt=0, le=900)] = 300
-    review_memory_mb: Annotated[int, Field(gt=0)] = 2048
+    review_memory_mb: PositiveInt = 2048
+    fetch_limit_mb: PositiveInt = 512
+    disk_budget_mb: PositiveInt = 4096
+    workers: Annotated[int, Field(ge=1, le=64)] = 4
+    lease_s: Annotated[float, Field(ge=1)] = 30
+    drain_s: Annotated[float, Field(ge=0)] = 45
+    catch_up_interval_s: PositiveFloat = 120
+    allowed_accounts: Annotated[str, Field(pattern=r"^[\w\s,*-]*$")] = ""
+    log_format: Literal["json", "text"] = "json"
     chart_hosts: str = ""
     allow_unconfined_renders: bool = False
 
@@ -59,6 +75,12 @@ class Config(BaseSettings):
             # Many secret stores keep a value on one line.
             return self.private_key.get_secret_value().replace("\\n", "\n")
         return self.private_key_file.read_text() if self.private_key_file else ""
+
+    @property
+    def database(self) -> str:
+        if self.database_url:
+            return self.database_url.get_secret_value()
+        return f"sqlite:///{self.data_dir.resolve() / 'jobs.sqlite'}"
 
     # Each address follows from the other, so that setting one never sends a token to github.com.
 

@@ -1,44 +1,59 @@
-"""Which webhook events ask for a review."""
+"""Which webhook events ask for work."""
 
 import re
+from collections.abc import Callable
+from datetime import datetime
 from typing import Any
 
 import msgspec
 from gidgethub.sansio import Event
 
 from bot.github.check_run import CHECK_NAME
-from bot.server.commands import asks_for_recheck
-from bot.server.job import MERGE_GROUP_PREFIX, Job
+from bot.server.commands.parsing import commands_in
+from bot.server.job import Job, Removal, subject_fields
 
 _Fields = dict[str, Any]
 
-# `closed` counts because another open pull request may share the head, and its verdict.
-_PULL_REQUEST_ACTIONS = ("opened", "reopened", "synchronize", "ready_for_review", "closed")
+# The payload names the pull request nowhere but in the group's branch.
+_QUEUED_PULL = re.compile(r"/pr-([0-9]{1,18})-[0-9a-f]+$")
 
 
-def job_for(event: Event) -> Job | None:
-    """Raises LookupError, TypeError or ValidationError for a payload that GitHub would not send."""
+class MalformedEvent(Exception):
+    """GitHub would not send this payload."""
+
+
+def may_ask_for_work(event: str, action: str | None) -> bool:
+    return (event, action) in _JOBS or (event, action) in _REMOVALS
+
+
+def work_for(event: Event) -> Job | Removal | None:
+    try:
+        return _work_for(event)
+    except (AttributeError, LookupError, TypeError, ValueError):
+        raise MalformedEvent from None
+
+
+def _work_for(event: Event) -> Job | Removal | None:
     payload = event.data
-    reader = _READERS.get(event.event)
-    fields = reader(payload["action"], payload) if reader else None
-    if fields is None:
+    occasion = event.event, payload.get("action")
+    if not may_ask_for_work(*occasion):
+        return None
+    common = {"delivery": event.delivery_id, "installation": payload["installation"]["id"]}
+    if occasion in _REMOVALS:
+        return msgspec.convert(common | {"repository_ids": _REMOVALS[occasion](payload)}, Removal)
+    if (fields := _JOBS[occasion](payload)) is None:
         return None
     repository = payload["repository"]
-    common = {
-        "delivery": event.delivery_id,
-        "installation": payload["installation"]["id"],
+    common |= {
         "repository_id": repository["id"],
         "repository": repository["full_name"],
         "default_branch": repository["default_branch"],
+        "sender": payload["sender"]["login"],
     }
     return msgspec.convert(common | fields, Job)
 
 
-def _pull_request(action: str, payload: _Fields) -> _Fields | None:
-    # A new base keeps the head commit, and with it a verdict that no longer holds.
-    is_retargeted = action == "edited" and "base" in payload.get("changes", {})
-    if action not in _PULL_REQUEST_ACTIONS and not is_retargeted:
-        return None
+def _moved_head(payload: _Fields) -> _Fields:
     pull = payload["pull_request"]
     return {
         "number": pull["number"],
@@ -47,44 +62,68 @@ def _pull_request(action: str, payload: _Fields) -> _Fields | None:
     }
 
 
-def _check_run(action: str, payload: _Fields) -> _Fields | None:
+def _same_head(payload: _Fields) -> _Fields:
+    return _moved_head(payload) | {"is_forced": True}
+
+
+def _edit(payload: _Fields) -> _Fields | None:
+    """A new base keeps the head commit, and with it a verdict that no longer holds."""
+    return _same_head(payload) if "base" in payload.get("changes", {}) else None
+
+
+def _check_run(payload: _Fields) -> _Fields | None:
     run = payload["check_run"]
-    if action != "rerequested" or run["name"] != CHECK_NAME:
+    if run["name"] != CHECK_NAME:
         return None
-    subject = run.get("external_id") or ""
-    if subject.startswith(MERGE_GROUP_PREFIX):
-        base = subject.removeprefix(MERGE_GROUP_PREFIX)
-        return {"head_sha": run["head_sha"], "merge_group_base": base}
-    number = int(subject) if re.fullmatch("[0-9]+", subject) else None
-    return {"head_sha": run["head_sha"], "number": number}
+    subject = subject_fields(run.get("external_id") or "")
+    return subject | {"head_sha": run["head_sha"], "is_forced": True}
 
 
-def _check_suite(action: str, payload: _Fields) -> _Fields | None:
-    return {"head_sha": payload["check_suite"]["head_sha"]} if action == "rerequested" else None
+def _check_suite(payload: _Fields) -> _Fields:
+    return {"head_sha": payload["check_suite"]["head_sha"]}
 
 
-def _merge_group(action: str, payload: _Fields) -> _Fields | None:
-    if action != "checks_requested":
-        return None
+def _merge_group(payload: _Fields) -> _Fields:
     group = payload["merge_group"]
-    return {"head_sha": group["head_sha"], "merge_group_base": group["base_sha"]}
+    queued = _QUEUED_PULL.search(group["head_ref"])
+    return {
+        "head_sha": group["head_sha"],
+        "merge_group_base": group["base_sha"],
+        "number": int(queued[1]) if queued else None,
+    }
 
 
-def _issue_comment(action: str, payload: _Fields) -> _Fields | None:
+def _comment(payload: _Fields) -> _Fields | None:
     issue, comment, sender = payload["issue"], payload["comment"], payload["sender"]
-    if action != "created" or not issue.get("pull_request") or sender["type"] == "Bot":
+    if not issue.get("pull_request") or sender["type"] == "Bot":
         return None
-    if not asks_for_recheck(comment["body"] or ""):
+    if not (commands := commands_in(comment["body"] or "")):
         return None
-    is_author = sender["login"] == (issue["user"] or {}).get("login")
-    recheck = {"comment_id": comment["id"], "user": sender["login"], "is_author": is_author}
-    return {"number": issue["number"], "recheck": recheck}
+    details = {
+        "id": comment["id"],
+        "written_at": datetime.fromisoformat(comment["created_at"]).timestamp(),
+        "is_by_author": sender["login"] == (issue["user"] or {}).get("login"),
+        "commands": commands,
+    }
+    return {"number": issue["number"], "comment": details}
 
 
-_READERS = {
-    "check_run": _check_run,
-    "check_suite": _check_suite,
-    "issue_comment": _issue_comment,
-    "merge_group": _merge_group,
-    "pull_request": _pull_request,
+_JOBS: dict[tuple[str, str | None], Callable[[_Fields], _Fields | None]] = {
+    ("check_run", "rerequested"): _check_run,
+    ("check_suite", "rerequested"): _check_suite,
+    ("issue_comment", "created"): _comment,
+    ("merge_group", "checks_requested"): _merge_group,
+    # Another open pull request may share the head, and its verdict.
+    ("pull_request", "closed"): _moved_head,
+    ("pull_request", "edited"): _edit,
+    ("pull_request", "opened"): _moved_head,
+    ("pull_request", "ready_for_review"): _same_head,
+    ("pull_request", "reopened"): _same_head,
+    ("pull_request", "synchronize"): _moved_head,
+}
+_REMOVALS: dict[tuple[str, str | None], Callable[[_Fields], list[int] | None]] = {
+    ("installation", "deleted"): lambda _: None,
+    ("installation_repositories", "removed"): lambda payload: [
+        it["id"] for it in payload["repositories_removed"]
+    ],
 }

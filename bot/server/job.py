@@ -1,14 +1,23 @@
 """What is stored for a delivery. Stored jobs outlive upgrades: only add fields, with defaults."""
 
-from msgspec import Struct
+import re
+from typing import Any
 
-MERGE_GROUP_PREFIX = "merge-group:"
+from msgspec import Struct, structs
+
+_SUBJECT = re.compile(r"(?:merge-group:(?P<base>\w+):?)?(?P<number>[0-9]{1,18})?")
 
 
-class Recheck(Struct, frozen=True):
-    comment_id: int
-    user: str
-    is_author: bool
+class Command(Struct, frozen=True):
+    name: str
+    argument: str = ""
+
+
+class CommandComment(Struct, frozen=True):
+    id: int
+    written_at: float
+    is_by_author: bool
+    commands: tuple[Command, ...]
 
 
 class Job(Struct, frozen=True, kw_only=True):
@@ -19,22 +28,54 @@ class Job(Struct, frozen=True, kw_only=True):
     repository_id: int
     repository: str
     default_branch: str
+    sender: str
     number: int | None = None
-    """None to review whichever open pull requests have `head_sha`, or a merge group."""
+    """The pull request, or the one that a merge group adds. None for whatever has `head_sha`."""
     head_sha: str | None = None
     previous_sha: str | None = None
     """The head that a push replaced."""
     merge_group_base: str | None = None
-    recheck: Recheck | None = None
+    is_forced: bool = False
+    """The head needs a review even if it has had one."""
+    comment: CommandComment | None = None
 
     @property
     def subject(self) -> str:
         """What the job is about within its repository. It is the check run's `external_id`."""
-        if self.merge_group_base:
-            return MERGE_GROUP_PREFIX + self.merge_group_base
-        return str(self.number or "")
+        group = f"merge-group:{self.merge_group_base}:" if self.merge_group_base else ""
+        return f"{group}{self.number or ''}"
 
     @property
     def lane(self) -> str:
-        """Jobs of one lane never run together."""
+        """Jobs of one lane never run side by side."""
+        if self.merge_group_base:
+            return f"{self.repository_id}/merge-group/{self.head_sha}"
         return f"{self.repository_id}/{self.number or self.head_sha}"
+
+    def follow_up(self, subject: str, head_sha: str) -> "Job":
+        """A job that has another subject of the same repository reviewed again."""
+        return structs.replace(
+            self,
+            **subject_fields(subject),
+            delivery=f"{self.delivery.partition('/')[0]}/{head_sha}/{subject}",
+            head_sha=head_sha,
+            previous_sha=None,
+            is_forced=True,
+            comment=None,
+        )
+
+
+class Removal(Struct, frozen=True):
+    """The App was uninstalled, or lost some repositories."""
+
+    delivery: str
+    installation: int
+    repository_ids: tuple[int, ...] | None
+    """None for them all."""
+
+
+def subject_fields(subject: str) -> dict[str, Any]:
+    """The reverse of `Job.subject`."""
+    match = _SUBJECT.fullmatch(subject)
+    base, number = match.groups() if match else (None, None)
+    return {"merge_group_base": base, "number": int(number) if number else None}

@@ -1,17 +1,21 @@
 """The HTTP routes."""
 
+import asyncio
 import logging
 
-import msgspec
 from aiohttp import web
 from gidgethub import BadRequest, ValidationFailure
 from gidgethub.sansio import Event
 
 from bot.server import metrics
-from bot.server.events import job_for
-from bot.server.queue import JobQueue
+from bot.server.events import MalformedEvent
+from bot.server.intake import Intake
+from bot.server.store.database import DatabaseDown
 
-QUEUE = web.AppKey("queue", JobQueue)
+DATABASE_PATIENCE_S = 8.0
+"""GitHub waits ten seconds for an answer."""
+
+INTAKE = web.AppKey("intake", Intake)
 WEBHOOK_SECRET = web.AppKey("webhook_secret", str)
 
 routes = web.RouteTableDef()
@@ -26,22 +30,24 @@ async def webhook(request: web.Request) -> web.Response:
         raise web.HTTPUnauthorized(text="the SHA-256 signature is missing or malformed")
     body, secret = await request.read(), request.app[WEBHOOK_SECRET]
     try:
-        job = job_for(Event.from_http(request.headers, body, secret=secret))
+        event = Event.from_http(request.headers, body, secret=secret)
     except ValidationFailure:
         raise web.HTTPUnauthorized(text="the signature does not match the secret") from None
-    except (BadRequest, LookupError, TypeError, msgspec.ValidationError):
-        metrics.DELIVERIES.labels("malformed").inc()
-        raise web.HTTPBadRequest(text="this is not a GitHub App's JSON delivery") from None
-    if job is None:
-        metrics.DELIVERIES.labels("ignored").inc()
-        return web.Response(text="nothing to review")
+    except (BadRequest, LookupError):
+        raise _malformed() from None
     try:
-        await request.app[QUEUE].add(job)
-    except Exception:
-        log.exception("delivery %s could not be stored", job.delivery)
-        metrics.DELIVERIES.labels("lost").inc()
+        async with asyncio.timeout(DATABASE_PATIENCE_S):
+            is_stored = await request.app[INTAKE].take(event)
+    except MalformedEvent:
+        raise _malformed() from None
+    except Exception as error:
+        cause = str(error) if isinstance(error, DatabaseDown) else type(error).__name__
+        log.error("could not be stored: %s", cause, extra={"delivery": event.delivery_id})
+        metrics.DELIVERIES.labels("not-stored").inc()
         raise web.HTTPServiceUnavailable(text="the job could not be stored") from None
-    metrics.DELIVERIES.labels("stored").inc()
+    metrics.DELIVERIES.labels("stored" if is_stored else "ignored").inc()
+    if not is_stored:
+        return web.Response(text="nothing to review")
     return web.Response(status=web.HTTPAccepted.status_code, text="stored")
 
 
@@ -53,7 +59,13 @@ async def healthz(_: web.Request) -> web.Response:
 @routes.get("/readyz")
 async def readyz(request: web.Request) -> web.Response:
     try:
-        unfinished = await request.app[QUEUE].unfinished()
-    except Exception:
+        async with asyncio.timeout(DATABASE_PATIENCE_S):
+            backlog = await request.app[INTAKE].queue.backlog()
+    except (DatabaseDown, TimeoutError):
         raise web.HTTPServiceUnavailable(text="the job database does not answer") from None
-    return web.json_response({"unfinished_jobs": unfinished})
+    return web.json_response({"unfinished_jobs": backlog.waiting + backlog.running})
+
+
+def _malformed() -> web.HTTPBadRequest:
+    metrics.DELIVERIES.labels("malformed").inc()
+    return web.HTTPBadRequest(text="this is not a GitHub App's JSON delivery")

@@ -6,6 +6,7 @@ from typing import Any
 
 import sentry_sdk
 from sentry_sdk.integrations.logging import LoggingIntegration
+from structlog.contextvars import get_contextvars
 
 from bot import __version__
 from bot.output.redaction import redact
@@ -23,4 +24,8 @@ def start_sentry() -> None:
 
 
 def _redacted(event: Any, _: Any) -> Any:
+    # An exception's message may quote a file.
+    for exception in event.get("exception", {}).get("values", []):
+        exception["value"] = ""
+    event.setdefault("tags", {}).update(get_contextvars())
     return json.loads(redact(json.dumps(event, default=str)))

@@ -23,8 +23,8 @@ async def _serve(hub, request):
     hub.git_requests += 1
     if hook := hub.hooks.pop("git", None):
         await hook()
-    if hub.faults["git"]:
-        return web.Response(status=hub.faults["git"].pop(0).refusal.status)
+    if fault := hub.next_fault("git"):
+        return web.Response(status=fault.refusal.status)
     body = await request.read()
     variables = {
         "GIT_PROJECT_ROOT": str(hub.repository.folder),

@@ -7,7 +7,7 @@ import json
 import secrets
 import uuid
 from collections import defaultdict
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, suppress
 from functools import cache
 
 import aiohttp
@@ -17,11 +17,13 @@ from cryptography.hazmat.primitives import serialization
 from cryptography.hazmat.primitives.asymmetric import rsa
 
 from tests.fake_github import git_http, rest, state
-from tests.fake_github.operations import Refusal, pull_json, user
+from tests.fake_github.operations import Refusal, pull_json, timestamp, user
 from tests.fake_github.spec import SPEC, conforming
 from tests.fake_github.state import Pull, Repository
 
-_PATIENCE_S = 120
+PATIENCE_S = 120
+
+_TIMEOUT = aiohttp.ClientTimeout(total=10)
 
 
 @cache
@@ -36,6 +38,10 @@ class FakeGitHub:
         self.secret = secrets.token_hex()
         self.url = self.app_url = ""
         self.ids = itertools.count(1000)
+        self.repository_id = state.REPOSITORY_ID
+        self.app_owner = {"login": state.OWNER}
+        self.deliveries = []
+        """The log of webhooks, with how each was answered."""
         self.pulls = {}
         self.check_runs = []
         self.reactions = set()
@@ -76,6 +82,9 @@ class FakeGitHub:
         refusal = Refusal(status, message or "A fault", headers=headers)
         self.faults[operation] += [rest.Fault(refusal, after_storing)] * times
 
+    def next_fault(self, operation):
+        return self.faults[operation].pop(0) if self.faults[operation] else None
+
     def new_pull(self, files, *, base="main", parent=None, draft=False):
         """With `files` of None, its head is `parent` itself. Nothing is delivered."""
         pull = Pull(len(self.pulls) + 1, base, self.repository.sha(base), draft=draft)
@@ -91,34 +100,52 @@ class FakeGitHub:
         await self.pull_event(pull, "opened")
         return pull
 
-    async def push(self, pull, files, wait=True):
+    def move_head(self, pull, files):
+        """Returns the fields of its event, which is not delivered."""
         before = pull.head_sha
         pull.head_sha = self.repository.commit(pull.ref, files, parent=before)
         self.repository.follow_push(pull, before)
-        await self.pull_event(pull, "synchronize", wait, before=before, after=pull.head_sha)
+        return {"pull_request": pull_json(pull), "before": before, "after": pull.head_sha}
+
+    async def push(self, pull, files, wait=True):
+        await self.pull_event(pull, "synchronize", wait, **self.move_head(pull, files))
 
     async def commit_suggestions(self, pull):
         await self.push(pull, self.repository.with_suggestions(pull))
 
     def store_comment(self, pull, body, login):
-        pull.comments.append({"id": next(self.ids), "body": body, "user": user(login)})
+        comment = {"id": next(self.ids), "body": body, "user": user(login)}
+        pull.comments.append(comment | {"created_at": timestamp()})
         return pull.comments[-1]
 
-    async def comment(self, pull, body, login=state.AUTHOR):
-        comment = self.store_comment(pull, body, login)
+    def write_comment(self, pull, body, login=state.AUTHOR):
+        """Returns the fields of its event, which is not delivered."""
         issue = {"number": pull.number, "user": user(state.AUTHOR), "pull_request": {"url": "x"}}
-        await self.deliver(
-            "issue_comment", "created", issue=issue, comment=comment, sender=user(login)
-        )
-        return comment
+        comment = self.store_comment(pull, body, login)
+        return {"issue": issue, "comment": comment, "sender": user(login)}
+
+    async def comment(self, pull, body, login=state.AUTHOR):
+        fields = self.write_comment(pull, body, login)
+        await self.deliver("issue_comment", "created", **fields)
+        return fields["comment"]
+
+    async def enqueue(self, pull, files):
+        """Put the pull request in the merge queue, where it changes `files`. Returns the head."""
+        base = self.repository.sha("main")
+        ref = f"refs/heads/gh-readonly-queue/main/pr-{pull.number}-{base}"
+        head = self.repository.commit(ref, files, parent=base)
+        group = {"base_sha": base, "head_sha": head, "head_ref": ref}
+        await self.deliver("merge_group", "checks_requested", merge_group=group)
+        return head
 
     async def pull_event(self, pull, action, wait=True, **fields):
         details = {"number": pull.number, "pull_request": pull_json(pull), **fields}
         return await self.deliver("pull_request", action, wait, **details)
 
     def payload(self, event, action, **fields):
-        assert event in rest.MANIFEST["default_events"], "the App does not subscribe to this"
-        repository = {"id": state.REPOSITORY_ID, "full_name": state.FULL_NAME}
+        is_sent = event in rest.MANIFEST["default_events"] or event.startswith("installation")
+        assert is_sent, "the App does not subscribe to this"
+        repository = {"id": self.repository_id, "full_name": state.FULL_NAME}
         values = {
             "action": action,
             "installation": {"id": state.INSTALLATION_ID},
@@ -143,16 +170,39 @@ class FakeGitHub:
             "x-hub-signature-256": f"sha256={signature}",
         } | {name.replace("_", "-"): value for name, value in headers.items()}
         sent = {name: value for name, value in headers.items() if value is not None}
-        async with self._session.post(f"{self.app_url}/webhook", data=body, headers=sent) as answer:
-            return answer.status
+        status = 0
+        with suppress(aiohttp.ClientError, TimeoutError):
+            address = f"{self.app_url}/webhook"
+            async with self._session.post(address, data=body, headers=sent, timeout=_TIMEOUT) as it:
+                status = it.status
+        if headers["x-hub-signature-256"] == f"sha256={signature}":
+            self._log_delivery(headers["x-github-delivery"], event, body, status)
+        return status
+
+    def _log_delivery(self, guid, event, body, status):
+        # Tests also send what GitHub never would.
+        with suppress(ValueError, AttributeError):
+            payload = json.loads(body)
+            self.deliveries.append(
+                {
+                    "id": next(self.ids),
+                    "guid": guid,
+                    "delivered_at": timestamp(),
+                    "status_code": status,
+                    "event": event or "",
+                    "action": payload.get("action"),
+                    "request": {"headers": None, "payload": payload},
+                }
+            )
 
     async def settled(self):
         """Wait until the App is up and has no unfinished job."""
-        async with asyncio.timeout(_PATIENCE_S):
-            while await self._unfinished_jobs() != 0:  # noqa: ASYNC110 - it is another process
+        async with asyncio.timeout(PATIENCE_S):
+            while await self.unfinished_jobs() != 0:  # noqa: ASYNC110 - it is another process
                 await asyncio.sleep(0.05)
 
-    async def _unfinished_jobs(self):
+    async def unfinished_jobs(self):
+        """None while the App is not ready."""
         try:
             async with self._session.get(f"{self.app_url}/readyz") as answer:
                 return (await answer.json())["unfinished_jobs"]

@@ -1,5 +1,6 @@
 """The REST operations, with the rules that GitHub's OpenAPI description leaves out."""
 
+import base64
 import secrets
 from datetime import UTC, datetime, timedelta
 
@@ -9,6 +10,8 @@ from tests.fake_github.state import diff_lines
 MAX_COMMENT_CHARS = 65_536
 MAX_OUTPUT_BYTES = 65_535
 MAX_REVIEW_COMMENTS = 30
+
+_BASE_ROLES = {"maintain": "write", "triage": "read", "custom-writer": "write"}
 
 OPERATIONS = {}
 """By operation id: the handler, and the permission that it needs. None means the App's JWT."""
@@ -26,6 +29,10 @@ def operation(operation_id, permission):
         return handler
 
     return register
+
+
+def timestamp(time=None):
+    return (time or datetime.now(UTC)).strftime("%Y-%m-%dT%H:%M:%SZ")
 
 
 def user(login):
@@ -67,17 +74,29 @@ def _checked_body(body):
 
 @operation("apps/get-authenticated", None)
 def get_app(hub, call):
-    return {"id": state.APP_ID, "slug": state.SLUG}
+    return {"id": state.APP_ID, "slug": state.SLUG, "owner": hub.app_owner}
+
+
+@operation("apps/list-webhook-deliveries", None)
+def list_deliveries(hub, call):
+    newest_first = reversed(hub.deliveries)
+    return [{key: it[key] for key in it if key != "request"} for it in newest_first]
+
+
+@operation("apps/get-webhook-delivery", None)
+def get_delivery(hub, call):
+    wanted = int(call.path["delivery_id"])
+    return _found(next((it for it in hub.deliveries if it["id"] == wanted), None))
 
 
 @operation("apps/create-installation-access-token", None)
 def create_token(hub, call):
     _found(call.path["installation_id"] == str(state.INSTALLATION_ID) or None)
-    if call.body.get("repository_ids") != [state.REPOSITORY_ID]:
+    if call.body.get("repository_ids") != [hub.repository_id]:
         raise Refusal(422, "The fake grants only tokens that are narrowed to its repository")
     token = f"ghs_{state.APP_ID}_{secrets.token_urlsafe()}.{secrets.token_urlsafe()}"
     hub.tokens[token] = datetime.now(UTC) + timedelta(hours=1)
-    return {"token": token, "expires_at": hub.tokens[token].strftime("%Y-%m-%dT%H:%M:%SZ")}
+    return {"token": token, "expires_at": timestamp(hub.tokens[token])}
 
 
 @operation("pulls/get", "pull_requests")
@@ -104,7 +123,16 @@ def compare(hub, call):
 
 @operation("repos/get-collaborator-permission-level", "metadata")
 def get_permission(hub, call):
-    return {"permission": _found(hub.permissions.get(call.path["username"]))}
+    role = _found(hub.permissions.get(call.path["username"]))
+    return {"permission": _BASE_ROLES.get(role, role), "role_name": role}
+
+
+@operation("repos/get-content", "contents")
+def get_file(hub, call):
+    path = call.path["path"]
+    _found(hub.repository.git("ls-tree", "main", "--", path) or None)
+    content = base64.encodebytes(hub.repository.read("main", path)).decode()
+    return {"type": "file", "encoding": "base64", "content": content}
 
 
 @operation("issues/list-comments", "pull_requests")
@@ -201,7 +229,7 @@ def create_check_run(hub, call):
         "status": "queued",
         "html_url": f"{hub.url}/{state.FULL_NAME}/runs/{run_id}",
     }
-    hub.check_runs.append(_changed_run(run | {"conclusion": None}, call.body))
+    hub.check_runs.append(_changed_run(run | {"conclusion": None, "external_id": None}, call.body))
     return hub.check_runs[-1]
 
 

@@ -1,5 +1,6 @@
 """What every REST call goes through: authentication, validation, faults and paging."""
 
+import re
 import time
 from dataclasses import dataclass
 from datetime import UTC, datetime
@@ -15,6 +16,7 @@ from tests.fake_github.operations import OPERATIONS, Refusal
 from tests.fake_github.spec import SPEC, conforming, violations
 
 API_PATH = "/api/v3"
+HOURLY_LIMIT = 5000
 MANIFEST = yaml.safe_load((Path(__file__).parents[2] / "app.yaml").read_bytes())
 
 
@@ -38,7 +40,7 @@ class Fault:
 def routes(hub):
     for operation_id in OPERATIONS:
         described = SPEC["operations"][operation_id]
-        path = API_PATH + described["path"].replace("{basehead}", "{basehead:.+}")
+        path = API_PATH + re.sub("{(basehead|path)}", r"{\1:.+}", described["path"])
         yield web.route(described["method"], path, partial(_serve, hub, operation_id))
 
 
@@ -57,9 +59,14 @@ async def _serve(hub, operation_id, request):
         result = _run(hub, request, call, described)
     except Refusal as refusal:
         return web.json_response(refusal.body, status=refusal.status, headers=refusal.headers)
-    headers = {}
+    headers = {
+        "x-ratelimit-limit": str(HOURLY_LIMIT),
+        "x-ratelimit-remaining": str(max(HOURLY_LIMIT - len(hub.calls), 1)),
+        "x-ratelimit-reset": str(int(time.time()) + 3600),
+    }
     if isinstance(result, list):
-        total, (result, headers) = len(result), _page(hub, request, result)
+        total, (result, link) = len(result), _page(hub, request, result)
+        headers |= link
         if operation_id == "checks/list-for-ref":
             result = {"total_count": total, "check_runs": result}
     result = conforming(described["response"], result)
@@ -80,7 +87,7 @@ def _run(hub, request, call, described):
     if problems := described["request"] and violations(described["request"], call.body):
         hub.invalid_requests.append(problems)
         raise Refusal(422, "Invalid request", problems)
-    fault = hub.faults[call.operation].pop(0) if hub.faults[call.operation] else None
+    fault = hub.next_fault(call.operation)
     if fault and not fault.after_storing:
         raise fault.refusal
     result = handler(hub, call)
@@ -118,6 +125,12 @@ def _is_valid_jwt(hub, credential):
 
 def _page(hub, request, items):
     size = min(int(request.query.get("per_page", 30)), hub.largest_page)
-    page = int(request.query.get("page", 1))
-    link = {"link": f'<{request.url.update_query(page=page + 1)}>; rel="next"'}
-    return items[(page - 1) * size : page * size], link if page * size < len(items) else {}
+    if request.path.endswith("/deliveries"):
+        if "cursor" in request.query:
+            items = [it for it in items if it["id"] < int(request.query["cursor"])]
+        following = {"cursor": items[size - 1]["id"]} if items[size:] else None
+    else:
+        page = int(request.query.get("page", 1))
+        items, following = items[(page - 1) * size :], {"page": page + 1}
+    link = {"link": f'<{request.url.update_query(following)}>; rel="next"'} if items[size:] else {}
+    return items[:size], link

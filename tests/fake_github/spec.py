@@ -11,7 +11,7 @@ _EMPTY = {"array": [], "boolean": False, "integer": 1, "number": 1, "string": "x
 
 
 def violations(schema, body):
-    validator = OAS30Validator({**_without_discriminator(schema), "components": SPEC["components"]})
+    validator = OAS30Validator({**_usable(schema), "components": SPEC["components"]})
     return [
         f"{error.json_path}: {error.message[:200]}"
         for error in validator.iter_errors(body)
@@ -28,12 +28,15 @@ def conforming(schema, values):
     return body
 
 
-def _without_discriminator(schema):
-    # checks/create has one without a mapping, which the validator cannot follow.
-    return {key: value for key, value in schema.items() if key != "discriminator"}
+def _usable(schema):
+    # checks/create has a discriminator without a mapping, which the validator cannot follow.
+    has_mapping = "mapping" in schema.get("discriminator", {})
+    return {key: it for key, it in schema.items() if key != "discriminator" or has_mapping}
 
 
 def _filled(schema, values):
+    if mapping := schema.get("discriminator", {}).get("mapping"):
+        schema = {"$ref": mapping[values["type"]]}
     schema = _resolved(schema)
     if isinstance(values, list):
         return [_filled(schema["items"], item) for item in values]

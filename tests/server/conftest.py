@@ -1,6 +1,7 @@
 import pytest
 
-from bot.server import reviewer
+from bot.github import client
+from bot.server import runner
 from bot.server.app import create_app
 from bot.server.config import load_config
 from tests.fake_github import FakeGitHub
@@ -23,7 +24,8 @@ def start_app(hub, aiohttp_server, tmp_path, monkeypatch):
         variables["WEDGEWATCH_DATA_DIR"] = str(tmp_path / "data")
         for name, value in (hub.app_environment() | variables).items():
             monkeypatch.setenv(name, value)
-        monkeypatch.setattr(reviewer, "FIRST_RETRY_S", 0.01)
+        monkeypatch.setattr(runner, "FIRST_RETRY_S", 0.005)
+        monkeypatch.setattr(client, "FIRST_REPEAT_S", 0.001)
         server = await aiohttp_server(create_app(load_config()))
         hub.app_url = str(server.make_url(""))
         return server

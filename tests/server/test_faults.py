@@ -5,6 +5,7 @@ import pytest
 from tests.support.samples import BARE_MEMBER, MEMBER
 
 WEDGE = {"iam/member.yaml": BARE_MEMBER}
+COMPARE = "repos/compare-commits-with-basehead"
 
 
 def assert_posted_once(github, pull):
@@ -19,9 +20,13 @@ def assert_posted_once(github, pull):
         ("pulls/get", 404, {"times": 2}),
         ("pulls/list-files", 404, {}),
         ("pulls/get", 401, {}),
-        ("pulls/list", 520, {}),
-        ("pulls/list", 429, {"headers": {"retry-after": "0"}}),
-        ("pulls/list", 403, {"headers": {"x-ratelimit-remaining": "0", "x-ratelimit-reset": "1"}}),
+        ("checks/list-for-ref", 520, {}),
+        ("checks/list-for-ref", 429, {"headers": {"retry-after": "0"}}),
+        (
+            "checks/list-for-ref",
+            403,
+            {"headers": {"x-ratelimit-remaining": "0", "x-ratelimit-reset": "1"}},
+        ),
         ("apps/create-installation-access-token", 500, {}),
         ("git", 502, {}),
         ("checks/create", 502, {"after_storing": True}),
@@ -71,7 +76,8 @@ async def test_refused_comments_leave_the_verdict_intact(github):
 
 
 @pytest.mark.parametrize(
-    ("operation", "status"), [("git", 404), ("pulls/list", 500), ("pulls/list", 301)]
+    ("operation", "status"),
+    [("git", 404), (COMPARE, 500), (COMPARE, 301), ("pulls/get", 500), ("pulls/get", 404)],
 )
 async def test_a_lasting_fault_fails_the_check_and_says_how_to_retry(github, operation, status):
     github.fail(operation, status, times=100)
@@ -102,14 +108,16 @@ async def test_a_push_during_a_review_leaves_no_stale_comment(github):
     github.hooks["git"] = lambda: github.push(pull, {"iam/member.yaml": MEMBER}, wait=False)
     await github.pull_event(pull, "opened")
 
-    assert [run["conclusion"] for run in github.check_runs] == ["failure", "success"]
+    assert [run["conclusion"] for run in github.check_runs] == ["cancelled", "success"]
     assert (pull.inline, pull.comments) == ([], [])
 
 
 async def test_a_run_whose_commit_is_replaced_between_tries_is_finished(github):
     pull = github.new_pull(WEDGE)
-    github.fail("pulls/list", 500)
-    github.hooks["pulls/list"] = lambda: github.push(pull, {"iam/member.yaml": MEMBER}, wait=False)
+    github.fail("checks/list-for-ref", 500, times=3)
+    github.hooks["checks/list-for-ref"] = lambda: github.push(
+        pull, {"iam/member.yaml": MEMBER}, wait=False
+    )
     await github.pull_event(pull, "opened")
 
     assert github.check_runs[0]["conclusion"] == "cancelled"
@@ -123,8 +131,8 @@ async def test_a_token_never_follows_a_link_to_another_host(github, aiohttp_raw_
         requests.append(request)
 
     other = await aiohttp_raw_server(elsewhere)
-    github.fail("pulls/list", 200, headers={"link": f'<{other.make_url("/")}>; rel="next"'})
-    github.faults["pulls/list"][0].refusal.body = []
+    github.fail("pulls/list-files", 200, headers={"link": f'<{other.make_url("/")}>; rel="next"'})
+    github.faults["pulls/list-files"][0].refusal.body = []
     pull = await github.open(WEDGE)
 
     assert requests == []

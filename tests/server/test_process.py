@@ -2,7 +2,6 @@
 
 import asyncio
 import subprocess
-import sys
 
 import pytest
 from aiohttp import web
@@ -12,11 +11,6 @@ from tests.support.samples import BARE_MEMBER
 from tests.support.server import WEDGEWATCH, clean_environment, server_process
 
 WEDGE = {"iam/member.yaml": BARE_MEMBER}
-WITH_SHORT_LEASE = (
-    sys.executable,
-    "-c",
-    "import bot.server.queue as q, bot.cli.main as m; q.LEASE_S = 1; m.main(['serve'])",
-)
 
 
 @pytest.mark.parametrize(
@@ -68,7 +62,7 @@ def test_one_github_address_implies_the_other(hub, monkeypatch, given, web_url, 
 
 async def test_a_job_survives_a_kill_in_mid_review(hub, tmp_path):
     pull = hub.new_pull(WEDGE)
-    async with server_process(hub, tmp_path, WITH_SHORT_LEASE) as first:
+    async with server_process(hub, tmp_path, WEDGEWATCH_LEASE_S="2") as first:
 
         async def kill():
             first.kill()
@@ -78,7 +72,7 @@ async def test_a_job_survives_a_kill_in_mid_review(hub, tmp_path):
         await asyncio.wait_for(first.wait(), 120)
     assert [run["status"] for run in hub.check_runs] == ["in_progress"]
 
-    async with server_process(hub, tmp_path, WITH_SHORT_LEASE):
+    async with server_process(hub, tmp_path, WEDGEWATCH_LEASE_S="2"):
         assert [run["conclusion"] for run in hub.check_runs] == ["failure"]
         assert (len(pull.inline), len(pull.comments)) == (1, 1)
 
@@ -93,9 +87,9 @@ async def test_no_credential_reaches_the_log_or_sentry(hub, tmp_path, aiohttp_ra
     sentry = await aiohttp_raw_server(receive)
 
     async def echo_the_token():
-        hub.fail("pulls/list", 400, message=f"Unexpected {next(iter(hub.tokens))}")
+        hub.fail("checks/update", 400, message=f"Unexpected {next(iter(hub.tokens))}")
 
-    hub.hooks["pulls/list"] = echo_the_token
+    hub.hooks["pulls/list-files"] = echo_the_token
     async with server_process(hub, tmp_path, SENTRY_DSN=f"http://key@127.0.0.1:{sentry.port}/1"):
         await hub.open(WEDGE)
         envelope = await asyncio.wait_for(envelopes.get(), 120)

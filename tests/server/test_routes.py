@@ -5,8 +5,7 @@ import aiohttp
 import pytest
 from aiohttp.test_utils import unused_port
 
-from bot.server.commands import asks_for_recheck
-from bot.server.queue import JobQueue
+from bot.server.store.queue import JobQueue
 from tests.fake_github.operations import pull_json
 
 
@@ -24,7 +23,7 @@ async def test_only_a_good_sha256_signature_is_accepted(github):
         )
         assert status == 401
     await github.settled()
-    assert github.calls == []
+    assert github.writes() == []
 
 
 async def test_malformed_and_irrelevant_deliveries_are_told_apart(github):
@@ -65,23 +64,3 @@ async def test_health_and_metrics_are_on_separate_ports(hub, start_app):
         metrics = await (await session.get(f"http://127.0.0.1:{port}/metrics")).text()
     assert statuses == [200, 404]
     assert 'wedgewatch_deliveries_total{outcome="stored"}' in metrics
-
-
-@pytest.mark.parametrize(
-    ("comment", "is_command"),
-    [
-        ("/recheck", True),
-        ("Fixed now.\r\n/recheck  \r\nThanks", True),
-        ("```\nlog\n```\n/recheck", True),
-        ("> /recheck\n\nWhy?", False),
-        ("Try /recheck", False),
-        ("/recheck please", False),
-        ("/rechecked", False),
-        ("`/recheck`", False),
-        ("```\n/recheck\n```", False),
-        ("````\n```\n/recheck\n````", False),
-        ("    /recheck", False),
-    ],
-)
-def test_recheck_must_stand_alone(comment, is_command):
-    assert asks_for_recheck(comment) == is_command

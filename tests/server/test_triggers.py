@@ -122,4 +122,4 @@ async def test_recheck_on_a_plain_issue_is_ignored(github):
     issue, comment = {"number": 1, "user": user("author")}, {"id": 1, "body": "/recheck"}
     status = await github.deliver("issue_comment", "created", issue=issue, comment=comment)
 
-    assert (status, github.calls) == (200, [])
+    assert (status, github.writes()) == (200, [])

@@ -1,0 +1,1 @@
+"""Commands in a pull request's comments."""

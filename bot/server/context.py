@@ -1,0 +1,52 @@
+"""What a job is carried out with."""
+
+import logging
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+
+from gidgethub import BadRequest
+
+from bot.github.app import GitHubApp
+from bot.github.client import TryLater
+from bot.github.repository import RepositoryApi
+from bot.server.config import Config
+from bot.server.reviewing.disk import Disk
+from bot.server.reviewing.workers import Workers
+from bot.server.store.overrides import Overrides
+from bot.server.store.queue import Claim, JobQueue
+from bot.server.store.runs import Runs
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Services:
+    """These last as long as the server."""
+
+    config: Config
+    app: GitHubApp
+    queue: JobQueue
+    runs: Runs
+    overrides: Overrides
+    disk: Disk
+    workers: Workers
+
+
+@dataclass(frozen=True)
+class Context:
+    """For one try at one claim."""
+
+    services: Services
+    claim: Claim
+    api: RepositoryApi
+
+    @contextmanager
+    def optional(self, noun: str) -> Iterator[None]:
+        """For a write that must not keep the check from finishing: in a locked thread, say."""
+        try:
+            yield
+        except (BadRequest, TryLater) as error:
+            if isinstance(error, TryLater) and self.claim.has_patience_for(error):
+                raise
+            log.warning("GitHub did not take a %s: %s", noun, error)

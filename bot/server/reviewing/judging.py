@@ -1,0 +1,71 @@
+"""Gets a Verdict from a worker. A review that cannot finish is a Verdict too."""
+
+import logging
+
+from bot.github.client import TryLater
+from bot.github.repository import PullRequest
+from bot.github.verdict import Verdict
+from bot.server import metrics
+from bot.server.context import Context
+from bot.server.reviewing.worker import Order, ReviewFailed, TooLarge, WorkspaceFailed
+from bot.tools.options import RenderOptions, split_hosts
+
+log = logging.getLogger(__name__)
+
+
+async def judge_pull(context: Context, pull: PullRequest) -> Verdict:
+    try:
+        merge_base = await context.api.merge_base(pull)
+    except TryLater as fault:
+        verdict = _unreviewed(context, pull.head_sha, fault)
+    else:
+        tip = f"refs/heads/{pull.base_branch}"
+        verdict = await judge(context, f"pull/{pull.number}", merge_base, pull.head_sha, tip)
+    return await with_overrides(context, pull.number, verdict)
+
+
+async def with_overrides(context: Context, number: int, verdict: Verdict) -> Verdict:
+    repository = context.claim.newest.repository_id
+    return verdict.under((await context.services.overrides.by_comment(repository, number)).values())
+
+
+async def judge(context: Context, name: str, merge_base: str, head: str, base_tip: str) -> Verdict:
+    services, config, job = context.services, context.services.config, context.claim.newest
+    async with services.disk.workspace(job.installation, job.repository_id) as (space, scratch):
+        order = Order(
+            mirror=space.mirror,
+            scratch=scratch,
+            url=f"{config.web_url}/{job.repository}.git",
+            token=context.api.token,
+            name=name,
+            merge_base=merge_base,
+            head=head,
+            base_tip=base_tip,
+            settings=f"refs/heads/{job.default_branch}",
+            timeout_s=config.review_timeout_s,
+            memory_mb=config.review_memory_mb,
+            fetch_limit_mb=config.fetch_limit_mb,
+            renders=RenderOptions(
+                split_hosts(config.chart_hosts), space.cache, config.allow_unconfined_renders
+            ),
+        )
+        try:
+            with metrics.REVIEW_SECONDS.time():
+                verdict = await services.workers.review(order)
+        except (ReviewFailed, TryLater) as fault:
+            if isinstance(fault, WorkspaceFailed | TooLarge):
+                # A fresh mirror mends every kind of damage, and costs one shallow fetch.
+                services.disk.retire(space)
+            return _unreviewed(context, head, fault)
+    metrics.count_review(verdict)
+    log.info("reviewed", extra={"head": head, "conclusion": verdict.conclusion})
+    return verdict
+
+
+def _unreviewed(context: Context, head: str, fault: ReviewFailed | TryLater) -> Verdict:
+    if isinstance(fault, TryLater) and context.claim.has_patience_for(fault):
+        raise fault
+    verdict = Verdict.unreviewed(head, str(fault))
+    metrics.count_review(verdict)
+    log.warning("could not review: %s", fault, extra={"head": head})
+    return verdict

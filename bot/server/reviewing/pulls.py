@@ -1,0 +1,93 @@
+"""Reviews a pull request's newest head, whichever heads its jobs were about."""
+
+import asyncio
+import math
+from collections import Counter
+from collections.abc import Collection, Sequence
+
+from bot.github.client import TryLater
+from bot.github.comments import publish_comments
+from bot.github.repository import PullRequest
+from bot.github.verdict import Verdict
+from bot.server.context import Context
+from bot.server.job import Job
+from bot.server.reviewing.judging import judge_pull, with_overrides
+from bot.server.reviewing.publishing import Check, leave_other_heads
+from bot.server.store.runs import Stage
+
+_WATCH_INTERVAL_S = 0.5
+
+
+class StaleRead(TryLater):
+    patience = 6
+
+
+async def check_pull(context: Context, number: int, commands: Collection[str]) -> None:
+    """`commands` are the names of those that were accepted."""
+    jobs = context.claim.jobs
+    if all(it.comment for it in jobs) and not {"recheck", "override"}.intersection(commands):
+        return
+    pull = await context.api.pull_request(number)
+    stale = StaleRead("GitHub still shows the head from before the push")
+    if _was_replaced(pull.head_sha, jobs) and context.claim.has_patience_for(stale):
+        raise stale
+    await leave_other_heads(context, pull.head_sha if pull.is_open else None)
+    if not pull.is_open:
+        return
+    if "recheck" in commands or any(it.is_forced for it in jobs):
+        await _check(context, pull)
+    elif "override" in commands:
+        await _check(context, pull, await _overridden_failure(context, pull))
+    elif not await _is_reviewed(context):
+        await _check(context, pull)
+
+
+def _was_replaced(head: str, jobs: Sequence[Job]) -> bool:
+    """Whether the pushes, in whatever order they were delivered, lead away from this commit."""
+    left = Counter(it.previous_sha for it in jobs if it.previous_sha)
+    reached = Counter(it.head_sha for it in jobs if it.previous_sha and it.head_sha)
+    return head in left and reached != left and head not in reached - left
+
+
+async def _is_reviewed(context: Context) -> bool:
+    records = await context.services.runs.not_left(context.claim.newest)
+    return any(it.stage is Stage.CONCLUDED and not it.verdict.failure for it in records[-1:])
+
+
+async def _overridden_failure(context: Context, pull: PullRequest) -> Verdict | None:
+    """Nobody should have to sit through a timeout once more to get past it."""
+    shown = await context.services.runs.last_shown(context.claim.newest, before=math.inf)
+    if not (shown and shown.head == pull.head_sha and shown.verdict.failure):
+        return None
+    verdict = await with_overrides(context, pull.number, shown.verdict)
+    return None if verdict.standing else verdict
+
+
+async def _check(context: Context, pull: PullRequest, known: Verdict | None = None) -> None:
+    check = await Check.begin(context, pull.head_sha)
+    subjects = await check.take_over()
+    verdicts = {f"#{pull.number}": (own := known or await _judge_while_current(context, pull))}
+    for number in sorted(int(it) for it in subjects if it.isdecimal()):
+        other = await context.api.pull_request(number)
+        if other.is_open and other.head_sha == pull.head_sha:
+            verdicts[f"#{number}"] = await judge_pull(context, other)
+    await check.show(own)
+    if not pull.is_draft:
+        with context.optional("comment"):
+            await publish_comments(context.api, pull, own, check.links)
+    await check.conclude(verdicts)
+
+
+async def _judge_while_current(context: Context, pull: PullRequest) -> Verdict:
+    """A push stops the review, which might otherwise hold up the new head's for minutes."""
+    judging = asyncio.create_task(judge_pull(context, pull))
+    seen = 0
+    try:
+        while not (await asyncio.wait([judging], timeout=_WATCH_INTERVAL_S))[0]:
+            if (waiting := await context.services.queue.waiting_behind(context.claim)) > seen:
+                seen = waiting
+                await context.api.confirm_unchanged(pull)
+        return judging.result()
+    finally:
+        judging.cancel()
+        await asyncio.gather(judging, return_exceptions=True)

@@ -1,0 +1,146 @@
+"""A worker process. It imports the rules once, and forks for each review that it is sent.
+
+So a review starts at once, and takes its memory and its limits with it when it ends.
+"""
+
+import io
+import logging
+import os
+import pickle
+import resource
+import signal
+import struct
+import sys
+import tempfile
+from contextlib import suppress
+from dataclasses import dataclass, field
+from importlib import import_module
+from pathlib import Path
+from typing import IO, NoReturn
+
+from bot.git.mirror import FetchTooLarge, Mirror
+from bot.git.repository import GitError
+from bot.git.snapshot import Snapshot
+from bot.github.client import TryLater
+from bot.github.verdict import Verdict
+from bot.model.report import Conclusion
+from bot.output.redaction import RedactingFormatter
+from bot.review.configuration import read_settings
+from bot.review.packs import PackError, load_rules
+from bot.review.pipeline import Commits, review
+from bot.tools.options import RenderOptions
+
+LENGTH = struct.Struct("!Q")
+"""What comes before each pickled Result."""
+
+_NICENESS = 5
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Order:
+    """Each commit is given as an id, or as a ref of the remote."""
+
+    mirror: Path
+    scratch: Path
+    url: str
+    token: str = field(repr=False)
+    name: str
+    """Keeps this review's refs in the mirror apart from those of others."""
+    merge_base: str
+    head: str
+    base_tip: str
+    settings: str
+    timeout_s: float
+    memory_mb: int
+    fetch_limit_mb: int
+    renders: RenderOptions
+
+
+class ReviewFailed(Exception):
+    """Another try would end the same way. Says why, as a clause."""
+
+
+class TooLarge(ReviewFailed):
+    pass
+
+
+class WorkspaceFailed(TryLater):
+    """The fault is in the fetch, in the mirror or on the disk."""
+
+    patience = 4
+
+
+@dataclass(frozen=True)
+class Result:
+    outcome: Verdict | ReviewFailed | WorkspaceFailed
+    errors: str
+    """What the review logged, for the server's log and Sentry."""
+
+
+def main() -> None:
+    # A rule that prints must not spoil the result.
+    output, sys.stdout = sys.stdout.buffer, sys.stderr
+    # Answering webhooks comes first.
+    os.nice(_NICENESS)
+    import_module("deepdiff")
+    with suppress(PackError):
+        load_rules()
+    with suppress(EOFError):
+        while order := pickle.load(sys.stdin.buffer):
+            if not (child := os.fork()):
+                _serve(order, output)
+            if code := os.waitstatus_to_exitcode(os.waitpid(child, 0)[1]):
+                # A shell's way of saying which signal it was.
+                sys.exit(code if code > 0 else 128 - code)
+
+
+def _serve(order: Order, output: IO[bytes]) -> NoReturn:
+    try:
+        errors = logging.StreamHandler(io.StringIO())
+        errors.setFormatter(RedactingFormatter())
+        logging.basicConfig(level=logging.ERROR, handlers=[errors])
+        resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+        resource.setrlimit(resource.RLIMIT_DATA, (order.memory_mb * 2**20,) * 2)
+        # The server enforces the time limit. This ends a review that has outlived its server.
+        signal.alarm(int(order.timeout_s) + 5)
+        result = pickle.dumps(Result(_outcome(order), errors.stream.getvalue()))
+        output.write(LENGTH.pack(len(result)) + result)
+        output.flush()
+        os._exit(0)
+    finally:
+        os._exit(1)
+
+
+def _outcome(order: Order) -> Verdict | ReviewFailed | WorkspaceFailed:
+    try:
+        return _review(order)
+    except FetchTooLarge as error:
+        return TooLarge(str(error))
+    except (GitError, BrokenPipeError) as error:
+        return WorkspaceFailed(str(error))
+    except PackError as error:
+        return ReviewFailed(str(error))
+    except OSError as error:
+        log.exception("the review met a fault of the system")
+        return WorkspaceFailed(f"the server could not use its disk ({error.strerror})")
+    # A C extension that is refused memory can end in SystemError.
+    except (MemoryError, SystemError):
+        return ReviewFailed(f"it needed more memory than the limit of {order.memory_mb} MB")
+    except Exception:
+        log.exception("the review crashed")
+        return ReviewFailed("it crashed, which is a bug in wedgewatch")
+
+
+def _review(order: Order) -> Verdict:
+    order.scratch.mkdir(parents=True)
+    tempfile.tempdir = str(order.scratch)
+    mirror = Mirror(order.mirror, order.url, order.token, order.fetch_limit_mb)
+    roles = ("merge_base", "head", "base_tip", "settings")
+    commits = Commits(*mirror.fetch({f"{order.name}/{it}": getattr(order, it) for it in roles}))
+    report = review(mirror, commits, order.renders)
+    if report.conclusion is not Conclusion.FAILURE:
+        return Verdict({}, report)
+    settings, _ = read_settings(Snapshot.of_commit(mirror, commits.settings), load_rules())
+    return Verdict.of(report, settings)
