@@ -8,11 +8,17 @@ import sys
 import pytest
 import yaml
 
-from bot.server.config import PREFIX
+from bot.server.config import PREFIX, Config
 from tests.support.deploy import DEPLOY, ROOT
 from tests.support.server import WEDGEWATCH
 
 DOCKERFILE = (DEPLOY / "Dockerfile").read_text()
+
+
+def test_every_variable_that_is_named_is_a_setting():
+    files = [ROOT / "docs/install.md", *(it for it in DEPLOY.rglob("*") if it.is_file())]
+    named = {name for it in files for name in re.findall(rf"{PREFIX}(\w+)", it.read_text())}
+    assert {it.lower() for it in named} - Config.model_fields.keys() == {"credentials_format"}
 
 
 def test_what_docker_is_sent_builds_the_wheel(tmp_path):

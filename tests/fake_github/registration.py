@@ -34,10 +34,9 @@ class Registrar:
     def __init__(self, hub):
         self.hub = hub
         self.url = ""
-        self.manifest = self.owner = None
+        self.manifest = None
         self.codes = set()
         self.installations = []
-        self.deliveries = []
 
     @asynccontextmanager
     async def serving(self):
@@ -51,7 +50,6 @@ class Registrar:
             "/app": self._app,
             "/app/installations": lambda: self.installations,
             "/app/hook/config": self._webhook,
-            "/app/hook/deliveries": lambda: self.deliveries[::-1],
         }
         for path, read in reads.items():
             app.router.add_get(rest.API_PATH + path, self._for_the_app(read))
@@ -64,7 +62,7 @@ class Registrar:
         """Returns the code that converts, once, into the App's credentials."""
         self.manifest = manifest
         sort = "Organization" if organisation else "User"
-        self.owner = {"login": organisation or PERSON, "type": sort}
+        self.hub.app_owner = {"login": organisation or PERSON, "type": sort}
         self.codes.add(code := secrets.token_hex())
         return code
 
@@ -73,7 +71,7 @@ class Registrar:
         self.installations.append(
             {
                 "id": state.INSTALLATION_ID,
-                "account": self.owner,
+                "account": self.hub.app_owner,
                 "html_url": f"{self.url}/settings/installations/{state.INSTALLATION_ID}",
                 "repository_selection": "selected",
                 "permissions": app["permissions"],
@@ -81,13 +79,6 @@ class Registrar:
                 "suspended_at": None,
             }
             | details
-        )
-
-    def record_delivery(self, event, status_code, status="OK"):
-        number = len(self.deliveries)
-        when = {"id": number, "delivered_at": f"2026-01-01T00:00:{number:02}Z"}
-        self.deliveries.append(
-            when | {"event": event, "status_code": status_code, "status": status}
         )
 
     async def _offer(self, request):
@@ -112,9 +103,9 @@ class Registrar:
         return _page(f"<h1>Install {escape(self.manifest['name'])}</h1>")
 
     async def _convert(self, request):
-        faults, code = self.hub.faults["apps/create-from-manifest"], request.match_info["code"]
-        if faults:
-            return _refusal(faults.pop(0).refusal)
+        if fault := self.hub.next_fault("apps/create-from-manifest"):
+            return _refusal(fault.refusal)
+        code = request.match_info["code"]
         if code not in self.codes:
             return _refusal(Refusal(404, "Not Found"))
         self.codes.remove(code)
@@ -143,7 +134,7 @@ class Registrar:
             "id": state.APP_ID,
             "slug": state.SLUG,
             "name": self.manifest["name"],
-            "owner": self.owner,
+            "owner": self.hub.app_owner,
             "html_url": f"{self.url}/github-apps/{state.SLUG}",
             "events": list(self.manifest["default_events"]),
         }

@@ -13,8 +13,10 @@ from aiohttp.test_utils import unused_port
 from click.testing import CliRunner
 
 from bot.cli.main import main
+from bot.server.store.database import open_database
 from bot.tools import launcher, programs
 from tests.fake_github import rest
+from tests.fake_github.operations import timestamp
 from tests.fake_github.registration import Registrar
 
 CAN_CONFINE = launcher.can_confine()
@@ -31,6 +33,7 @@ class Clinic:
             "WEDGEWATCH_GITHUB_API_URL": "",
             "WEDGEWATCH_DATA_DIR": str(folder),
             "WEDGEWATCH_DISK_BUDGET_MB": "1",
+            "WEDGEWATCH_FETCH_LIMIT_MB": "1",
             "WEDGEWATCH_ALLOW_UNCONFINED_RENDERS": "true",
         }
 
@@ -60,12 +63,17 @@ class Clinic:
         assert [it for it in phrases if it not in amiss[verdict]] == [], amiss
 
 
+def log_delivery(hub, event, status_code, status="OK"):
+    outcome = {"event": event, "status_code": status_code, "status": status}
+    hub.deliveries.append({"id": next(hub.ids), "delivered_at": timestamp(), **outcome})
+
+
 @pytest.fixture
 async def clinic(hub, tmp_path):
     async with Registrar(hub).serving() as github:
         github.register(copy.deepcopy(rest.MANIFEST), "acme")
         github.install()
-        github.record_delivery("pull_request", 202)
+        log_delivery(hub, "pull_request", 202)
         (tmp_path / "data").mkdir()
         yield Clinic(github, tmp_path / "data")
 
@@ -91,6 +99,9 @@ async def test_a_sound_set_up_passes_and_is_left_as_it_is(clinic):
         ({"private_key": "swordfish"}, "failed credentials", "must hold the App's key"),
         ({"app_id": 18}, "failed credentials", "refuses the key of App 18"),
         ({"data_dir": os.devnull}, "failed data folder", "WEDGEWATCH_DATA_DIR"),
+        ({"disk_budget_mb": 2**40}, "warning data folder", "lower WEDGEWATCH_DISK_BUDGET_MB"),
+        ({"fetch_limit_mb": 2**40}, "warning data folder", "Make room"),
+        ({"allowed_accounts": "other"}, "failed installation", "WEDGEWATCH_ALLOWED_ACCOUNTS"),
         ({"database_url": "swordfish"}, "failed database", "postgresql://USER"),
         ({"database_url": "mysql://a:swordfish@127.0.0.1/a"}, "failed database", "postgresql://"),
         ({"database_url": "postgres://a:@@swordfish@127.0.0.1/a"}, "failed database", "percent"),
@@ -140,6 +151,12 @@ async def test_an_installation_that_cannot_work(clinic, details, phrase):
     await clinic.finds("failed installation", phrase)
 
 
+async def test_a_strangers_installation(clinic):
+    clinic.github.install(id=24, account={"login": "Stranger"})
+    await clinic.finds("warning installation", "On Stranger it reviews nothing")
+    assert await clinic.examine(allowed_accounts="acme, stranger") == {}
+
+
 @pytest.mark.parametrize(
     ("deliveries", "verdict", "phrase"),
     [
@@ -148,13 +165,13 @@ async def test_an_installation_that_cannot_work(clinic, details, phrase):
         ([("pull_request", 0, "timed out")], "failed webhook", "timed out"),
     ],
 )
-async def test_deliveries_that_do_not_arrive(clinic, deliveries, verdict, phrase):
-    clinic.github.deliveries.clear()
+async def test_deliveries_that_do_not_arrive(hub, clinic, deliveries, verdict, phrase):
+    hub.deliveries.clear()
     for delivery in deliveries:
-        clinic.github.record_delivery(*delivery)
+        log_delivery(hub, *delivery)
     await clinic.finds(verdict, phrase)
 
-    clinic.github.record_delivery("pull_request", 202)
+    log_delivery(hub, "pull_request", 202)
     assert await clinic.examine() == {}
 
 
@@ -163,11 +180,15 @@ async def test_an_app_without_a_webhook(clinic):
     await clinic.finds("failed webhook", "make it active")
 
 
-async def test_a_damaged_sqlite_file(clinic):
+async def test_a_sqlite_file_that_is_empty_too_new_or_damaged(clinic):
     file = clinic.folder / "jobs.sqlite"
-    with closing(sqlite3.connect(file)) as database:
-        database.execute("CREATE TABLE other (it)")
+    file.touch()
     assert await clinic.examine() == {}
+    with closing(sqlite3.connect(file, isolation_level=None)) as database:
+        assert database.execute("SELECT name FROM sqlite_master").fetchall() == []
+        async with open_database(f"sqlite:///{file}"):
+            database.execute("UPDATE server SET schema_version = 999")
+    await clinic.finds("failed database", "version 999")
 
     file.write_bytes(file.read_bytes()[:100] + b"\xff" * 8000)
     await clinic.finds("failed database", "is damaged", "move jobs.sqlite* aside")

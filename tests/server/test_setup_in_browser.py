@@ -42,7 +42,7 @@ async def test_an_organisation_on_enterprise_server(hub, registrar, tmp_path):
         await press(page, "Create GitHub App")
 
         assert await page.locator("h1").inner_text() == "wedgewatch-acme is registered"
-        assert registrar.owner == {"login": state.OWNER, "type": "Organization"}
+        assert hub.app_owner == {"login": state.OWNER, "type": "Organization"}
         assert registrar.manifest["hook_attributes"]["url"] == f"{hub.app_url}/webhook"
         assert stat.S_IMODE((data / "credentials.env").stat().st_mode) == 0o600
 
@@ -94,6 +94,6 @@ async def test_a_person_whose_server_restarts_on_the_way(hub, registrar, tmp_pat
             assert await asyncio.wait_for(second.wait(), 120) == 0
 
     assert new_link != link
-    assert registrar.owner == {"login": PERSON, "type": "User"}
+    assert hub.app_owner == {"login": PERSON, "type": "User"}
     stored = (data / "credentials.env").read_text()
     assert (hub.secret in stored, "charts.test" in stored) == (True, False)

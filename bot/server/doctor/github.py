@@ -7,7 +7,7 @@ from typing import Any
 import aiohttp
 from gidgethub import BadRequest, GitHubException
 
-from bot.github.client import Client, TryLater
+from bot.github.client import Client, CredentialsRefused, TryLater
 from bot.server.config import PREFIX, Config
 from bot.server.doctor.diagnosis import Diagnosis, failed, ok, warning
 from bot.server.setup.manifest import read_manifest
@@ -18,11 +18,9 @@ _RECENT_DELIVERIES = 20
 
 async def check_github(config: Config) -> list[Diagnosis]:
     found: list[Diagnosis] = []
-    refusals: list[None] = []
     async with aiohttp.ClientSession() as session:
         client = Client(
             session,
-            on_refused_token=lambda: refusals.append(None),
             base_url=config.api_url,
             app_id=str(config.app_id),
             private_key=config.pem,
@@ -30,8 +28,10 @@ async def check_github(config: Config) -> list[Diagnosis]:
         try:
             async for diagnosis in _check_app(client, config):
                 found.append(diagnosis)
+        except CredentialsRefused:
+            found.append(_refused(config))
         except (TryLater, GitHubException, LookupError, TypeError, ValueError) as error:
-            found.append(_refused(config) if refusals else _unanswered(config, error))
+            found.append(_unanswered(config, error))
     return found
 
 
@@ -72,8 +72,17 @@ async def _check_app(client: Client, config: Config) -> AsyncIterator[Diagnosis]
     if not installations:
         remedy = f"Install it at {app['html_url']}/installations/new"
         yield failed("installation", "The App is installed nowhere.", remedy)
+    served = [it for it in installations if _is_served(_account_of(it), app, config)]
     for installation in installations:
-        yield _check_installation(installation, app_is_complete=not lacking)
+        if installation in served:
+            yield _check_installation(installation, app_is_complete=not lacking)
+        else:
+            # Anyone can install a public App, which is no fault while a wanted account has it too.
+            yield (warning if served else failed)(
+                "installation",
+                f"On {_account_of(installation)} it reviews nothing.",
+                f"To serve that account, add it to {PREFIX}ALLOWED_ACCOUNTS.",
+            )
     yield await _check_webhook(client, page)
 
 
@@ -98,9 +107,18 @@ def _lacking(holder: Mapping[str, Any]) -> str:
     return ", ".join(permissions + events)
 
 
+def _account_of(installation: Mapping[str, Any]) -> str:
+    return str(installation["account"].get("login") or installation["account"]["slug"])
+
+
+def _is_served(account: str, app: Mapping[str, Any], config: Config) -> bool:
+    if allowed := config.allowed_accounts.lower().replace(",", " ").split():
+        return "*" in allowed or account.lower() in allowed
+    return app["owner"].get("login") in (account, None)
+
+
 def _check_installation(installation: Mapping[str, Any], app_is_complete: bool) -> Diagnosis:
-    account = installation["account"].get("login") or installation["account"]["slug"]
-    page = installation["html_url"]
+    account, page = _account_of(installation), installation["html_url"]
     if installation["suspended_at"]:
         return failed("installation", f"On {account} it is suspended.", f"Unsuspend it at {page}")
     if app_is_complete and (lacking := _lacking(installation)):
@@ -138,5 +156,5 @@ async def _check_webhook(client: Client, page: str) -> Diagnosis:
     return failed(
         "webhook",
         f"The last delivery to {url} failed at {last['delivered_at']}: {last['status']}.",
-        f"{remedy} Then redeliver it at {page}/advanced",
+        f"{remedy} To test that, redeliver it at {page}/advanced",
     )
