@@ -20,7 +20,7 @@ def bridged_rows(package: Package, terraform: Sequence[TerraformResource]) -> di
 
 
 def _row(resource: Resource, origin: TerraformResource | None, has_flags: bool) -> Row:
-    row = Row(likely=set(_documented(resource.inputs)))
+    row = Row(likely=set() if origin else set(_documented(resource.inputs)))
     if origin:
         row.framework = origin.is_framework
         _add_flags(row, resource.inputs, origin.schema, "", is_kept=False)
@@ -48,29 +48,28 @@ def _add_flags(
         flagged = f"{path}{{}}" if found.kind == "block" and attribute.forces_new else path
         if attribute.forces_new or attribute.requires_replace:
             row.certain.add(flagged)
-        if is_kept or attribute.is_computed:
+        # The bridge fills in a name, and in Azure the resource group's location.
+        is_filled_in = attribute.is_required and not found.is_required and found.default is None
+        if is_kept or attribute.is_computed or is_filled_in:
             row.computed.add(flagged)
-        if (default := _default(found, attribute)) is not None:
+        if (default := _default(found, attribute, is_kept)) is not None:
             row.defaults[path] = default
         _add_flags(row, found.fields, attribute, f"{path}.", is_kept or attribute.is_computed)
 
 
-def _default(found: Input, attribute: Attribute) -> Any:
+def _default(found: Input, attribute: Attribute, is_kept: bool) -> Any:
     default = attribute.default
     if isinstance(default, Opaque):
         # A constant of the cloud's Go SDK is named after its value, which the description quotes.
         quoted = re.findall(r"`\"?([^`\"]+)\"?`", found.description)
         named = [it for it in quoted if folded(it) and folded(default.name).endswith(folded(it))]
         return max(named, key=len, default=None) if found.kind == "string" else None
-    is_plain_switch = found.kind == "boolean" and not (
-        attribute.is_computed or attribute.is_required
-    )
-    return False if default is None and is_plain_switch else default
+    has_zero_value = not (is_kept or attribute.is_computed or attribute.is_required)
+    return False if default is None and found.kind == "boolean" and has_zero_value else default
 
 
-def _documented(inputs: Mapping[str, Input], above: str = "") -> Iterator[str]:
-    """Azure's descriptions say which inputs force a replacement. None goes deeper than this."""
-    for found in inputs.values() if above.count(".") < 4 else ():
+def _documented(inputs: Mapping[str, Input]) -> Iterator[str]:
+    """For a type that is newer than the Go source. Nested blocks often get another's words."""
+    for found in inputs.values():
         if _FORCES_NEW.search(" ".join(found.description.split())):
-            yield above + found.name + "{}" * (found.kind == "block")
-        yield from _documented(found.fields, f"{above}{found.name}.")
+            yield found.name + "{}" * (found.kind == "block")

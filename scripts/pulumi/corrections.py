@@ -7,7 +7,7 @@ from typing import Any
 import msgspec
 
 from scripts.pulumi.resources import Package, SourceError, find
-from scripts.pulumi.rows import Protection, Row
+from scripts.pulumi.rows import Condition, Protection, Row
 
 CORRECTIONS = Path(__file__).with_name("corrections.yaml")
 
@@ -17,6 +17,7 @@ class Correction(msgspec.Struct, forbid_unknown_fields=True):
     source: str
     certain: set[str] = set()
     likely: set[str] = set()
+    conditional: dict[str, Condition] = {}
     drop: set[str] = set()
     computed: set[str] = set()
     defaults: dict[str, Any] = {}
@@ -37,12 +38,14 @@ def correct(rows: dict[str, Row], package: Package, corrections: Iterable[Correc
         if fix.type not in resources:
             raise SourceError(f"{CORRECTIONS.name}: this release has no type {fix.type}")
         named = [fix.name, fix.protection.input if fix.protection else None]
-        paths = {*fix.certain, *fix.likely, *fix.computed, *fix.defaults, *filter(None, named)}
+        paths = fix.certain.union(fix.likely, fix.conditional, fix.computed, fix.defaults)
+        paths.update(filter(None, named))
         if unknown := sorted(it for it in paths if not find(resources[fix.type].inputs, it)):
             raise SourceError(f"{CORRECTIONS.name}: {fix.type} has no input {', '.join(unknown)}")
         row = rows.setdefault(fix.type, Row())
         row.certain = (row.certain | fix.certain) - fix.likely - fix.drop
         row.likely = (row.likely | fix.likely) - fix.drop
+        row.conditional |= fix.conditional
         row.computed |= fix.computed
         row.defaults |= fix.defaults
         row.name = fix.name or row.name

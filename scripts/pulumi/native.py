@@ -10,7 +10,8 @@ from scripts.terraform.packages import Packages
 
 KUBERNETES_TABLE = re.compile(r"provider/pkg/provider/diff\.go")
 
-_QUERY_PARAMETERS = {"expand", "filter"}
+# The words of `TrackedResource` in Azure's common types, where the location is create-only.
+_TRACKED_LOCATION = "The geo-location where the resource lives"
 
 
 def aws_native_rows(package: Package) -> dict[str, Row]:
@@ -18,15 +19,20 @@ def aws_native_rows(package: Package) -> dict[str, Row]:
 
 
 def azure_native_rows(package: Package) -> dict[str, Row]:
-    """Every part of a resource's URL replaces it, and its `get` function takes just those parts."""
+    """Every part of a resource's URL replaces it, and its `get` function requires just those."""
     rows = {}
     for resource in package.resources:
         module, _, kind = resource.token.rpartition(":")
-        arguments = set(package.lookups.get(f"{module}:get{kind}", ())) - _QUERY_PARAMETERS
+        arguments = package.lookups.get(f"{module}:get{kind}", ())
         in_url = [it for it in resource.inputs.values() if it.name in arguments]
         auto_named = [it.name for it in in_url if not it.is_required]
+        location = resource.inputs.get("location")
+        is_tracked = location and location.description.startswith(_TRACKED_LOCATION)
         rows[resource.token] = Row(
             certain={*resource.replacing, *(it.name for it in in_url)},
+            likely={"location"} if is_tracked and not package.has_flags else set(),
+            # Left out, they are the resource group's location and the name that is in the state.
+            computed={"location", *auto_named},
             name=auto_named[0] if len(auto_named) == 1 else None,
         )
     return rows

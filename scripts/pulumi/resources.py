@@ -20,6 +20,8 @@ class Input:
     is_list: bool = False
     is_required: bool = False
     description: str = ""
+    default: object = None
+    """What the SDK fills in, before the provider sees the input."""
     fields: dict[str, "Input"] = field(default_factory=dict, repr=False)
     """Shared by all inputs of one type, so it may lead back to this one."""
 
@@ -28,7 +30,6 @@ class Input:
 class Resource:
     token: str
     inputs: dict[str, Input]
-    description: str = ""
     aliases: list[str] = field(default_factory=list)
     replacing: list[str] = field(default_factory=list)
     """The paths that the package itself flags."""
@@ -41,7 +42,7 @@ class Package:
     resources: list[Resource]
     maps: set[str]
     lookups: dict[str, list[str]]
-    """The arguments of each function, by its short token."""
+    """The required arguments of each function, by its short token."""
     has_flags: bool = False
     """Whether `replacing` has the provider's own flags, which only a schema.json does."""
 

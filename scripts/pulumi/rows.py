@@ -3,7 +3,7 @@
 import contextlib
 import json
 import re
-from typing import Any
+from typing import Any, Literal
 
 import msgspec
 
@@ -18,6 +18,9 @@ _DEFAULT = re.compile(
 )
 
 
+Condition = Literal["lowered", "cleared"] | list[str]
+
+
 class Protection(msgspec.Struct, forbid_unknown_fields=True):
     input: str
     default: bool
@@ -28,6 +31,7 @@ class Row(msgspec.Struct, omit_defaults=True, forbid_unknown_fields=True):
 
     certain: set[str] = set()
     likely: set[str] = set()
+    conditional: dict[str, Condition] = {}
     defaults: dict[str, Any] = {}
     computed: set[str] = set()
     name: str | None = None
@@ -45,17 +49,17 @@ def complete(row: Row, resource: Resource) -> Row:
     certain = _widest(row.certain)
     likely = _widest(row.replacing) - certain
     paths = certain | likely
-    defaults = {it: row.defaults[it] for it in paths if it in row.defaults}
-    for path in paths - defaults.keys() - row.computed:
-        found = find(resource.inputs, path)
-        if found and (default := documented_default(found)) is not None:
-            defaults[path] = default
+    defaults = {}
+    for path in paths | row.conditional.keys():
+        if found := find(resource.inputs, path):
+            known = (found.default, row.defaults.get(path), documented_default(found))
+            defaults[path] = next((it for it in known if it is not None), None)
     row = msgspec.structs.replace(
         row,
         certain=certain,
         likely=likely,
-        defaults=defaults,
-        computed=row.computed & paths,
+        defaults={path: it for path, it in defaults.items() if it is not None},
+        computed=row.computed & defaults.keys(),
         aliases=set(resource.aliases) - {resource.token},
         protection=row.protection or protection(resource),
     )
@@ -97,7 +101,7 @@ def _physical_name(resource: Resource, replacing: set[str]) -> str | None:
         for it in resource.inputs.values()
         if it.kind == "string" and not it.is_list
     }
-    words = re.findall(r"[A-Z][a-z0-9]*", resource.token.rpartition(":")[2])
+    words = re.findall(r"[A-Z][a-z0-9]*", re.sub(r".*:|V2$", "", resource.token))
     nouns = [folded("".join(words[start:])) for start in range(len(words))]
     after_type = [noun + ending for ending in ("name", "identifier", "id") for noun in nouns]
     for key in ("name", "identifier", *nouns, *after_type):

@@ -1,7 +1,6 @@
 """Reads a provider's schema.json, which `pulumi package get-schema` prints."""
 
 import json
-from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -33,7 +32,7 @@ def read_schema(path: Path) -> Package:
         if not it.get("isComponent")
     ]
     lookups = {
-        short_token(token): list(it.get("inputs", {}).get("properties", {}))
+        short_token(token): list(it.get("inputs", {}).get("required", ()))
         for token, it in schema.get("functions", {}).items()
     }
     source = {f"pulumi-{schema['name']} schema.json": schema.get("version", "unversioned")}
@@ -46,7 +45,7 @@ class _Reader:
         self._types = types
         self._is_bridged = is_bridged
         self._blocks: dict[str, dict[str, Input]] = {}
-        self._flags: dict[Input, str] = defaultdict(str)
+        self._flags: dict[Input, str] = {}
 
     def resource(self, token: str, spec: Json) -> Resource:
         inputs = dict(self._inputs(spec.get("inputProperties", {}), spec.get("requiredInputs", ())))
@@ -72,6 +71,7 @@ class _Reader:
             found = Input(
                 name, kind, "items" in spec, name in required, spec.get("description", "")
             )
+            found.default = spec.get("default")
             if "properties" in target:
                 found.kind, found.fields = "block", self._block(reference)
             if found.kind == "map":

@@ -11,9 +11,9 @@ from posixpath import dirname
 
 from scripts.pulumi.resources import Input, Kind, Package, Resource, SourceError, short_token
 
-_SKIPPED = re.compile(r"/(outputs|_enums|__init__|provider)\.py$")
+_SKIPPED = re.compile(r"(/outputs|/_enums|/__init__|^\w+/provider)\.py$")
 _INVOKE = re.compile(r"pulumi\.runtime\.invoke\('([^']+)'")
-_ARGUMENT = re.compile(r"__args__\['(\w+)'\] =")
+_ARGUMENT = re.compile(r"__args__\['(\w+)'\] = (\w+)")
 _BLOCK = re.compile(r"'(?:_(\w+)\.(?:(\w+)\.)?)?(\w+Args)'")
 _SCALARS: dict[str, Kind] = {"bool": "boolean", "str": "string", "int": "number", "float": "number"}
 
@@ -44,7 +44,7 @@ class _Reader:
 
     def read(self, path: str, source: str) -> None:
         if function := _INVOKE.search(source):
-            self.lookups[short_token(function[1])] = sorted(set(_ARGUMENT.findall(source)))
+            self.lookups[short_token(function[1])] = _required_arguments(source)
         if "@pulumi.input_type" not in source:
             return
         folder, arguments = dirname(path), None
@@ -66,6 +66,7 @@ class _Reader:
             it.arg: default is None
             for it, default in zip(parameters.kwonlyargs, parameters.kw_defaults, strict=True)
         }
+        defaults = dict(_defaults(constructor))
         for getter in (it for it in methods if it.returns):
             renames = (
                 ast.literal_eval(it.keywords[0].value)
@@ -79,6 +80,7 @@ class _Reader:
                 is_list="Sequence[" in annotation.partition("Mapping[")[0],
                 is_required=is_required.get(getter.name, False),
                 description=ast.get_docstring(getter) or "",
+                default=defaults.get(getter.name),
             )
             if found.kind == "map":
                 self.maps.add(found.name)
@@ -86,6 +88,19 @@ class _Reader:
                 module = [folder.partition("/")[0], *filter(None, block.group(1, 2))]
                 found.fields = self._blocks["/".join(module) if block[1] else folder, block[3]]
             yield found
+
+
+def _required_arguments(source: str) -> list[str]:
+    """All of a function's arguments default to None, but its output form marks the optional."""
+    optional = re.findall(r"(\w+): [\w.\[]*Optional\[(?:pulumi\.Input\[)?Optional\[", source)
+    return sorted({name for name, local in _ARGUMENT.findall(source) if local not in optional})
+
+
+def _defaults(constructor: ast.FunctionDef) -> Iterator[tuple[str, object]]:
+    for statement in constructor.body:
+        match statement:
+            case ast.If(body=[ast.Assign([ast.Name(name)], ast.Constant(value))]):
+                yield name, value
 
 
 def _kind(annotation: str) -> Kind:
@@ -97,9 +112,9 @@ def _kind(annotation: str) -> Kind:
 
 
 def _resource(node: ast.ClassDef, inputs: dict[str, Input]) -> Resource:
-    methods = [it for it in node.body if isinstance(it, ast.FunctionDef)]
+    methods = (it for it in node.body if isinstance(it, ast.FunctionDef))
     body = next(it for it in methods if it.name == "_internal_init")
-    resource = Resource("", inputs, ast.get_docstring(methods[0]) or "")
+    resource = Resource("", inputs)
     for inner in ast.walk(body):
         match inner:
             case ast.Call(ast.Attribute(attr="__init__"), [ast.Constant(str(token)), *_]):

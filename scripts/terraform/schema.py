@@ -1,12 +1,14 @@
 """A resource's attributes, from the value that its provider builds for either plugin library."""
 
-from collections.abc import Iterator
+import re
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
 from scripts.terraform.evaluator import Composite, Evaluator, Function, Opaque
+from scripts.terraform.packages import text
 
+_UNSET = re.compile(r'\b(new|newValue|n) == "0?"')
 _REPLACING_MODIFIERS = (".RequiresReplace", ".RequiresReplaceIfConfigured")
 
 
@@ -56,8 +58,10 @@ class Attribute:
 
     @property
     def is_computed(self) -> bool:
-        """Left out, it keeps its live value. So does a block whose absence is suppressed."""
-        if self.fields and "DiffSuppressFunc" in self.facts:
+        """Left out, it keeps its live value. So does one whose absence is not seen as a diff."""
+        suppress = self.facts.get("DiffSuppressFunc")
+        is_about_absence = isinstance(suppress, Function) and _UNSET.search(text(suppress.node))
+        if is_about_absence or (self.fields and suppress is not None):
             return not self.is_required
         return bool(self.facts.get("Computed")) and "Default" not in self.facts
 
@@ -70,9 +74,3 @@ class Attribute:
         if default is None and "DefaultFunc" in self.facts:
             return Opaque()
         return Opaque() if isinstance(default, Composite | Function | list) else default
-
-    def forced_paths(self) -> Iterator[tuple[str, ...]]:
-        for name, field in self.fields.items():
-            if field.forces_new:
-                yield (name,)
-            yield from ((name, *below) for below in field.forced_paths())
