@@ -1,10 +1,13 @@
 """Installs and upgrades deploy/chart on a real API server. There is no kubelet, so no pod runs."""
 
 import asyncio
+import base64
 import shutil
 
 import pytest
 
+from bot.server.setup.settings import Settings
+from bot.server.setup.stored import credentials_text
 from tests.support.deploy import CHART, POSTGRESQL, SQLITE
 
 pytestmark = [pytest.mark.asyncio(loop_scope="session"), pytest.mark.xdist_group("cluster")]
@@ -51,6 +54,23 @@ async def test_the_volume_outlives_a_switch_of_database_and_an_uninstall(cluster
         assert deployment.get("spec", {}).get("strategy", {}).get("type") == strategy
         claims.add((await cluster.call("GET", CLAIM.format(own.name)))["metadata"]["uid"])
     assert len(claims) == 1
+
+
+async def test_stored_credentials_move_into_a_secret(cluster, namespace, tmp_path, monkeypatch):
+    own, file = namespace("moving"), tmp_path / "app.env"
+    file.write_text(credentials_text({"app_id": 17, "private_key": "-- a --\nb+/=\n"}))
+    assert await own.helm(*INSTALL, CHART, SQLITE) == ""
+    assert await own.kubectl("create", "secret", "generic", "app", f"--from-env-file={file}") == ""
+    switch = "--set=database=postgresql,replicas=3,credentialsSecret=app,postgresql.urlSecret=db"
+    assert await own.helm(*INSTALL, CHART, "--reset-then-reuse-values", switch) == ""
+
+    pod = (await cluster.call("GET", DEPLOYMENT.format(own.name)))["spec"]["template"]["spec"]
+    name = pod["containers"][0]["envFrom"][0]["secretRef"]["name"]
+    secret = await cluster.call("GET", f"/api/v1/namespaces/{own.name}/secrets/{name}")
+    for variable, value in secret["data"].items():
+        monkeypatch.setenv(variable, base64.b64decode(value).decode())
+    settings = Settings.from_environment()
+    assert (settings.app_id, settings.pem) == (17, "-- a --\nb+/=\n")
 
 
 async def test_its_pod_meets_the_restricted_security_standard(cluster, namespace):
