@@ -16,6 +16,13 @@ def kubectl(beside: KubernetesObject, verb: str, *words: str) -> str:
     return shell("kubectl", verb, *namespace, *words)
 
 
+def pulumi(folder: str, stack: str, *words: str) -> str:
+    """A command for one stack of the project in a folder."""
+    return shell(
+        "pulumi", *words, f"--stack={stack}", *([f"--cwd={folder}"] if folder != "." else [])
+    )
+
+
 def reference(obj: KubernetesObject) -> str:
     return f"{obj.type.lower()}/{obj.name}"
 

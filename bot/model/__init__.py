@@ -16,7 +16,14 @@ from bot.model.kubernetes import (
 )
 from bot.model.overlay import Overlay
 from bot.model.paths import FieldPath, Named, format_path, item_steps
-from bot.model.pulumi import PulumiResource
+from bot.model.pulumi import (
+    ConfigKey,
+    ProviderPackage,
+    PulumiProject,
+    PulumiResource,
+    PulumiStack,
+    Reach,
+)
 from bot.model.release import Release
 from bot.model.report import Bump, BumpPolicy, ChartBump, Effect, Severity, Step, Unchecked, When
 from bot.model.resource import Resource
@@ -24,6 +31,7 @@ from bot.model.rule import Fix, Outcome, Problem, Rule
 from bot.model.settings import Settings
 from bot.model.tables import load_table
 from bot.model.target import Applier, Target
+from bot.model.templates import Built, Gap, Urn
 from bot.model.values import Maybe, OpenMap, Random, Unknown, same_value, walk
 from bot.model.versions import is_within, parse_version
 from bot.model.wording import code, code_list
@@ -36,17 +44,20 @@ __all__ = [
     "FLUX_KUSTOMIZATION",
     "HELM_RELEASE",
     "Applier",
+    "Built",
     "Bump",
     "BumpPolicy",
     "Change",
     "Chart",
     "ChartBump",
+    "ConfigKey",
     "Difference",
     "Effect",
     "Field",
     "FieldEdit",
     "FieldPath",
     "Fix",
+    "Gap",
     "KubernetesObject",
     "Maybe",
     "Named",
@@ -54,8 +65,12 @@ __all__ = [
     "Outcome",
     "Overlay",
     "Problem",
+    "ProviderPackage",
+    "PulumiProject",
     "PulumiResource",
+    "PulumiStack",
     "Random",
+    "Reach",
     "Release",
     "Resource",
     "Review",
@@ -68,6 +83,7 @@ __all__ = [
     "Target",
     "Unchecked",
     "Unknown",
+    "Urn",
     "When",
     "api_lives",
     "code",

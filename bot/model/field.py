@@ -28,6 +28,7 @@ class Action(Enum):
     SET = auto()
     APPEND = auto()
     REMOVE = auto()
+    RENAME = auto()
 
 
 @dataclass(frozen=True)
@@ -152,6 +153,10 @@ class Field:
 
     def remove(self) -> FieldEdit:
         return FieldEdit(self, Action.REMOVE)
+
+    def rename(self, key: str) -> FieldEdit:
+        """Give the value to another key of the same map."""
+        return FieldEdit(self, Action.RENAME, key)
 
     def _look_up(self, step: PathStep) -> tuple[str | int, Any]:
         holder = self.possible_value

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from bot.model.paths import Address
+from bot.model.pulumi import PulumiResource
 
 
 class VariableFault(NamedTuple):
@@ -26,4 +27,5 @@ class Provenance:
     """Why the real render may differ, as a sentence. It makes an error a warning."""
     values_files: tuple[str, ...] = ()
     """Those that override the chart's defaults."""
+    declared_by: PulumiResource | None = None
     variable_faults: tuple[VariableFault, ...] = ()

@@ -1,5 +1,6 @@
 """Something that is deployed, whatever language declares it."""
 
+from abc import ABC, abstractmethod
 from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from posixpath import commonpath
@@ -35,6 +36,14 @@ class Source(Protocol):
 
     def spell(self, edits: Sequence[FieldEdit], earlier: Any = None) -> list[Splice] | None:
         """The edits as text, or None where they cannot be written safely."""
+
+
+class Traced(ABC):
+    """A Source that knows where a field's value comes from."""
+
+    @abstractmethod
+    def origins(self, address: Address) -> list[Span]:
+        """The places that decide the value, the nearest first."""
 
 
 @dataclass(frozen=True, eq=False)

@@ -39,6 +39,8 @@ class Problem:
     """Where to point, if the offending text is not `at` itself."""
     cause: Field | None = None
     """Where to point if the change left that part of `at`'s Resource alone, and edited this."""
+    mutes: Field | None = None
+    """The fix makes edits to this field do nothing, so it is held back where the change has one."""
 
 
 Outcome = Problem | ChartBump | Step | Unchecked
@@ -100,7 +102,8 @@ class Rule:
 
         A change to an object of a type in `watches` also runs it on the untouched objects of
         `types`, which must then hold no `*`. One to a type in `beside` runs it only on those that
-        are deployed with the changed object.
+        are deployed with the changed object. A change to a Pulumi resource runs it on the whole
+        stack.
         """
 
         def register(function: ConditionFunction[R]) -> ConditionFunction[R]:

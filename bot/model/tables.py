@@ -11,5 +11,5 @@ import yaml
 @cache
 def load_table(module_file: str, name: str) -> Any:
     """The JSON or YAML file `name` in the folder of `module_file`. Call it when first needed."""
-    data = Path(module_file).with_name(name).read_bytes()
+    data = (Path(module_file).parent / name).read_bytes()
     return json.loads(data) if name.endswith(".json") else yaml.load(data, yaml.CSafeLoader)

@@ -1,4 +1,4 @@
-"""Quoting the pull request's own text in a message."""
+"""Quoting the pull request's own text in a message, and spelling names."""
 
 import re
 from collections.abc import Iterable
@@ -10,6 +10,16 @@ MAX_LISTED = 5
 def printable(text: str) -> str:
     """Spell out line breaks, terminal escapes and other invisible characters."""
     return "".join(char if char.isprintable() else ascii(char)[1:-1] for char in text)
+
+
+def folded(name: str) -> str:
+    """Equal for `enableNodePublicIP`, `EnableNodePublicIP` and `enable_node_public_ip`."""
+    return name.replace("_", "").replace("-", "").lower()
+
+
+def camel_case(name: str) -> str:
+    first, *rest = name.strip("_").split("_")
+    return first[:1].lower() + first[1:] + "".join(it[:1].upper() + it[1:] for it in rest)
 
 
 def backticks_around(text: str, at_least: int) -> str:

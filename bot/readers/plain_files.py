@@ -6,7 +6,7 @@ from functools import cached_property
 from bot.git.repository import Blob
 from bot.model import CRD, Applier, KubernetesObject, Resource, Target
 from bot.model.provenance import Provenance
-from bot.readers import operators, programs
+from bot.readers import operators
 from bot.readers.contents import Contents
 from bot.readers.helm import charts
 from bot.readers.index import Index
@@ -48,11 +48,7 @@ class PlainFiles:
         """Patches and templates with actions are passed over, since they are not objects."""
         reading, contents, wanted = Reading(), self._contents, []
         for path in paths:
-            is_readable = (
-                path.endswith(MANIFEST_SUFFIXES)
-                or programs.may_be_program(path)
-                or operators.may_be_operator(path)
-            )
+            is_readable = path.endswith(MANIFEST_SUFFIXES) or operators.may_be_operator(path)
             if is_readable and path in contents.links:
                 reading.failures[path] = Unsupported("the link leads to no file in the repository")
             elif is_readable and contents.has(path) and not self._kustomizations.is_input(path):
@@ -82,14 +78,8 @@ class PlainFiles:
 
     def _read_file(self, path: str, blob: Blob) -> Iterable[Resource]:
         real, blob_ids = self._contents.real(path), self._contents.blob_ids
-        if programs.may_be_program(path) and (
-            found := programs.read_program(real, blob, blob_ids.keys())
-        ):
-            return found
         if operators.may_be_operator(path):
             return operators.read_operator(real, blob, self._contents)
-        if programs.may_be_program(path):
-            return []
         assumed, made = Target(folder_of(path), KUBECTL), None
         if chart := charts.chart_above(path, blob_ids):
             part = within(path, chart).partition("/")[0]

@@ -16,10 +16,20 @@ from bot.readers.yaml.source import YamlSource
 
 
 class Tree:
-    def __init__(self, survey: Survey, rendered: Iterable[str] = ()) -> None:
-        """`rendered` names the Targets that could be rendered on both sides."""
+    def __init__(
+        self,
+        survey: Survey,
+        rendered: Iterable[str] = (),
+        declared: Iterable[KubernetesObject] = (),
+    ) -> None:
+        """`rendered` names the Targets that could be rendered on both sides.
+
+        `declared` are the objects of Pulumi programs.
+        """
         self._survey, self._shop = survey, survey.shop
         self._rendered = {it: survey.rendering(it).objects for it in rendered if it in survey.units}
+        for obj in declared:
+            self._rendered.setdefault(obj.target.name, []).append(obj)
         self.settings = self._shop.settings
         self._objects: dict[str, list[KubernetesObject]] = {}
         self._loose: dict[str, list[KubernetesObject]] = {}
@@ -66,7 +76,7 @@ class Tree:
     def has_target(self, target: Target) -> bool:
         if target.is_loose:
             return target.name in self._manifest_folders
-        return target.name in self._survey.units
+        return target.name in self._survey.units or target.applier.tool == "pulumi"
 
     def chart(self, folder: str) -> Chart | None:
         if folder in self._shop.shelf.folders and folder not in self._charts:
@@ -155,7 +165,8 @@ class Tree:
 
     @cached_property
     def _rendered_paths(self) -> set[str]:
-        return self._survey.claimed(self._survey.units[it] for it in self._rendered)
+        units = self._survey.units
+        return self._survey.claimed(units[it] for it in self._rendered if it in units)
 
     @cached_property
     def _claimed_paths(self) -> set[str]:

@@ -1,7 +1,7 @@
 """Runs the rules over the Changes."""
 
 import logging
-from collections.abc import Hashable, Iterable, Iterator
+from collections.abc import Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from posixpath import dirname
 
@@ -13,12 +13,14 @@ from bot.model import (
     KubernetesObject,
     Outcome,
     Problem,
+    PulumiResource,
     Resource,
     Review,
     Rule,
     Severity,
     Unchecked,
     code,
+    same_value,
 )
 from bot.model.rule import Check
 
@@ -85,7 +87,12 @@ def _subjects(
     check: Check, edits: list[Change[Resource]], review: Review
 ) -> list[Change[Resource]]:
     own = [change for change in edits if check.applies_to(change.resource)]
-    if any(change.resource.type in check.watches for change in edits):
+    others: Sequence[Resource]
+    if check.is_condition and check.resource_class is PulumiResource:
+        touched = (it.after for it in edits if isinstance(it.after, PulumiResource))
+        stacks = dict.fromkeys(it.stack for it in touched)
+        others = [it for stack in stacks for it in stack.resources if check.applies_to(it)]
+    elif any(change.resource.type in check.watches for change in edits):
         others = review.head.objects(*check.types)
     else:
         stirred = (it.resource for it in edits if it.resource.type in check.beside)
@@ -119,7 +126,18 @@ def _new_problems(check: Check, change: Change[Resource], review: Review) -> lis
     known = set().union(
         *(_offences(it) for old in earlier for it in check.function(old, review.base))
     )
-    return [outcome for outcome in now if not _offences(outcome) <= known]
+    return [_sparing_edits(it, change) for it in now if not _offences(it) <= known]
+
+
+def _sparing_edits(outcome: Outcome, change: Change[Resource]) -> Outcome:
+    muted = outcome.mutes if isinstance(outcome, Problem) else None
+    if not (isinstance(outcome, Problem) and muted and change.before):
+        return outcome
+    if same_value(change.before.at(muted.path).raw, muted.raw):
+        return outcome
+    return replace(
+        outcome, fix=None, message=f"{outcome.message} Do that once this edit is deployed."
+    )
 
 
 def _predecessors(change: Change[Resource], review: Review) -> list[Resource]:

@@ -6,7 +6,18 @@ from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterable
 from dataclasses import dataclass, replace
 
-from bot.model import CRD, Field, Fix, Problem, Resource, Review, Rule, code_list, same_value
+from bot.model import (
+    CRD,
+    Field,
+    Fix,
+    Problem,
+    PulumiResource,
+    Resource,
+    Review,
+    Rule,
+    code_list,
+    same_value,
+)
 from bot.model.report import Finding, Patch
 from bot.model.text import Span, Splice, TextFile, to_edits
 from bot.review.tracing.fixes import Speller
@@ -185,8 +196,12 @@ def _reach(first: _Occurrence, group: list[_Occurrence]) -> str:
     near = (it.resource for it in group if it.resource.target == resource.target)
     others = sorted({it.label for it in near} - {resource.label})
     also = f" The same goes for {code_list(others)}." if others else ""
+    is_whole_program = isinstance(resource, PulumiResource) and not resource.stack.name
     is_obvious = len(targets) == 1 and (
-        resource.target.is_declared or first.span.file.path.startswith(f"{targets[0]}/")
+        is_whole_program
+        or targets[0] == first.span.file.path
+        or resource.target.is_declared
+        or first.span.file.path.startswith(f"{targets[0]}/")
     )
     return also + (
         ""

@@ -8,6 +8,7 @@ from bot.model import Settings
 from bot.readers.contents import BlobStore, Contents
 from bot.readers.helm.images import charts_shipping
 from bot.readers.index import Index
+from bot.readers.pulumi import read_programs
 from bot.readers.scope import Scope
 from bot.readers.targets.comparison import Comparison
 from bot.readers.targets.survey import Survey
@@ -16,6 +17,7 @@ from bot.readers.workshop import Workshop
 from bot.review.broken_files import BrokenFiles
 from bot.review.broken_targets import BrokenTargets
 from bot.review.pairing import pair
+from bot.review.pulumi_pairing import pair_programs
 from bot.tools.options import RenderOptions
 from bot.tools.toolbox import Toolbox
 
@@ -37,13 +39,17 @@ class Gathering:
         }
         self.comparison = comparison = Comparison(Survey(old), Survey(new), changed)
         rendered = [name for name, it in comparison.rendered.items() if it.is_comparable]
-        self.base, self.head = Tree(comparison.base, rendered), Tree(comparison.head, rendered)
+        programs = read_programs(old, new, changed)
+        self.base = Tree(comparison.base, rendered, programs.base.objects)
+        self.head = Tree(comparison.head, rendered, programs.head.objects)
 
         shipped = charts_shipping(new, changed)
         before, after = (
             tree.read(loose, changed, shipped)
             for tree, loose in zip((self.base, self.head), comparison.loose_paths(), strict=True)
         )
+        before.failures |= programs.base.failures
+        after.failures |= programs.head.failures
         self.unreadable_paths = frozenset(after.failures)
         self.broken_files = BrokenFiles(before, after)
         self.broken_targets = BrokenTargets(comparison)
@@ -56,7 +62,7 @@ class Gathering:
             it
             for it in changes
             if not (self.broken_files.may_hide(it) or self.broken_targets.may_hide(it))
-        ]
+        ] + pair_programs(programs)
 
     @cached_property
     def base_tip(self) -> Tree:

@@ -8,7 +8,15 @@ from dataclasses import dataclass, replace
 
 from bot.git.repository import Blob, Revision
 from bot.git.snapshot import Snapshot
-from bot.model import Effect, KubernetesObject, Problem, Resource, Review, same_value
+from bot.model import (
+    Effect,
+    KubernetesObject,
+    Problem,
+    PulumiResource,
+    Resource,
+    Review,
+    same_value,
+)
 from bot.readers.files import decode
 from bot.readers.manifests import read_manifest
 from bot.readers.reading import Unreadable
@@ -34,9 +42,23 @@ class Reverts:
     def soften(self, result: Result) -> Result:
         problem = result.error
         is_refusal = not result.is_condition and result.effect is Effect.REJECTED
-        if problem and is_refusal and self._is_revert(problem):
+        is_programs = problem and isinstance(problem.at.resource, PulumiResource)
+        if problem and (
+            self._restores_a_line(problem)
+            if is_programs
+            else is_refusal and self._is_revert(problem)
+        ):
             return replace(result, outcome=replace(problem, steps=())).as_warning(_NOTE)
         return result
+
+    def _restores_a_line(self, problem: Problem) -> bool:
+        """A program is not followed again at an earlier commit, so its edited line has to tell."""
+        span, in_base = self.place(problem)
+        path, line = span.file.path, span.file.lines(span.line, span.line).split()
+        current = self.review.base.texts([path]).get(path, "")
+        earlier = [it.data.decode(errors="replace") for it in self._revisions(path, 1)]
+        is_in = [line in map(str.split, it.splitlines()) for it in (current, *earlier)]
+        return not in_base and is_in == [False, True]
 
     def _is_revert(self, problem: Problem) -> bool:
         path, change = problem.at.path, self.review.change_of(problem.at.resource)

@@ -11,11 +11,14 @@ new aws.eks.Addon("ebs", {
 });
 ```
 
-**What to do.** Add the input to `ignoreChanges`, or stop setting it. An ignored input is still used
-on creation, but later edits to it do nothing.
+[The table](../rules/pulumi/perpetual_diffs.yaml) has the known cases. Most are counts and sizes
+that an autoscaler in the same program changes.
 
-**Not reported.** An input that is already ignored, or whose options cannot be worked out from the
-file. The EKS add-on row rests on one project's report, and current providers may not show it.
+**What to do.** Add the input to `ignoreChanges`, or do as the finding says. An ignored input is
+still used on creation, but later edits to it do nothing.
+
+**Not reported.** An input that is already ignored, or whose options cannot be worked out.
+The EKS add-on row rests on one project's report, and current providers may not show it.
 
 **Sources.** [ptd#341](https://github.com/posit-dev/ptd/pull/341),
 [ignoreChanges](https://www.pulumi.com/docs/iac/concepts/resources/options/ignorechanges/)
@@ -25,50 +28,61 @@ from collections.abc import Iterator
 from typing import Any
 
 from bot.model import (
-    Change,
     Effect,
+    Field,
     Fix,
     Problem,
     PulumiResource,
-    Review,
     Rule,
     Severity,
+    Side,
     code,
     load_table,
 )
-from rules.pulumi._conditions import holds
+from rules.pulumi._conditions import alike, holds, is_of, mentioning, naming
 
 rule = Rule("perpetual-diff", __doc__, Severity.WARNING, Effect.LOOPS)
 
 
-@rule.on_change(PulumiResource)
-def input_keeps_drifting(change: Change[PulumiResource], _: Review) -> Iterator[Problem]:
-    before, after = change.before, change.after
+@rule.condition(PulumiResource)
+def input_keeps_drifting(resource: PulumiResource, _: Side) -> Iterator[Problem]:
     for row in load_table(__file__, "perpetual_diffs.yaml"):
-        if not (after and after.type == row["type"] and _drifts(after, row)):
-            continue
-        if before and _drifts(before, row):
-            continue
-        path = row["input"]
-        field, name = after.at(path), code(path)
-        message = (
-            f"Every `pulumi preview` may show a change to {name} of {code(after.label)}, "
-            f"because {row['why']}."
-        )
-        # Ignoring the input now would cancel the very edit that this change makes to it.
-        if before and before.at(path).raw != field.raw:
-            yield Problem(
-                field, f"{message} Once this edit is deployed, add it to `ignoreChanges`."
+        if is_of(resource, row["type"]) and (cause := _cause(resource, row)):
+            field = resource.at(row["input"])
+            advice, fix = _remedy(resource, field, row.get("fix"))
+            message = (
+                f"Every `pulumi preview` may show a change to {code(field.name)} of "
+                f"{code(resource.label)}, because {row['why']}. {advice}"
             )
-        else:
-            fix = Fix(f"Add {name} to `ignoreChanges`", after.options["ignoreChanges"].append(path))
-            advice = "Add it to `ignoreChanges`. That also mutes later edits to it."
-            yield Problem(field, f"{message} {advice}", fix=fix)
+            yield Problem(
+                field, message, fix=fix, cause=cause, mutes=None if "fix" in row else field
+            )
 
 
-def _drifts(resource: PulumiResource, row: dict[str, Any]) -> bool:
-    return (
-        resource.at(row["input"]).is_written
-        and holds(row.get("when", {}), resource) is True
-        and not resource.may_ignore(row["input"])
-    )
+def _cause(resource: PulumiResource, row: dict[str, Any]) -> Field | None:
+    """What makes the row true, if it is."""
+    field = resource.at(row["input"])
+    if resource.is_lookup or not (field.is_written or row.get("even-unset")):
+        return None
+    if resource.may_ignore(row["input"]) or not holds(row.get("when", {}), resource):
+        return None
+    if "named-by" in row:
+        return next(naming(resource, row["named-by"]), None)
+    if "mentioned" in row:
+        return next(mentioning(resource, row["mentioned"]), None)
+    has_company = "alone-with" in row and any(alike(resource, row["type"], row["alone-with"]))
+    return None if has_company else field
+
+
+def _remedy(resource: PulumiResource, field: Field, how: Any) -> tuple[str, Fix]:
+    name = code(field.name)
+    match how:
+        case "omit":
+            return "Leave it out.", Fix(f"Remove {name}", field.remove())
+        case {"rename": other}:
+            return f"Use {code(other)}.", Fix(f"Use {code(other)}", field.rename(other))
+        case {"append": item}:
+            return f"Add {code(item)}.", Fix(f"Add {code(item)}", field.append(item))
+    edit = resource.options["ignoreChanges"].append(field.name)
+    advice = "Add it to `ignoreChanges`, which also mutes later edits to it."
+    return advice, Fix(f"Add {name} to `ignoreChanges`", edit)

@@ -1,15 +1,24 @@
-# Inputs that drift. `when` holds tests on the same resource, as _conditions.py describes them.
-- type: aws:eks:Addon
-  input: serviceAccountRoleArn
-  why: the provider is reported not to read the role back
-  source: https://github.com/posit-dev/ptd/pull/341
-- type: gcp:container:NodePool
-  input: nodeCount
-  when: {autoscaling: set, ignoreNodeCountChanges: unset}
-  why: the autoscaler changes the count, and each update sets it back
-  source: https://github.com/pulumi/pulumi-gcp/blob/master/sdk/python/pulumi_gcp/container/node_pool.py
-- type: gcp:container:NodePool
-  input: version
-  when: {management.autoUpgrade: true}
-  why: GKE upgrades the pool by itself, and each update asks for the old version
-  source: https://github.com/pulumi/pulumi-gcp/blob/master/sdk/python/pulumi_gcp/container/node_pool.py
+# Inputs that drift, a row a line. docs/pulumi.md explains the keys. A `source` such as
+# aws/ecs/service is that module's documentation in the provider's Python SDK.
+- {type: "aws:eks:Addon", input: serviceAccountRoleArn, why: the provider is reported not to read the role back, source: "posit-dev/ptd#341"}
+- {type: "aws:ecs:Service", input: desiredCount, named-by: {type: "aws:appautoscaling:Target", in: resourceId}, why: "autoscaling changes the count, and each update sets it back", source: aws/ecs/service}
+- {type: "aws:eks:NodeGroup", input: scalingConfig.desiredSize, mentioned: cluster-autoscaler, why: "the cluster autoscaler changes the size, and each update sets it back", source: aws/eks/node_group}
+- {type: "aws:autoscaling:Group", input: desiredCapacity, named-by: {type: "aws:autoscaling:Policy", in: autoscalingGroupName}, why: "a scaling policy changes the capacity, and each update sets it back", source: "terraform-aws-modules/terraform-aws-autoscaling#72"}
+- {type: "aws:dynamodb:Table", input: readCapacity, named-by: {type: "aws:appautoscaling:Target", in: resourceId, when: {scalableDimension: "dynamodb:table:ReadCapacityUnits"}}, why: "autoscaling changes the capacity, and each update sets it back", source: aws/dynamodb/table}
+- {type: "aws:dynamodb:Table", input: writeCapacity, named-by: {type: "aws:appautoscaling:Target", in: resourceId, when: {scalableDimension: "dynamodb:table:WriteCapacityUnits"}}, why: "autoscaling changes the capacity, and each update sets it back", source: aws/dynamodb/table}
+- {type: "aws:dynamodb:Table", input: replicas, even-unset: true, named-by: {type: "aws:dynamodb:TableReplica", in: globalTableArn}, why: "a TableReplica adds a replica that the table does not list, and each update removes it", source: aws/dynamodb/table_replica}
+- {type: "aws:ec2:Instance", input: securityGroups, when: {securityGroups: {id-of: "aws:ec2:SecurityGroup", matches: "sg-[0-9a-f]+"}}, fix: {rename: vpcSecurityGroupIds}, why: "it takes names and is given ids, so each update replaces the instance", source: "pulumi/pulumi-aws#988"}
+- {type: "aws:ec2:Route", input: gatewayId, when: {gatewayId: {id-of: "aws:ec2:NatGateway", matches: "nat-[0-9a-f]+"}}, fix: {rename: natGatewayId}, why: AWS reads a NAT gateway back under another name, source: aws/ec2/route}
+- {type: "aws:rds:Cluster", input: availabilityZones, when: {availabilityZones: {fewer-than: 3}}, why: "RDS fills the list up to three zones, and the difference replaces the cluster", source: aws/rds/cluster}
+- {type: "aws:rds:Cluster", input: replicationSourceIdentifier, even-unset: true, when: {globalClusterIdentifier: set, masterUsername: unset, snapshotIdentifier: unset, replicationSourceIdentifier: unset}, why: RDS sets it on the secondary of a global cluster, source: aws/rds/cluster}
+- {type: "aws:elasticache:ReplicationGroup", input: numCacheClusters, named-by: {type: "aws:elasticache:Cluster", in: replicationGroupId}, why: "a Cluster joins the group, and each update removes a member again", source: aws/elasticache/replication_group}
+- {type: "aws:elasticache:UserGroup", input: userIds, named-by: {type: "aws:elasticache:UserGroupAssociation", in: userGroupId}, why: "an association adds a user, and each update removes it again", source: aws/elasticache/user_group_association}
+- {type: "aws:secretsmanager:SecretVersion", input: versionStages, when: {versionStages: {lacks: AWSCURRENT}}, alone-with: [secretId], fix: {append: AWSCURRENT}, why: AWS gives a secret's only version the stage AWSCURRENT, source: aws/secretsmanager/secret_version}
+- {type: "gcp:container:NodePool", input: nodeCount, when: {autoscaling: set, ignoreNodeCountChanges: not-true}, why: "the autoscaler changes the count, and each update sets it back", source: gcp/container/node_pool}
+- {type: "gcp:container:NodePool", input: version, when: {management.autoUpgrade: true}, why: "GKE upgrades the pool by itself, and each update asks for the old version", source: gcp/container/node_pool}
+- {type: "gcp:compute:*InstanceGroupManager", input: targetSize, named-by: {type: "gcp:compute:*Autoscaler", in: target}, why: "the autoscaler changes the size, and each update sets it back", source: gcp/compute/instance_group_manager}
+- {type: "gcp:compute:Instance", input: attachedDisks, even-unset: true, named-by: {type: "gcp:compute:AttachedDisk", in: instance}, why: "an AttachedDisk adds a disk that the instance does not list, and each update detaches it", source: gcp/compute/attached_disk}
+- {type: "gcp:sql:DatabaseInstance", input: settings.diskSize, when: {settings.diskAutoresize: not-false}, why: "the disk grows by itself, and asking for the old size can replace the instance", source: gcp/sql/_inputs}
+- {type: "azure:containerservice:KubernetesCluster", input: defaultNodePool.nodeCount, when: {defaultNodePool.autoScalingEnabled|defaultNodePool.enableAutoScaling: true}, why: "the autoscaler changes the count, and each update sets it back", source: azure/containerservice/_inputs}
+- {type: "azure:postgresql:FlexibleServer", input: zone, when: {highAvailability: set}, why: "a failover moves the server to its standby's zone, and each update moves it back", source: azure/postgresql/flexible_server}
+- {type: ["kubernetes:apps/v1:Deployment", "kubernetes:apps/v1:StatefulSet"], input: spec.replicas, named-by: {type: "kubernetes:autoscaling/*:HorizontalPodAutoscaler", in: spec.scaleTargetRef.name}, fix: omit, why: "an autoscaler changes the count, so an update sets it back or fails on a field conflict", source: "pulumi/pulumi-kubernetes#2491"}

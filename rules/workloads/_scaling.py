@@ -7,7 +7,10 @@ from bot.model import Field, KubernetesObject
 
 
 def applies_replicas(workload: KubernetesObject) -> bool:
-    """False where Argo CD is told to leave the live count alone."""
+    """False where Argo CD or Pulumi is told to leave the live count alone."""
+    declared = workload.provenance.declared_by
+    if declared and declared.may_ignore("spec.replicas"):
+        return False
     patterns = workload.target.applier.leaves_replicas_of
     return not any(
         fnmatchcase(workload.kind, kind) and fnmatchcase(workload.name, name)

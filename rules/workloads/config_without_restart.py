@@ -52,6 +52,9 @@ def pods_keep_old_value(change: Change[KubernetesObject], review: Review) -> Ite
     before, after = change.before, change.after
     if not (before and after) or before.at("immutable").value is True or after.is_never_updated:
         return
+    if after.provenance.declared_by:
+        # Pulumi replaces it, and with it the pods that refer to it.
+        return
     old, new = entries_of(before), entries_of(after)
     keys = [it for it in new | old if _differs(old.get(it), new.get(it))]
     stale = {}

@@ -12,7 +12,8 @@ the autoscaler has scaled, its upgrades fail on a field conflict.
 **What to do.** Leave `replicas` out, and put the least count in the autoscaler.
 
 **Not reported.** A pair that base already had, an autoscaler whose only possible count is that of
-`replicas`, and an Argo CD Application that ignores the field and has `RespectIgnoreDifferences`.
+`replicas`, and an Argo CD Application that ignores the field and has `RespectIgnoreDifferences`. In
+a Pulumi program it is a `perpetual-diff`.
 
 **Sources.** [Kubernetes: migrating to autoscaling](https://kubernetes.io/docs/tasks/run-application/horizontal-pod-autoscale/#migrating-deployments-and-statefulsets-to-horizontal-autoscaling)
 """
@@ -29,6 +30,8 @@ rule = Rule("replicas-fight-autoscaler", __doc__, Severity.WARNING, Effect.LOOPS
 @rule.condition(KubernetesObject, *SCALED, beside=AUTOSCALERS)
 def both_set_the_count(workload: KubernetesObject, side: Side) -> Iterator[Problem]:
     replicas = workload.at("spec.replicas")
+    if workload.provenance.declared_by:
+        return
     # An autoscaler leaves a workload alone that is scaled to zero.
     if not (
         replicas.value and applies_replicas(workload) and (scaler := autoscaler_of(workload, side))

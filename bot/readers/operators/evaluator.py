@@ -1,19 +1,45 @@
 """Finds the literals that are objects, and what other code may still do to them."""
 
+from collections import deque
+
 from bot.readers.operators.front import Front
 from bot.readers.programs import syntax
-from bot.readers.programs.evaluator import Evaluator
+from bot.readers.programs.evaluator import Aim, Evaluator
 from bot.readers.programs.language import Arguments
 from bot.readers.programs.syntax import Bracketed, Call, Expr, Member, Name
-from bot.readers.programs.values import Scalar, Series, Slot, Struct, Value, member
-from bot.readers.programs.variables import Variables
+from bot.readers.programs.values import (
+    UNKNOWN,
+    Scalar,
+    Series,
+    Slot,
+    Struct,
+    Symbol,
+    Value,
+    as_slots,
+    member,
+)
+from bot.readers.programs.variables import Closure, Variables
+
+_MAX_STEPS = 2_000_000
+_MAX_CALL_DEPTH = 4
+_MAX_FOLLOWED_CHARS = 2_000
+_MAX_FOLLOWED_CALLS = 2_000
 
 
 class ObjectFinder(Evaluator):
+    """Walks each function once with unknown arguments, and every branch and loop of it once.
+
+    A call to a small function of the same file is also followed, for its result alone.
+    """
+
     def __init__(self, front: Front) -> None:
-        super().__init__(front)
+        super().__init__(front, _MAX_STEPS)
         self._front = front
         self._objects: list[Struct] = []
+        self._unwalked: deque[Closure] = deque()
+        self._names: set[str | None] = set()
+        self._depth = 0
+        self._calls_left = _MAX_FOLLOWED_CALLS
         self.assigned: set[str] = set()
         """The fields that the file sets anywhere outside a literal, folded."""
         self.handed_out: set[Bracketed] = set()
@@ -21,7 +47,13 @@ class ObjectFinder(Evaluator):
 
     def find(self, program: Expr) -> list[Struct]:
         """A StatefulSet's claim template is no object of its own."""
-        self.run(program)
+        self.value(program, top := Variables(is_block=False))
+        for name in list(top.values):
+            top.get(name)  # A package's variables are worked out when they are read.
+        # A body runs after the code around it, so it sees names that are defined below it.
+        while self._unwalked:
+            with self.memory.apart():
+                self.follow(self._unwalked.popleft(), None)
         renamed = self._front.renamed_fields()
         self.assigned |= {folded(new) for old, new in renamed if folded(old) in self.assigned}
         templates = (member(member(it, "spec"), "volumeClaimTemplates") for it in self._objects)
@@ -29,42 +61,62 @@ class ObjectFinder(Evaluator):
         inner = {it.literal for it in claims if isinstance(it, Struct)}
         return [it for it in self._objects if it.literal not in inner]
 
-    def _value(self, expr: Expr, variables: Variables) -> Value:
-        value = super()._value(expr, variables)
+    def value(self, expr: Expr, scope: Variables) -> Value:
+        value = super().value(expr, scope)
         if isinstance(expr, syntax.Record) and expr.type and isinstance(value, Struct):
-            value = self._front.as_json(value, self._value(expr.type, variables))
+            value = self._front.as_json(value, self.value(expr.type, scope))
         is_new = isinstance(expr, syntax.Record) or (
             isinstance(value, Struct) and isinstance(expr, Call) and value.literal is expr.arguments
         )
-        if is_new and isinstance(value, Struct) and _is_object(value) and not self._results:
+        if is_new and isinstance(value, Struct) and _is_object(value) and not self._depth:
             self._objects.append(value)
         return value
 
-    def _assign(self, target: Expr, slot: Slot, variables: Variables) -> None:
-        if isinstance(target, Name):
-            super()._assign(target, slot, variables)
-        elif isinstance(target, Member) and target.key:
-            self.assigned.add(folded(target.key))
-        elif isinstance(target, Member):
-            self._hand_out(target.owner, variables)
+    def decide(self, condition: Value) -> bool | None:
+        return None
 
-    def _apply_side_effects(self, call: Call, arguments: Arguments, variables: Variables) -> None:
-        callee = call.callee
-        name = (
-            callee.key
-            if isinstance(callee, Member)
-            else callee.name
-            if isinstance(callee, Name)
-            else None
-        )
-        if self._front.may_change_arguments(name or "") and not self._defines(
-            name or "", variables
+    def items_of(self, value: Value, written: Expr) -> tuple[Slot, ...]:
+        return as_slots(UNKNOWN, written.span)
+
+    def defined(self, closure: Closure) -> None:
+        self._names.add(closure.function.name)
+        if not self._depth:
+            self._unwalked.append(closure)
+
+    def assign_member(self, target: Member, slot: Slot, scope: Variables) -> None:
+        if target.key:
+            self.assigned.add(folded(target.key))
+        else:
+            self._hand_out(target.owner, scope)
+
+    def invoke(self, aim: Aim, call: Call, arguments: Arguments, scope: Variables) -> Value:
+        callee = aim.callee
+        if isinstance(callee, Symbol) and (
+            found := self._front.library_call(callee, call, arguments)
         ):
+            return found
+        name = aim.method or (call.callee.name if isinstance(call.callee, Name) else "")
+        if self._front.may_change_arguments(name) and name not in self._names:
             for item in call.arguments.items:
-                self._hand_out(item.value, variables)
+                self._hand_out(item.value, scope)
+        return self._result(callee, arguments) if isinstance(callee, Closure) else UNKNOWN
+
+    def _result(self, closure: Closure, arguments: Arguments) -> Value:
+        span = closure.function.span
+        is_small = span.end - span.start <= _MAX_FOLLOWED_CHARS
+        if not (is_small and self._calls_left and self._depth < _MAX_CALL_DEPTH):
+            return UNKNOWN
+        self._calls_left -= 1
+        self._depth += 1
+        with self.memory.apart():
+            result = self.follow(closure, arguments)
+        self._depth -= 1
+        return result
 
     def _hand_out(self, place: Expr, variables: Variables) -> None:
-        if isinstance(place, Member) and place.key not in (None, "Object"):
+        if isinstance(place, syntax.Pointer):
+            self._hand_out(place.target, variables)
+        elif isinstance(place, Member) and place.key not in (None, "Object"):
             self.assigned.add(folded(place.key or ""))
         elif isinstance(place, Member):
             self._hand_out(place.owner, variables)

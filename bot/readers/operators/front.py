@@ -10,9 +10,9 @@ from typing import ClassVar
 from bot.model import api_lives
 from bot.model.text import Span, Splice, TextFile
 from bot.readers.contents import Contents
-from bot.readers.programs.language import Dialect
-from bot.readers.programs.syntax import Bracketed
-from bot.readers.programs.values import Scalar, Slot, Struct, Value, as_struct, overlay
+from bot.readers.programs.language import Arguments, Dialect
+from bot.readers.programs.syntax import Bracketed, Call
+from bot.readers.programs.values import Scalar, Slot, Struct, Symbol, Value, as_struct, overlay
 
 
 class Front(Dialect):
@@ -23,6 +23,10 @@ class Front(Dialect):
 
     def __init__(self, file: TextFile, contents: Contents) -> None:
         self.file, self.contents = file, contents
+
+    @abstractmethod
+    def library_call(self, callee: Symbol, call: Call, arguments: Arguments) -> Value | None:
+        """The result of a function that the file does not define, where it is known."""
 
     @abstractmethod
     def as_json(self, struct: Struct, type_: Value) -> Struct:

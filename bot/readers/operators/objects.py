@@ -15,16 +15,10 @@ from bot.model.text import Span, Splice
 from bot.readers.operators import may_be_operator
 from bot.readers.operators.evaluator import ObjectFinder, folded
 from bot.readers.operators.front import Front
+from bot.readers.programs.data import DataWriter, slots_along
+from bot.readers.programs.evaluator import OutOfSteps
 from bot.readers.programs.syntax import Literal
-from bot.readers.programs.values import (
-    DataWriter,
-    Perhaps,
-    Series,
-    Slot,
-    Struct,
-    Value,
-    slots_along,
-)
+from bot.readers.programs.values import Perhaps, Series, Slot, Struct, Value
 from bot.readers.reading import Unreadable, Unsupported
 from bot.readers.scope import folder_of, folders_above, join
 
@@ -39,6 +33,8 @@ def read_objects(front: Front) -> list[KubernetesObject]:
         bodies = [_Body(finder).of(it, (), False) for it in structs]
     except RecursionError:
         raise Unsupported("its code is nested too deeply") from None
+    except OutOfSteps:
+        raise Unsupported("its code takes too many steps to follow") from None
     except Unreadable as error:
         # The compiler judges syntax, and may know more of it than the grammar here.
         raise Unsupported(error.reason, error.at) from None
@@ -89,7 +85,7 @@ class _Body:
     """An object's data, in which whatever later code can set is unknown."""
 
     def __init__(self, finder: ObjectFinder) -> None:
-        self._finder, self._writer = finder, DataWriter(str)
+        self._finder, self._writer = finder, DataWriter()
 
     def of(self, value: Value, above: Address, is_open: bool) -> Any:
         if isinstance(value, Perhaps):

@@ -1,18 +1,20 @@
-"""Works out what it can of a lowered file, and collects its resource constructors.
+"""Works out what it can of lowered code. A subclass decides what a call does."""
 
-Each function is walked once with unknown arguments, whether or not it is called. A call to a small
-function of the same file is also followed, for its result alone.
-"""
-
-from collections import defaultdict, deque
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
+from functools import partial
+from typing import Any
 
 from bot.readers.programs import syntax
-from bot.readers.programs.language import Arguments, Construction, Dialect, Language
-from bot.readers.programs.syntax import Bracketed, Call, Expr, Function, Member, Name
+from bot.readers.programs.flow import Block, Flow, Frame
+from bot.readers.programs.language import Arguments, Dialect
+from bot.readers.programs.operations import added, is_something, operate, truth
+from bot.readers.programs.syntax import Bracketed, Call, Exit, Expr, Function, Member, Name
 from bot.readers.programs.values import (
     NOTHING,
     UNKNOWN,
+    Computed,
     Perhaps,
     Scalar,
     Series,
@@ -22,252 +24,433 @@ from bot.readers.programs.values import (
     Value,
     as_slots,
     as_struct,
+    caused_by,
+    derived,
     either,
-    joined,
     member,
-    opened,
     overlay,
+    possible,
+    unknown,
 )
-from bot.readers.programs.variables import Variables
+from bot.readers.programs.variables import Closure, Deferred, Inherited, Type, Variables
 
-_MAX_CALL_DEPTH = 4
-_MAX_FOLLOWED_CHARS = 2_000
-_MAX_FOLLOWED_CALLS = 2_000
-
-
-@dataclass(frozen=True, eq=False)
-class _Closure(Value):
-    function: Function
-    variables: Variables
+MAX_ROUNDS = 200
+_RESULTS = " results"
 
 
-def find_constructions(program: Expr, language: Language) -> list[Construction]:
-    return Evaluator(language).run(program)
+class OutOfSteps(Exception):
+    pass
 
 
-class Evaluator:
-    def __init__(self, language: Dialect) -> None:
-        self._language = language
-        self._found: list[Construction] = []
-        self._imports: dict[Symbol, str] = {}
-        self._methods: dict[str, dict[str, Slot]] = defaultdict(dict)
-        self._unwalked: deque[_Closure] = deque()
-        self._results: list[list[Value]] = []
-        """What each call that is being followed has returned so far."""
-        self._calls_left = _MAX_FOLLOWED_CALLS
+@dataclass(frozen=True)
+class Aim:
+    """What a call is aimed at."""
 
-    def run(self, program: Expr) -> list[Construction]:
-        self._value(program, Variables())
-        # A body runs after the code around it, so it sees names that are defined below it.
-        while self._unwalked:
-            closure = self._unwalked.popleft()
-            self._value(closure.function.body, self._enter(closure, None))
-        return sorted(self._found, key=lambda made: made.call.span.start)
+    callee: Value
+    receiver: Value | None = None
+    method: str | None = None
 
-    def _value(self, expr: Expr, variables: Variables) -> Value:
-        match expr:
-            case syntax.Literal():
-                return Scalar(expr.value)
-            case Name():
-                return variables.get(expr.name) or Symbol(("", expr.name))
-            case syntax.Import():
-                return Symbol(expr.path)
-            case Member():
-                return member(self._value(expr.owner, variables), expr.key)
-            case Call():
-                return self._call(expr, variables)
-            case syntax.Record():
-                return self._struct(expr, variables)
-            case syntax.Array():
-                return self._series(expr, variables)
-            case Function():
-                return self._define(expr, variables)
-            case syntax.Template() | syntax.Either() | syntax.Fallback():
-                return self._combination(expr, variables)
-        self._run(expr, variables)
-        return UNKNOWN
 
-    def _combination(
-        self, expr: syntax.Template | syntax.Either | syntax.Fallback, variables: Variables
-    ) -> Value:
-        if isinstance(expr, syntax.Either):
-            return either([self._value(option, variables) for option in expr.options])
-        if isinstance(expr, syntax.Template):
-            return _added([self._value(part, variables) for part in expr.parts], expr)
-        first, second = self._value(expr.first, variables), self._value(expr.second, variables)
-        if first == NOTHING:
-            return second
-        return either([first.value if isinstance(first, Perhaps) else first, second])
+class Evaluator(ABC):
+    def __init__(self, dialect: Dialect, steps: int) -> None:
+        self.dialect = dialect
+        self.flow = Flow()
+        self.memory = self.flow.memory
+        self.steps_left = steps
+        self.reasons: list[Value] = []
+        """The known conditions that the code which runs now lies under."""
+        self.guards = 0
+        """How many `try` blocks it lies in."""
+        self._gathered: list[Series | Struct] = []
+        self._types: dict[tuple[Variables, str], Type] = {}
+        self._handlers: dict[type, Callable[[Any, Variables], Value]] = {
+            form: getattr(self, f"_on_{form.__name__.lower()}")
+            for form in [*Expr.__subclasses__(), *Bracketed.__subclasses__()]
+            if form not in (Bracketed, syntax.Pattern)
+        }
 
-    def _run(self, statement: Expr, variables: Variables) -> None:
-        match statement:
-            case syntax.Steps():
-                # Functions can be called from above their definition.
-                for part in sorted(
-                    statement.statements, key=lambda it: not isinstance(it, Function)
-                ):
-                    self._value(part, variables)
-            case syntax.Other():
-                for part in statement.parts:
-                    self._value(part, variables)
-            case syntax.Assign():
-                self._declare(statement, variables)
-            case syntax.Branches():
-                branches = [Variables(variables) for _ in statement.blocks]
-                for block, branch in zip(statement.blocks, branches, strict=True):
-                    self._value(block, branch)
-                variables.join(branches)
-            case syntax.Leave():
-                result = statement.value and self._value(statement.value, variables)
-                if result and self._results and not variables.has_left:
-                    self._results[-1].append(result)
-                variables.has_left = True
+    @abstractmethod
+    def invoke(self, aim: Aim, call: Call, arguments: Arguments, scope: Variables) -> Value:
+        pass
 
-    def _declare(self, statement: syntax.Assign, variables: Variables) -> None:
-        value, target = self._value(statement.value, variables), statement.target
-        if isinstance(target, Name) and statement.declares:
-            variables.declared.add(target.name)
-        if isinstance(target, Name) and isinstance(value, Symbol) and variables.outer is None:
-            self._imports.setdefault(value, target.name)
-        self._assign(target, Slot(value, statement.span), variables)
+    @abstractmethod
+    def defined(self, closure: Closure) -> None:
+        """Hears of each function as its definition is reached."""
 
-    def _assign(self, target: Expr, slot: Slot, variables: Variables) -> None:
-        if isinstance(target, Name):
-            variables.values[target.name] = slot.value
-        elif isinstance(target, Member) and _is_variable_path(target.owner):
-            owner = self._value(target.owner, variables)
-            if isinstance(owner, Symbol):
-                return
-            if target.key is None:
-                updated = opened(owner, slot.span)
-            else:
-                entry = {target.key: replace(slot, is_identifier=target.is_identifier)}
-                updated = replace(as_struct(owner), slots=as_struct(owner).slots | entry)
-            self._assign(target.owner, replace(slot, value=updated), variables)
+    def value(self, expr: Expr, scope: Variables) -> Value:
+        self.steps_left -= 1
+        if self.steps_left < 0:
+            raise OutOfSteps
+        return self._handlers[type(expr)](expr, scope)
 
-    def _struct(self, literal: Bracketed, variables: Variables, named_only: bool = False) -> Struct:
-        struct = Struct()
-        for index, item in enumerate(literal.items):
-            if named_only and item.key is None:
-                continue
-            value = self._value(item.value, variables)
+    def decide(self, condition: Value) -> bool | None:
+        return truth(condition, self.dialect)
+
+    def member(self, owner: Value, key: str | None) -> Value:
+        if isinstance(owner, Struct) and isinstance(owner.cls, Type) and key:
+            method = None if key in owner.slots else owner.cls.method(key)
+            return replace(method, receiver=owner) if method else member(owner, key)
+        return member(owner, key)
+
+    # Values
+
+    def _on_literal(self, expr: syntax.Literal, _: Variables) -> Value:
+        return Scalar(expr.value, (expr.span,))
+
+    def _on_name(self, expr: Name, scope: Variables) -> Value:
+        return scope.get(expr.name) or Symbol(("", expr.name))
+
+    def _on_import(self, expr: syntax.Import, _: Variables) -> Value:
+        return Symbol(expr.path)
+
+    def _on_member(self, expr: Member, scope: Variables) -> Value:
+        owner = self.value(expr.owner, scope)
+        if expr.index is None:
+            return self.member(owner, expr.key)
+        index = self.value(expr.index, scope)
+        return caused_by(self.member(owner, _as_key(index)), index)
+
+    def _on_pointer(self, expr: syntax.Pointer, scope: Variables) -> Value:
+        return self.value(expr.target, scope)
+
+    def _on_lazy(self, expr: syntax.Lazy, scope: Variables) -> Value:
+        return self.value(expr.lowered, scope)
+
+    def _on_other(self, expr: syntax.Other, scope: Variables) -> Value:
+        return derived([self.value(it, scope) for it in expr.parts])
+
+    def _on_template(self, expr: syntax.Template, scope: Variables) -> Value:
+        return added([self.value(it, scope) for it in expr.parts], expr.span, self.dialect)
+
+    def _on_operation(self, expr: syntax.Operation, scope: Variables) -> Value:
+        if expr.operator not in ("and", "or", "??"):
+            operands = [self.value(it, scope) for it in expr.operands]
+            return operate(expr.operator, operands, self.dialect)
+        first, second = self.value(expr.operands[0], scope), expr.operands[1]
+        holds = self.decide(first)
+        if first == NOTHING or (expr.operator == "??" and is_something(first)):
+            holds = first != NOTHING
+        if holds is not None:
+            is_settled = holds != (expr.operator == "and")
+            return first if is_settled else caused_by(self.value(second, scope), first)
+        other = possible(self.flow.perhaps(partial(self.value, second, scope)))
+        if expr.operator == "and":
+            return other if self.decide(other) is False else either([other, NOTHING])
+        if isinstance(first, Computed) and isinstance(other, Scalar):
+            return other if other.value is True and expr.operator == "or" else first
+        return either([possible(first), other])
+
+    def _on_record(self, literal: syntax.Record, scope: Variables) -> Value:
+        struct = self._struct(literal, literal.items, scope)
+        struct.is_copied = literal.is_copied
+        return struct
+
+    def _struct(self, literal: Bracketed, items: Iterable[syntax.Item], scope: Variables) -> Struct:
+        struct, places = Struct(), {it: index for index, it in enumerate(literal.items)}
+        for item in items:
+            key = _as_key(self.value(item.index, scope)) if item.index else item.key
+            value = self.value(item.value, scope)
             if item.is_spread:
                 struct = overlay(struct, as_struct(value))
-            elif item.key is None:
-                struct = replace(struct, is_open=True)
+            elif key is None:
+                struct.is_open = True
             else:
-                struct.slots[item.key] = Slot(
-                    value, item.span, (literal, index), item.is_identifier
-                )
-        return replace(struct, literal=literal)
+                home = literal, places[item]
+                struct.slots[key] = Slot(value, item.span, home, item.is_identifier)
+        struct.literal = literal
+        return struct
 
-    def _series(self, literal: Bracketed, variables: Variables) -> Series:
+    def _on_array(self, literal: syntax.Array, scope: Variables) -> Value:
+        return self._arguments(literal, scope).positional
+
+    def _on_results(self, literal: syntax.Results, scope: Variables) -> Value:
+        slots = self._arguments(literal, scope).positional.slots
+        return Struct({str(index): it for index, it in enumerate(slots)}, True, type_name=_RESULTS)
+
+    def _arguments(self, literal: Bracketed, scope: Variables) -> Arguments:
         slots: list[Slot] = []
+        unsure_from = None
         for index, item in enumerate(literal.items):
-            if item.key is None:
-                value = self._value(item.value, variables)
-                written = Slot(value, item.span, (literal, index))
-                slots += as_slots(value, item.span) if item.is_spread else [written]
-        return Series(tuple(slots), literal)
+            if item.key is None and item.is_spread:
+                spread = Series(as_slots(self.value(item.value, scope), item.span))
+                if unsure_from is None and not spread.is_exact:
+                    unsure_from = len(slots)
+                slots += spread.slots
+            elif item.key is None:
+                slots.append(Slot(self.value(item.value, scope), item.span, (literal, index)))
+        named = [it for it in literal.items if it.key is not None]
+        struct = self._struct(literal, named, scope) if named else Struct(literal=literal)
+        return Arguments(Series(tuple(slots), literal), struct, unsure_from)
 
-    def _define(self, function: Function, variables: Variables) -> Value:
-        closure = _Closure(function, variables)
-        if not self._results:
-            self._unwalked.append(closure)
-        if function.name and function.owner:
-            self._methods[function.owner][function.name] = Slot(closure, function.span)
+    def _on_gather(self, expr: syntax.Gather, scope: Variables) -> Value:
+        self._gathered.append(Struct() if expr.is_map else Series())
+        try:
+            self.value(expr.body, Variables(scope))
+            return self._gathered[-1]
+        finally:
+            self._gathered.pop()
+
+    def _on_yield(self, expr: syntax.Yield, scope: Variables) -> Value:
+        key = _as_key(self.value(expr.key, scope)) if expr.key else None
+        slot = Slot(self.value(expr.value, scope), expr.value.span, is_identifier=False)
+        for holder in self._gathered[-1:]:
+            if isinstance(holder, Struct):
+                self.memory.set(holder, key, slot)
+            else:
+                self.memory.add(holder, [slot])
+        return UNKNOWN
+
+    # Assignments
+
+    def _on_assign(self, expr: syntax.Assign, scope: Variables) -> Value:
+        if expr.is_deferred:
+            value: Value = Deferred(partial(self.value, expr.value, scope))
+            self.assign(expr.target, Slot(value, expr.span), self.home(scope), declares=True)
+            return UNKNOWN
+        value = self.value(expr.value, scope)
+        if isinstance(value, Struct) and value.is_copied and isinstance(expr.value, Name | Member):
+            value = value.state()
+        self.assign(expr.target, Slot(value, expr.span), scope, expr.declares)
+        return value
+
+    def home(self, scope: Variables) -> Variables:
+        """Where a declaration puts its name."""
+        return scope
+
+    def assign(self, target: Expr, slot: Slot, scope: Variables, declares: bool = False) -> None:
+        if isinstance(target, Name):
+            holder = scope if declares else self._holder_for(target.name, scope)
+            self.memory.touch(holder)
+            holder.values[target.name] = slot.value
+        elif isinstance(target, syntax.Pattern):
+            whole = slot.value
+            if target.is_results and not (
+                isinstance(whole, Struct) and whole.type_name == _RESULTS
+            ):
+                whole = Struct({"0": slot}, is_open=True)
+            for part in target.parts:
+                value = self._part(whole, part, scope)
+                self.assign(part.target, Slot(value, slot.span), scope, declares)
+        elif isinstance(target, Member):
+            self.assign_member(target, slot, scope)
+
+    def assign_member(self, target: Member, slot: Slot, scope: Variables) -> None:
+        owner = possible(self.value(target.owner, scope))
+        key = _as_key(self.value(target.index, scope)) if target.index else target.key
+        if owner == NOTHING or isinstance(owner, Computed):
+            term = target.owner.span.text if isinstance(owner, Computed) else ""
+            owner = Struct(is_open=bool(term), term=term)
+            self.assign(target.owner, Slot(owner, slot.span), scope)
+        if isinstance(owner, Struct):
+            self.memory.set(owner, key, replace(slot, is_identifier=target.is_identifier))
+        elif isinstance(owner, Series):
+            self.memory.blur(owner, slot.span)
+
+    def _holder_for(self, name: str, scope: Variables) -> Variables:
+        function = scope.function
+        if not self.dialect.assigns_locally or name in function.outer_names:
+            return scope.holder_of(name) or function
+        holder = scope.holder_of(name)
+        return holder if holder and holder.is_block and holder.function is function else function
+
+    def _part(self, whole: Value, part: syntax.Part, scope: Variables) -> Value:
+        value = self.member(whole, None if part.key is None else str(part.key))
+        return self._or_default(value, part.default, scope)
+
+    def _or_default(self, value: Value, default: Expr | None, scope: Variables) -> Value:
+        if default and isinstance(value, Perhaps):
+            return either([value.value, self.value(default, scope)])
+        return self.value(default, scope) if default and value == NOTHING else value
+
+    def _on_outer(self, expr: syntax.Outer, scope: Variables) -> Value:
+        scope.function.outer_names |= set(expr.names)
+        return UNKNOWN
+
+    def _on_include(self, expr: syntax.Include, scope: Variables) -> Value:
+        return UNKNOWN
+
+    # Control
+
+    def _on_steps(self, expr: syntax.Steps, scope: Variables) -> Value:
+        self.flow.in_order([partial(self.value, it, scope) for it in expr.statements])
+        return UNKNOWN
+
+    def _on_branches(self, expr: syntax.Branches, scope: Variables) -> Value:
+        blocks = [partial(self.value, it, Variables(scope)) for it in expr.blocks]
+        return blocks[0]() if len(blocks) == 1 else self.flow.one_of(blocks)
+
+    def _on_if(self, expr: syntax.If, scope: Variables) -> Value:
+        condition = self.value(expr.condition, scope)
+        blocks = [partial(self.value, it, scope) for it in (expr.then, expr.otherwise)]
+        if (holds := self.decide(condition)) is None:
+            return self.flow.one_of(blocks)
+        self.reasons.append(condition)
+        try:
+            return caused_by(blocks[not holds](), condition)
+        finally:
+            self.reasons.pop()
+
+    def _on_loop(self, expr: syntax.Loop, scope: Variables) -> Value:
+        def body(item: Slot) -> Value:
+            inner = Variables(scope)
+            self.assign(expr.target, item, inner, declares=True)
+            return self.value(expr.body, inner)
+
+        items = self.value(expr.items, scope)
+        if expr.is_switch and isinstance(items, Series):
+            return self.flow.until(Exit.BREAK, partial(body, items.slots[0]))
+        self.for_each(self.items_of(items, expr.items), body)
+        return UNKNOWN
+
+    def items_of(self, value: Value, written: Expr) -> tuple[Slot, ...]:
+        if isinstance(possible(value), Struct) or value == NOTHING:
+            struct = as_struct(value)
+            keys = [(Scalar(key, (it.span,)), it) for key, it in struct.slots.items()]
+            known = [
+                Slot(Perhaps(key) if isinstance(it.value, Perhaps) else key, it.span)
+                for key, it in keys
+            ]
+            return (*known, *as_slots(UNKNOWN if struct.is_open else NOTHING, written.span))
+        items = as_slots(value, written.span)
+        return items if len(items) <= MAX_ROUNDS else as_slots(UNKNOWN, written.span)
+
+    def for_each(self, items: Iterable[Slot], body: Callable[[Slot], Value]) -> None:
+        def round_(item: Slot) -> Block:
+            block = partial(body, replace(item, value=possible(item.value)))
+            return partial(self.flow.perhaps, block) if isinstance(item.value, Perhaps) else block
+
+        self.flow.repeat(map(round_, items))
+
+    def _on_while(self, expr: syntax.While, scope: Variables) -> Value:
+        def rounds() -> Iterator[Block]:
+            holds = None
+            for _ in range(MAX_ROUNDS if expr.counters else 0):
+                if not (holds := self.decide(self.value(expr.condition, scope))):
+                    break
+                yield partial(self.value, expr.body, scope)
+                self.value(expr.step, scope)
+            if holds is not False:
+                for name in expr.counters:
+                    self.assign(Name(expr.span, name), Slot(unknown(name), expr.span), scope)
+                self.value(expr.condition, scope)
+                yield partial(self.flow.perhaps, partial(self.value, expr.body, scope))
+
+        self.flow.repeat(rounds())
+        return UNKNOWN
+
+    def _on_try(self, expr: syntax.Try, scope: Variables) -> Value:
+        self.guards += 1
+        try:
+            self.value(expr.body, scope)
+        finally:
+            self.guards -= 1
+        frame = self.flow.frames[-1]
+        left, frame.left = frame.left, None
+        self.flow.one_of([*(partial(self.value, it, scope) for it in expr.handlers), _nothing])
+        frame.left = None if left is Exit.THROW else left
+        return UNKNOWN
+
+    def _on_leave(self, expr: syntax.Leave, scope: Variables) -> Value:
+        if expr.value:
+            result = self.value(expr.value, scope)
+            self.flow.frames[-1].results.append(caused_by(result, *self.reasons[-1:]))
+        self.flow.leave(Exit.RETURN if expr.value else Exit.THROW)
+        return UNKNOWN
+
+    def _on_jump(self, expr: syntax.Jump, _: Variables) -> Value:
+        self.flow.leave(expr.exit)
+        return UNKNOWN
+
+    # Functions
+
+    def _on_function(self, function: Function, scope: Variables) -> Value:
+        owner = self._type(function.owner, scope) if function.owner else None
+        closure = Closure(function, scope, owner)
+        if function.name and owner:
+            owner.methods[function.name] = closure
         elif function.name:
-            variables.values[function.name] = closure
+            self._declare(function.name, closure, function, scope)
+        self.defined(closure)
         return closure
 
-    def _call(self, call: Call, variables: Variables) -> Value:
-        callee = self._value(call.callee, variables)
-        named = self._struct(call.arguments, variables, named_only=True)
-        arguments = Arguments(self._series(call.arguments, variables), named)
-        if isinstance(callee, Symbol):
-            language = self._language
-            if isinstance(language, Language) and (token := language.token(callee, arguments)):
-                if not self._results:
-                    parts = language.split(call, arguments)
-                    self._found.append(Construction(call, token, *parts, self._imports))
-                return UNKNOWN
-            if result := self._language.library_call(callee, call, arguments):
-                return result
-        result = self._follow(callee, arguments) if isinstance(callee, _Closure) else UNKNOWN
-        self._apply_side_effects(call, arguments, variables)
-        return result
+    def _on_class(self, expr: syntax.Class, scope: Variables) -> Value:
+        cls = self._type(expr.name, scope) if expr.name else Type("", scope)
+        cls.bases = tuple(Deferred(partial(self.value, it, scope)) for it in expr.bases)
+        cls.variables, cls.fields = scope, expr.fields
+        for function in expr.methods:
+            cls.methods[function.name or ""] = closure = Closure(function, scope, cls)
+            self.defined(closure)
+        if expr.name:
+            self._declare(expr.name, cls, expr, scope)
+        return cls
 
-    def _apply_side_effects(self, call: Call, arguments: Arguments, variables: Variables) -> None:
-        """A call may add to the maps and lists that it is given, or that it is a method of."""
-        reached = [item.value for item in call.arguments.items if not item.is_spread]
-        method = call.callee.key if isinstance(call.callee, Member) else None
-        if isinstance(call.callee, Member):
-            reached = [call.callee.owner] if method in _MUTATORS else reached
-        for target in filter(_is_variable_path, reached):
-            value = self._value(target, variables)
-            if (updated := _mutated(value, method, arguments, call)) is not value:
-                self._assign(target, Slot(updated, call.span), variables)
+    def _declare(self, name: str, value: Value, expr: Expr, scope: Variables) -> None:
+        declares = not self.dialect.assigns_locally
+        self.assign(Name(expr.span, name), Slot(value, expr.span), self.home(scope), declares)
 
-    def _defines(self, name: str, variables: Variables) -> bool:
-        is_method = any(name in it for it in self._methods.values())
-        return is_method or isinstance(variables.get(name), _Closure)
+    def _type(self, name: str, scope: Variables) -> Type:
+        return self._types.setdefault((self.home(scope), name), Type(name, scope))
 
-    def _follow(self, closure: _Closure, arguments: Arguments) -> Value:
-        span = closure.function.span
-        is_small = span.end - span.start <= _MAX_FOLLOWED_CHARS
-        if not (is_small and self._calls_left and len(self._results) < _MAX_CALL_DEPTH):
-            return UNKNOWN
-        self._calls_left -= 1
-        self._results.append([])
-        variables = self._enter(closure, arguments)
-        self._value(closure.function.body, variables)
-        results = self._results.pop() + ([] if variables.has_left else [NOTHING])
+    def _on_call(self, call: Call, scope: Variables) -> Value:
+        callee = call.callee
+        if isinstance(callee, Member) and callee.index is None:
+            receiver = self.value(callee.owner, scope)
+            aim = Aim(self.member(receiver, callee.key), receiver, callee.key)
+        else:
+            aim = Aim(self.value(callee, scope))
+        return self.invoke(aim, call, self._arguments(call.arguments, scope), scope)
+
+    def follow(
+        self,
+        closure: Closure,
+        arguments: Arguments | None,
+        call: Call | None = None,
+        caller: Variables | None = None,
+    ) -> Value:
+        """Run a function. Without arguments, each of them is unknown."""
+        function, scope = closure.function, Variables(closure.variables, is_block=False)
+        if function.receiver:
+            receiver = closure.receiver or _unknown_object(closure.owner, function.receiver)
+            scope.values[function.receiver] = receiver
+            if closure.owner:
+                scope.values[syntax.SUPER] = Inherited(receiver, closure.owner)
+        with self.flow.entered(frame := Frame(function, call, caller)):
+            for index, parameter in enumerate(function.parameters):
+                value = self._argument(function, index, arguments, scope)
+                self.assign(parameter.target, Slot(value, function.span), scope, declares=True)
+            self.value(function.body, scope)
+        results = frame.results + ([] if frame.left else [NOTHING])
         return either(results) if results else UNKNOWN
 
-    def _enter(self, closure: _Closure, arguments: Arguments | None) -> Variables:
-        function, variables = closure.function, Variables(closure.variables)
-        if function.receiver:
-            methods = self._methods[function.owner or ""]
-            variables.values[function.receiver] = Struct(dict(methods), is_open=True)
-        for index, parameter in enumerate(function.parameters):
-            is_known = arguments and all(it.is_plain for it in function.parameters[: index + 1])
-            for name in parameter.names:
-                value = _argument(arguments, index, name) if arguments and is_known else UNKNOWN
-                if value == NOTHING and parameter.default:
-                    value = self._value(parameter.default, closure.variables)
-                variables.values[name] = value
-        return variables
+    def _argument(
+        self, function: Function, index: int, arguments: Arguments | None, scope: Variables
+    ) -> Value:
+        parameter = function.parameters[index]
+        if arguments is None:
+            cls = self.value(parameter.type, scope) if parameter.type else None
+            name = parameter.name or f"#{index}"
+            return _unknown_object(cls, name) if isinstance(cls, Type) else unknown(name)
+        if parameter.gathers == "*":
+            return Series(arguments.positional.slots[index:])
+        if parameter.gathers == "**":
+            taken = {it.name for it in function.parameters}
+            rest = {key: it for key, it in arguments.named.slots.items() if key not in taken}
+            return Struct(rest, arguments.named.is_open)
+        if any(it.gathers for it in function.parameters[:index]):
+            index = len(arguments.positional.slots)
+        value = arguments.get(index, parameter.name)
+        if arguments.gives(index, parameter.name) and not self.dialect.nothing_takes_default:
+            return value
+        return self._or_default(value, parameter.default, scope)
 
 
-_MUTATORS = ("append", "push", "extend", "update", "insert", "unshift", "setdefault", "splice")
+def _nothing() -> Value:
+    return NOTHING
 
 
-def _mutated(value: Value, method: str | None, arguments: Arguments, call: Call) -> Value:
-    if isinstance(value, Series) and method in ("append", "push"):
-        return replace(value, slots=(*value.slots, *arguments.positional.slots))
-    if isinstance(value, Series) and method == "extend":
-        return replace(value, slots=(*value.slots, *as_slots(arguments.get(0), call.span)))
-    if isinstance(value, Struct) and method == "update":
-        return overlay(overlay(value, as_struct(arguments.get(0))), arguments.named)
-    return opened(value, call.span)
+def _unknown_object(cls: Type | None, name: str) -> Struct:
+    return Struct(is_open=True, cls=cls, term=name)
 
 
-def _added(parts: list[Value], expr: Expr) -> Value:
-    if any(isinstance(part, Series) for part in parts):
-        return Series(tuple(slot for part in parts for slot in as_slots(part, expr.span)))
-    has_text = any(not isinstance(it, Scalar) or isinstance(it.value, str) for it in parts)
-    return joined(parts) if has_text or not parts else UNKNOWN
-
-
-def _argument(arguments: Arguments, index: int, name: str) -> Value:
-    if any(slot.home is None for slot in arguments.positional.slots[: index + 1]):
-        return UNKNOWN
-    is_positional = index < len(arguments.positional.slots)
-    return arguments.get(index) if is_positional else member(arguments.named, name)
-
-
-def _is_variable_path(expr: Expr) -> bool:
-    """Whether it is a variable or a member of one, which can be evaluated again without harm."""
-    while isinstance(expr, Member):
-        expr = expr.owner
-    return isinstance(expr, Name)
+def _as_key(index: Value) -> str | None:
+    return str(index.value) if isinstance(index, Scalar) and index != NOTHING else None

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from typing import ClassVar
 
 from bot.model.text import Span, Splice, TextFile, spliced
-from bot.readers.programs.syntax import Call, Expr
-from bot.readers.programs.values import NOTHING, Series, Struct, Symbol, Value
+from bot.readers.programs.syntax import Expr
+from bot.readers.programs.values import NOTHING, UNKNOWN, Series, Struct, Value, member
 from bot.readers.reading import Unreadable
 
 
@@ -16,35 +16,39 @@ class Arguments:
 
     positional: Series
     named: Struct
+    unsure_from: int | None = None
+    """The position of a spread of unknown length."""
 
-    def get(self, index: int) -> Value:
-        slots = self.positional.slots
-        return slots[index].value if index < len(slots) else NOTHING
+    def get(self, index: int, name: str = "") -> Value:
+        if name in self.named.slots:
+            return member(self.named, name)
+        if self.unsure_from is not None and index >= self.unsure_from:
+            return UNKNOWN
+        if index < len(self.positional.slots):
+            return self.positional.slots[index].value
+        return UNKNOWN if name and self.named.is_open else NOTHING
 
+    def gives(self, index: int, name: str) -> bool:
+        return index < len(self.positional.slots) or self.get(index, name) is not NOTHING
 
-@dataclass(frozen=True)
-class Construction:
-    """A call to a resource's constructor."""
-
-    call: Call
-    token: str
-    name: Value
-    inputs: Struct
-    options: Struct
-    imports: dict[Symbol, str]
-    """What the file calls each thing that it imports."""
+    @property
+    def values(self) -> list[Value]:
+        return [*self.positional.items, *(it.value for it in self.named.slots.values())]
 
 
 class Dialect(ABC):
     """What the evaluator needs."""
 
+    empty_is_false: ClassVar[bool] = False
+    nothing_is_zero: ClassVar[bool] = False
+    """What was never set equals 0, "" and false."""
+    assigns_locally: ClassVar[bool] = False
+    """An assignment makes a variable of the function, whatever lies outside it."""
+    nothing_takes_default: ClassVar[bool] = False
+
     @abstractmethod
     def lower(self, file: TextFile) -> Expr:
         """Raises Unreadable for a syntax error."""
-
-    @abstractmethod
-    def library_call(self, callee: Symbol, call: Call, arguments: Arguments) -> Value | None:
-        """The result of a built-in or SDK function. A built-in's path starts with ""."""
 
     def still_parses(self, file: TextFile, splices: list[Splice]) -> bool:
         try:
@@ -52,28 +56,3 @@ class Dialect(ABC):
         except Unreadable:
             return False
         return True
-
-
-class Language(Dialect):
-    """What Pulumi's SDK adds."""
-
-    adds_up_options: ClassVar[bool] = False
-    """An option can be given again without undoing the first."""
-    quotes: ClassVar[str] = "\"'"
-    """The characters that can enclose a string, the usual one first."""
-
-    @abstractmethod
-    def token(self, callee: Symbol, arguments: Arguments) -> str | None:
-        """The resource type, if this call constructs one."""
-
-    @abstractmethod
-    def split(self, call: Call, arguments: Arguments) -> tuple[Value, Struct, Struct]:
-        """A constructor's logical name, inputs and options."""
-
-    @abstractmethod
-    def add_option(self, made: Construction, option: str, items: str) -> list[Splice] | None:
-        """Give a constructor a list option, whose `items` are already spelled."""
-
-    def input_name(self, identifier: str) -> str:
-        """Pulumi's name for an input that the code spells in its own style."""
-        return identifier

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable
+from functools import partial, reduce
 from typing import ClassVar
 
 import tree_sitter
@@ -9,11 +10,12 @@ from tree_sitter import Node
 
 from bot.model.text import Span, TextFile
 from bot.readers.programs import syntax
-from bot.readers.programs.syntax import Expr
+from bot.readers.programs.syntax import Expr, Function, Item
 from bot.readers.reading import Unreadable
 
 _NOT_ASCII = re.compile(r"[^\x00-\x7f]")
 _ESCAPE = re.compile(r"\\(.)", re.DOTALL)
+_OPERATORS = {"===": "==", "!==": "!=", "is": "==", "is not": "!=", "&&": "and", "||": "or"}
 _ESCAPED = {"n": "\n", "t": "\t", "r": "\r", "\n": ""}
 
 
@@ -84,7 +86,37 @@ class Lowering:
         return syntax.Literal(self.span(node), None)
 
     def steps(self, node: Node, statements: Iterable[Expr]) -> Expr:
-        return syntax.Steps(self.span(node), tuple(statements))
+        # Functions can be called from above their definition.
+        ordered = sorted(statements, key=lambda it: not (isinstance(it, Function) and it.name))
+        return syntax.Steps(self.span(node), tuple(ordered))
+
+    def lazily(self, node: Node | None, lower: Callable[[Node], Expr] | None = None) -> Expr:
+        if node is None:
+            return syntax.Other(self.file.at(0))
+        return syntax.Lazy(self.span(node), partial(lower or self.lower, node))
+
+    def operation(self, node: Node, operator: str, *operands: Expr) -> Expr:
+        if operator == "+":
+            return syntax.Template(self.span(node), operands)
+        return syntax.Operation(self.span(node), _OPERATORS.get(operator, operator), operands)
+
+    def builtin(self, node: Node, name: str, *arguments: Expr) -> Expr:
+        """A call that stands for a piece of syntax."""
+        span, items = self.span(node), tuple(Item(it.span, it) for it in arguments)
+        return syntax.Call(span, syntax.Import(span, ("", name)), syntax.Bracketed(span, items))
+
+    def choice(self, node: Node, subject: Expr, cases: Iterable[tuple[list[Expr], Expr]]) -> Expr:
+        """A switch. A case without values is the default."""
+        span, listed = self.span(node), list(cases)
+        # The subject is evaluated once, under a name that no program can use.
+        name = syntax.Name(span, " subject")
+        chain = next((body for values, body in listed if not values), self.nothing(node))
+        for values, body in reversed(listed):
+            if tests := [self.operation(node, "==", name, it) for it in values]:
+                test = reduce(lambda one, other: self.operation(node, "or", one, other), tests)
+                chain = syntax.If(span, test, body, chain)
+        # As the one round of a loop, it is what `break` leaves.
+        return syntax.Loop(span, name, syntax.Array(span, (Item(span, subject),)), chain, True)
 
     def branches(self, node: Node, *blocks: Expr) -> Expr:
         return syntax.Branches(self.span(node), blocks)
@@ -103,7 +135,13 @@ class Lowering:
         ]
 
     def subscript(self, node: Node, owner: Expr, index: Expr) -> Expr:
-        return syntax.Member(self.span(node), owner, literal_key(index), is_identifier=False)
+        key = literal_key(index)
+        return syntax.Member(self.span(node), owner, key, False, index if key is None else None)
+
+    def entry(self, node: Node, key: Expr, value: Expr) -> Item:
+        """One of a map, whose key may be computed."""
+        known = literal_key(key)
+        return Item(self.span(node), value, known, False, index=key if known is None else None)
 
     def number(self, node: Node) -> Expr:
         for convert in (lambda text: int(text, 0), float):
@@ -112,6 +150,12 @@ class Lowering:
             except ValueError:
                 continue
         return self.unknown(node)
+
+    def on_break_statement(self, node: Node) -> Expr:
+        return syntax.Jump(self.span(node), syntax.Exit.BREAK)
+
+    def on_continue_statement(self, node: Node) -> Expr:
+        return syntax.Jump(self.span(node), syntax.Exit.CONTINUE)
 
     def on_identifier(self, node: Node) -> Expr:
         return syntax.Name(self.span(node), self.text(node))

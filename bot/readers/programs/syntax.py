@@ -1,9 +1,14 @@
 """The forms that every language is lowered to. Statements are expressions without a value."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from enum import Enum, auto
+from functools import cached_property
 
 from bot.model.text import Span
 from bot.readers.brackets import Brackets
+
+CONSTRUCTOR, SUPER, DEFAULT_EXPORT = "constructor", "super", "default"
 
 
 @dataclass(frozen=True, eq=False)
@@ -13,9 +18,20 @@ class Expr:
 
 @dataclass(frozen=True, eq=False)
 class Other(Expr):
-    """Anything not understood. Its parts are still searched for constructors."""
+    """Anything not understood. Its parts are still evaluated."""
 
     parts: tuple[Expr, ...] = ()
+
+
+@dataclass(frozen=True, eq=False)
+class Lazy(Expr):
+    """Code that is lowered only if it is reached, as most of a large program never is."""
+
+    lower: Callable[[], Expr]
+
+    @cached_property
+    def lowered(self) -> Expr:
+        return self.lower()
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,24 +53,47 @@ class Name(Expr):
 
 @dataclass(frozen=True, eq=False)
 class Import(Expr):
-    """A package, then the names of the members taken from it."""
+    """A package, then the names of the members taken from it. A built-in's package is ""."""
 
     path: tuple[str, ...]
+
+
+@dataclass(frozen=True, eq=False)
+class Include(Expr):
+    """Brings every name of a module into reach."""
+
+    module: Expr
 
 
 @dataclass(frozen=True, eq=False)
 class Member(Expr):
     owner: Expr
     key: str | None
-    """None where the key is computed."""
+    """None where `index` computes it."""
     is_identifier: bool = True
+    index: Expr | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Pointer(Expr):
+    """The address of a variable, through which a call can set it."""
+
+    target: Expr
 
 
 @dataclass(frozen=True, eq=False)
 class Template(Expr):
-    """Parts joined into a string, by interpolation or by `+`."""
+    """Parts joined by interpolation or by `+`."""
 
     parts: tuple[Expr, ...]
+
+
+@dataclass(frozen=True, eq=False)
+class Operation(Expr):
+    """`not`, `and`, `or`, `??`, `in`, a comparison, or arithmetic."""
+
+    operator: str
+    operands: tuple[Expr, ...]
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,6 +106,8 @@ class Item:
     is_identifier: bool = True
     """The key is a name in the language's own style, not a string."""
     is_spread: bool = False
+    index: Expr | None = None
+    """What computes the key."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -82,11 +123,19 @@ class Bracketed(Expr):
 class Record(Bracketed):
     type: Expr | None = None
     """What names its type, in a language that has typed literals."""
+    is_copied: bool = False
+    """Assigning it copies it, as with a struct in Go."""
 
 
 @dataclass(frozen=True, eq=False)
 class Array(Bracketed):
-    pass
+    type: Expr | None = None
+    """Where this turns out to be a struct, the items are its fields in order."""
+
+
+@dataclass(frozen=True, eq=False)
+class Results(Bracketed):
+    """What a function returns, where that is several values."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -96,18 +145,20 @@ class Call(Expr):
 
 
 @dataclass(frozen=True, eq=False)
-class Either(Expr):
-    """One of the options, depending on a condition."""
-
-    options: tuple[Expr, ...]
+class Part:
+    target: Expr
+    key: str | int | None
+    """None for a part that is not worked out, such as the rest."""
+    default: Expr | None = None
 
 
 @dataclass(frozen=True, eq=False)
-class Fallback(Expr):
-    """`first`, or `second` where that is unset."""
+class Pattern(Expr):
+    """A target that takes a value apart."""
 
-    first: Expr
-    second: Expr
+    parts: tuple[Part, ...]
+    is_results: bool = False
+    """It takes a call's several results. A single one goes to the first part."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -116,13 +167,66 @@ class Assign(Expr):
     value: Expr
     declares: bool = False
     """It makes a variable that ends with its block."""
+    is_deferred: bool = False
+    """The value is worked out when it is first read, as a package's variables are in Go."""
+
+
+@dataclass(frozen=True, eq=False)
+class Outer(Expr):
+    """Says that assignments to these names reach outside the function."""
+
+    names: tuple[str, ...]
 
 
 @dataclass(frozen=True, eq=False)
 class Branches(Expr):
-    """Exactly one of the blocks runs. A loop's body, or an `if` alone, pairs with an empty one."""
+    """Exactly one of the blocks runs, in a scope of its own."""
 
     blocks: tuple[Expr, ...]
+
+
+@dataclass(frozen=True, eq=False)
+class If(Expr):
+    condition: Expr
+    then: Expr
+    otherwise: Expr
+
+
+@dataclass(frozen=True, eq=False)
+class Loop(Expr):
+    target: Expr
+    items: Expr
+    body: Expr
+    is_switch: bool = False
+    """It takes `break`, and leaves `continue` to the loop around it."""
+
+
+@dataclass(frozen=True, eq=False)
+class While(Expr):
+    condition: Expr
+    body: Expr
+    step: Expr
+    counters: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, eq=False)
+class Gather(Expr):
+    """The list, or the map, of what its body yields."""
+
+    body: Expr
+    is_map: bool = False
+
+
+@dataclass(frozen=True, eq=False)
+class Yield(Expr):
+    value: Expr
+    key: Expr | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Try(Expr):
+    body: Expr
+    handlers: tuple[Expr, ...]
 
 
 @dataclass(frozen=True, eq=False)
@@ -132,13 +236,31 @@ class Leave(Expr):
     value: Expr | None
 
 
+class Exit(Enum):
+    """The ways out of a block, the nearest first."""
+
+    CONTINUE = auto()
+    BREAK = auto()
+    RETURN = auto()
+    THROW = auto()
+
+
+@dataclass(frozen=True, eq=False)
+class Jump(Expr):
+    exit: Exit
+
+
 @dataclass(frozen=True, eq=False)
 class Parameter:
-    names: tuple[str, ...]
-    """The variables that it binds: several where it is a pattern."""
+    target: Expr
     default: Expr | None = None
-    is_plain: bool = True
-    """It takes one argument, whole."""
+    gathers: str = ""
+    """`*` where it takes the rest of the arguments, and `**` the rest of the named ones."""
+    type: Expr | None = None
+
+    @property
+    def name(self) -> str:
+        return self.target.name if isinstance(self.target, Name) else ""
 
 
 @dataclass(frozen=True, eq=False)
@@ -149,4 +271,13 @@ class Function(Expr):
     receiver: str | None = None
     """What a method calls its object."""
     owner: str | None = None
-    """The type that a method belongs to."""
+    """The type that a method belongs to, where it is written outside that type."""
+    is_getter: bool = False
+
+
+@dataclass(frozen=True, eq=False)
+class Class(Expr):
+    name: str | None
+    bases: tuple[Expr, ...] = ()
+    methods: tuple[Function, ...] = ()
+    fields: tuple[Parameter, ...] = ()

@@ -1,16 +1,19 @@
 """What the evaluator knows of a value, and where each part of it is written."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any
+from itertools import count, groupby
+from typing import Self
 
-from bot.model import Maybe, Unknown
 from bot.model.text import Span
-from bot.model.values import OpenMap
+from bot.model.wording import folded
 from bot.readers.programs.syntax import Bracketed
 
 MAX_TEXT_CHARS = 10_000
 MAX_ITEMS = 1_000
+_MAX_ORIGINS = 12
+
+tick = count().__next__
 
 
 class Value:
@@ -20,12 +23,38 @@ class Value:
 @dataclass(frozen=True)
 class Scalar(Value):
     value: object
+    origins: tuple[Span, ...] = field(default=(), compare=False)
+    """The literals that it comes from."""
+
+
+class Handle(Value):
+    """Something outside the program, whose members are known only once it exists."""
+
+
+@dataclass(frozen=True)
+class Hole:
+    term: str = ""
+    """What the program calls the unknown. Empty where it has no name."""
+    owners: tuple[Handle, ...] = ()
+    """What it is computed from. With a term, it is that member of the one owner."""
+    package: str = ""
+    """For a constant, where it is imported from."""
 
 
 @dataclass(frozen=True)
 class Computed(Value):
-    shape: str = "{}"
-    """The known text, with `{}` for each part that is not known."""
+    parts: tuple[str | Hole, ...] = (Hole(),)
+    origins: tuple[Span, ...] = field(default=(), compare=False)
+    unstable: Span | None = None
+    """The call that makes it differ on every run."""
+
+    @property
+    def shape(self) -> str:
+        return "".join(it if isinstance(it, str) else "{}" for it in self.parts)
+
+    @property
+    def owners(self) -> list[Handle]:
+        return [owner for it in self.parts if isinstance(it, Hole) for owner in it.owners]
 
 
 @dataclass(frozen=True)
@@ -53,100 +82,225 @@ class Slot:
     is_identifier: bool = True
 
 
-@dataclass(frozen=True, eq=False)
-class Struct(Value):
+@dataclass(eq=False)
+class Holder(Value):
+    """A value that changes in place. `Memory.touch` must hear of each change first."""
+
+    born: int = field(default_factory=tick, init=False)
+
+    def state(self) -> Self:
+        """A copy that later changes leave alone."""
+        raise NotImplementedError
+
+    def take(self, states: Sequence[Self]) -> None:
+        """Become what is known of one of the states."""
+        raise NotImplementedError
+
+
+@dataclass(eq=False)
+class Struct(Holder):
     slots: dict[str, Slot] = field(default_factory=dict)
     is_open: bool = False
     """It may have more entries than were seen."""
     literal: Bracketed | None = None
     type_name: str = ""
+    cls: Value | None = None
+    """The program's own type that it is an instance of."""
+    handle: Handle | None = None
+    """What it was registered as."""
+    term: str = ""
+    """What the program calls it, where its entries are unknown."""
+    is_copied: bool = False
+    is_decoded: bool = False
+    """It stands for a struct that data was read into, whose fields may be spelled otherwise."""
+
+    def state(self) -> Self:
+        return replace(self, slots=dict(self.slots))
+
+    def take(self, states: Sequence[Self]) -> None:
+        self.slots, self.is_open = _merged_slots(states), any(it.is_open for it in states)
 
 
-@dataclass(frozen=True, eq=False)
-class Series(Value):
+@dataclass(eq=False)
+class Series(Holder):
     slots: tuple[Slot, ...] = ()
     literal: Bracketed | None = None
+
+    @property
+    def items(self) -> list[Value]:
+        return [it.value for it in self.slots]
+
+    @property
+    def is_exact(self) -> bool:
+        """Whether each item is certainly there."""
+        return not any(isinstance(it.value, Perhaps) for it in self.slots)
+
+    def state(self) -> Self:
+        return replace(self)
+
+    def take(self, states: Sequence[Self]) -> None:
+        self.slots = _merged_items(states)
 
 
 NOTHING = Scalar(None)
 UNKNOWN = Computed()
 
 
+def unknown(term: str) -> Computed:
+    return Computed((Hole(term),))
+
+
+def text_in(value: Value) -> str | None:
+    return value.value if isinstance(value, Scalar) and isinstance(value.value, str) else None
+
+
+def possible(value: Value) -> Value:
+    """What it is if it is there at all."""
+    return value.value if isinstance(value, Perhaps) else value
+
+
 def perhaps(value: Value) -> Value:
     return value if isinstance(value, Perhaps) or value == NOTHING else Perhaps(value)
 
 
+def origins_of(values: Iterable[Value]) -> tuple[Span, ...]:
+    written = (it for it in map(possible, values) if isinstance(it, Scalar | Computed))
+    return tuple(origin for it in written for origin in it.origins)[:_MAX_ORIGINS]
+
+
+def caused_by(value: Value, *causes: Value) -> Value:
+    """The value, which also stems from whatever those stem from."""
+    is_plain = isinstance(value, Scalar | Computed)
+    return replace(value, origins=origins_of([value, *causes])) if is_plain else value  # type: ignore[type-var]
+
+
+def derived(values: Iterable[Value]) -> Computed:
+    """The unknown result of an operation on the values."""
+    plain = list(map(possible, values))
+    computed = [it for it in plain if isinstance(it, Computed)]
+    owners = tuple(dict.fromkeys(owner for it in computed for owner in it.owners))
+    unstable = next((it.unstable for it in computed if it.unstable), None)
+    return Computed((Hole("", owners[:_MAX_ORIGINS]),), origins_of(plain), unstable)
+
+
 def either(options: Sequence[Value]) -> Value:
     """What is known of a value that is one of the options."""
+    if all(it is options[0] for it in options):
+        return options[0]
     distinct = list(dict.fromkeys(options))
     if len(distinct) == 1:
         return distinct[0]
-    present = [it.value if isinstance(it, Perhaps) else it for it in distinct if it != NOTHING]
+    present = [possible(it) for it in distinct if it != NOTHING]
     if present != distinct:
         return perhaps(either(present))
     if len(structs := [it for it in distinct if isinstance(it, Struct)]) == len(distinct):
         return _either_struct(structs)
     if len(series := [it for it in distinct if isinstance(it, Series)]) == len(distinct):
-        return _either_series(series)
-    return UNKNOWN
+        return Series(_merged_items(series))
+    return Computed(unstable=derived(distinct).unstable)
 
 
-def _either_struct(structs: list[Struct]) -> Struct:
-    slots = {}
-    for key, slot in {key: slot for it in structs for key, slot in it.slots.items()}.items():
-        slots[key] = replace(slot, value=either([member(it, key) for it in structs]))
-    return Struct(slots, any(it.is_open for it in structs), type_name=structs[0].type_name)
+def _either_struct(structs: list[Struct]) -> Value:
+    first = structs[0]
+    if any((it.cls, it.handle) != (first.cls, first.handle) for it in structs):
+        return UNKNOWN
+    is_open = any(it.is_open for it in structs)
+    # Objects of the program's own types can hold each other.
+    slots = _merged_slots(structs, is_deep=first.cls is None)
+    return replace(first, slots=slots, is_open=is_open, literal=None)
 
 
-def _either_series(series: list[Series]) -> Series:
-    slots = {slot.value: slot for it in reversed(series) for slot in it.slots}
-    everywhere = set.intersection(*({slot.value for slot in it.slots} for it in series))
-    return Series(
-        tuple(slot if it in everywhere else _uncertain(slot) for it, slot in slots.items())
-    )
+def _merged_slots(structs: Sequence[Struct], is_deep: bool = True) -> dict[str, Slot]:
+    slots = {key: slot for it in structs for key, slot in it.slots.items()}
+    for key, slot in slots.items():
+        if any(it.slots.get(key) is not slot for it in structs):
+            options = [member(it, key) for it in structs]
+            holders = {it for it in options if isinstance(it, Struct) and it.cls}
+            is_knot = not is_deep and len(holders) > 1
+            slots[key] = replace(slot, value=UNKNOWN if is_knot else either(options))
+    return slots
 
 
-def _uncertain(slot: Slot) -> Slot:
+def _merged_items(series: Sequence[Series]) -> tuple[Slot, ...]:
+    if len(series) == 1:
+        return series[0].slots
+    slots: dict[Value, Slot] = {}
+    for slot in (slot for it in series for slot in it.slots):
+        slots.setdefault(possible(slot.value), slot)
+    everywhere = set.intersection(*(set(it.items) for it in series))
+    return tuple(slot if it in everywhere else uncertain(slot) for it, slot in slots.items())
+
+
+def uncertain(slot: Slot) -> Slot:
     return replace(slot, value=perhaps(slot.value))
 
 
 def member(owner: Value, key: str | None) -> Value:
-    if isinstance(owner, Symbol) and key:
+    if key is None:
+        return derived([owner])
+    if isinstance(owner, Struct):
+        return _entry(owner, key)
+    if isinstance(owner, Symbol):
         return Symbol((*owner.path, key))
+    if owner == NOTHING:
+        # As with `?.`, or a nil map in Go. Anywhere else the program would stop here.
+        return NOTHING
     if isinstance(owner, Perhaps):
         return perhaps(member(owner.value, key))
-    if isinstance(owner, Struct) and key in owner.slots:
-        return owner.slots[key].value
-    is_complete = isinstance(owner, Struct) and not owner.is_open
-    return NOTHING if key and is_complete else UNKNOWN
+    if isinstance(owner, Handle):
+        return Computed((Hole(key, (owner,)),))
+    if isinstance(owner, Series) and owner.is_exact and key.removeprefix("-").isdecimal():
+        is_there = -len(owner.slots) <= int(key) < len(owner.slots)
+        return owner.slots[int(key)].value if is_there else UNKNOWN
+    hole = owner.parts[0] if isinstance(owner, Computed) and len(owner.parts) == 1 else None
+    if isinstance(owner, Computed) and isinstance(hole, Hole) and hole.term:
+        return replace(owner, parts=(replace(hole, term=f"{hole.term}.{key}"),))
+    return derived([owner])
+
+
+def _entry(owner: Struct, key: str) -> Value:
+    if slot := owner.slots.get(key):
+        return slot.value
+    if owner.is_decoded:
+        alike = (it for name, it in owner.slots.items() if folded(name) == folded(key))
+        return next((it.value for it in alike), UNKNOWN)
+    if owner.handle:
+        return member(owner.handle, key)
+    if not owner.is_open:
+        return NOTHING
+    return unknown(f"{owner.term}.{key}") if owner.term else UNKNOWN
 
 
 def as_struct(value: Value) -> Struct:
     if isinstance(value, Perhaps):
         inner = as_struct(value.value)
-        return Struct({key: _uncertain(it) for key, it in inner.slots.items()}, inner.is_open)
+        return Struct({key: uncertain(it) for key, it in inner.slots.items()}, inner.is_open)
     return value if isinstance(value, Struct) else Struct(is_open=value != NOTHING)
 
 
 def as_slots(value: Value, span: Span) -> tuple[Slot, ...]:
     """The items that spreading a value adds to a list."""
     if isinstance(value, Perhaps):
-        return tuple(map(_uncertain, as_slots(value.value, span)))
+        return tuple(map(uncertain, as_slots(value.value, span)))
     if isinstance(value, Series) and len(value.slots) <= MAX_ITEMS:
         return value.slots
-    return () if value == NOTHING else (Slot(Perhaps(UNKNOWN), span),)
+    return () if value == NOTHING else (Slot(Perhaps(derived([value])), span),)
+
+
+def series_of(values: Iterable[Value], span: Span) -> Series:
+    return Series(tuple(Slot(it, span) for it in values))
 
 
 def overlay(below: Struct, above: Struct, adds_lists: bool = False) -> Struct:
     """`above`'s entries over `below`'s. With `adds_lists`, lists add up, as Pulumi's options do."""
     slots = dict(below.slots)
-    for key, slot in below.slots.items():
-        if above.is_open and key not in above.slots:
+    for key, slot in below.slots.items() if above.is_open else ():
+        if key not in above.slots:
             slots[key] = _combined(slot, replace(slot, value=Perhaps(UNKNOWN)), adds_lists)
     for key, slot in above.slots.items():
         if key in below.slots:
             slots[key] = _combined(below.slots[key], slot, adds_lists)
-        elif below.is_open and adds_lists:
+        elif below.is_open and adds_lists and isinstance(possible(slot.value), Series):
             slots[key] = _combined(replace(slot, value=Perhaps(UNKNOWN)), slot, adds_lists)
         else:
             slots[key] = slot
@@ -154,82 +308,37 @@ def overlay(below: Struct, above: Struct, adds_lists: bool = False) -> Struct:
 
 
 def _combined(below: Slot, above: Slot, adds_lists: bool) -> Slot:
-    plain = [it.value if isinstance(it, Perhaps) else it for it in (below.value, above.value)]
-    if adds_lists and any(isinstance(it, Series) for it in plain):
+    if adds_lists and any(isinstance(possible(it.value), Series) for it in (below, above)):
         slots = (*as_slots(below.value, below.span), *as_slots(above.value, above.span))
         literals = [it.literal for it in (above.value, below.value) if isinstance(it, Series)]
         return replace(above, value=Series(slots, next(filter(None, literals), None)))
     if isinstance(above.value, Perhaps):
         return replace(above, value=either([below.value, above.value.value]))
-    return above
+    return below if adds_lists and above.value == NOTHING else above
 
 
-def opened(value: Value, span: Span) -> Value:
-    """A value after code that was not followed had the chance to add to it."""
-    if isinstance(value, Struct):
-        return replace(value, is_open=True)
-    if isinstance(value, Series):
-        return replace(value, slots=(*value.slots, *as_slots(UNKNOWN, span)))
-    return value
+def joined(values: Iterable[Value]) -> Scalar | Computed:
+    """The values as one text."""
+    given = list(values)
+    pieces: list[str | Hole] = []
+    for is_text, run in groupby((p for it in given for p in _pieces(it)), _is_text):
+        group = list(run)
+        pieces += filter(None, ["".join(map(str, group))]) if is_text else group
+    whole = derived(given)
+    if sum(len(it) if isinstance(it, str) else 100 for it in pieces) > MAX_TEXT_CHARS:
+        return whole
+    if all(map(_is_text, pieces)):
+        return Scalar("".join(map(str, pieces)), whole.origins)
+    return replace(whole, parts=tuple(pieces))
 
 
-def joined(parts: Iterable[Value]) -> Scalar | Computed:
-    pieces, is_known = [], True
-    for part in parts:
-        if isinstance(part, Scalar) and type(part.value) in (str, int):
-            pieces.append(str(part.value))
-        else:
-            pieces.append(part.shape if isinstance(part, Computed) else UNKNOWN.shape)
-            is_known = False
-    if sum(map(len, pieces)) > MAX_TEXT_CHARS:
-        return UNKNOWN
-    return Scalar("".join(pieces)) if is_known else Computed("".join(pieces))
+def _is_text(piece: str | Hole) -> bool:
+    return isinstance(piece, str)
 
 
-def slots_along(
-    root: Value, address: Iterable[str | int], key_of: Callable[[str, Slot], str]
-) -> list[Slot]:
-    """As far as the address leads."""
-    slots: list[Slot] = []
-    for step in address:
-        value = slots[-1].value if slots else root
-        value = value.value if isinstance(value, Perhaps) else value
-        children: dict[str | int, Slot] = (
-            dict(enumerate(value.slots)) if isinstance(value, Series) else {}
-        )
-        if isinstance(value, Struct):
-            children = {key_of(key, slot): slot for key, slot in value.slots.items()}
-        if step not in children:
-            break
-        slots.append(children[step])
-    return slots
-
-
-class DataWriter:
-    """Turns one resource's values into a body. Past a budget, shared parts become unknown."""
-
-    def __init__(self, input_name: Callable[[str], str]) -> None:
-        self._input_name = input_name
-        self._budget = 20 * MAX_ITEMS
-
-    def key(self, key: str, slot: Slot) -> str:
-        return self._input_name(key) if slot.is_identifier else key
-
-    def spend(self) -> bool:
-        """Whether the budget allows one more value."""
-        self._budget -= 1
-        return self._budget >= 0
-
-    def data(self, value: Value) -> Any:
-        if not self.spend():
-            return Unknown()
-        if isinstance(value, Scalar):
-            return value.value
-        if isinstance(value, Perhaps):
-            return Maybe(self.data(value.value))
-        if isinstance(value, Series):
-            return [self.data(slot.value) for slot in value.slots]
-        if isinstance(value, Struct):
-            entries = {self.key(key, it): self.data(it.value) for key, it in value.slots.items()}
-            return OpenMap(entries) if value.is_open else entries
-        return Unknown(value.shape) if isinstance(value, Computed) else Unknown()
+def _pieces(value: Value) -> tuple[str | Hole, ...]:
+    if isinstance(value, Scalar) and type(value.value) in (str, int):
+        return (str(value.value),)
+    if isinstance(value, Symbol):
+        return (Hole(".".join(value.path[1:]), package=value.path[0]),)
+    return value.parts if isinstance(value, Computed) else derived([value]).parts

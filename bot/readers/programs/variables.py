@@ -1,30 +1,117 @@
-"""The variables that are in reach at a point of a program."""
+"""The variables that are in reach at a point of a program, and the code that they can hold."""
 
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Self
 
-from bot.readers.programs.values import Value, either
+from bot.readers.programs.syntax import Function, Parameter
+from bot.readers.programs.values import UNKNOWN, Holder, Value, either
 
 
 @dataclass(eq=False)
-class Variables:
-    """One block's. Writes stay here until the block ends, so that its branches can be joined."""
+class Variables(Holder):
+    """One block's, one function's or one module's."""
 
     outer: "Variables | None" = None
     values: dict[str, Value] = field(default_factory=dict)
-    declared: set[str] = field(default_factory=set)
-    has_left: bool = False
-    """The block returned or threw, so its writes never reach the code after it."""
+    is_block: bool = True
+    outer_names: frozenset[str] = frozenset()
+    included: tuple["Variables", ...] = ()
+
+    def holder_of(self, name: str) -> "Variables | None":
+        block: Variables | None = self
+        while block is not None:
+            if name in block.values:
+                return block
+            for module in block.included:
+                if name in module.values:
+                    return module
+            block = block.outer
+        return None
 
     def get(self, name: str) -> Value | None:
-        block: Variables | None = self
-        while block and name not in block.values:
-            block = block.outer
-        return block.values[name] if block else None
+        holder = self.holder_of(name)
+        value = holder.values[name] if holder else None
+        return value.forced() if isinstance(value, Deferred) else value
 
-    def join(self, branches: list["Variables"]) -> None:
-        """Take over what the branches wrote, of which exactly one ran."""
-        finished = [branch for branch in branches if not branch.has_left]
-        self.has_left |= not finished
-        for name in {name for it in finished for name in it.values.keys() - it.declared}:
-            ends = [self.get(name) if name in it.declared else it.get(name) for it in finished]
-            self.values[name] = either([value for value in ends if value is not None])
+    @property
+    def function(self) -> "Variables":
+        """Those of the function, or of the module, that the block lies in."""
+        return self.outer.function if self.is_block and self.outer else self
+
+    def frozen(self) -> "Variables":
+        """What is in reach now, for code to be evaluated here later."""
+        chain = [self]
+        while chain[-1].is_block and chain[-1].outer:
+            chain.append(chain[-1].outer)
+        values = {name: it for block in reversed(chain) for name, it in block.values.items()}
+        return Variables(chain[-1], values, is_block=False)
+
+    def state(self) -> Self:
+        return replace(self, values=dict(self.values))
+
+    def take(self, states: Sequence[Self]) -> None:
+        values = {name: value for it in states for name, value in it.values.items()}
+        for name, value in values.items() if len(states) > 1 else ():
+            if any(it.values.get(name, value) is not value for it in states):
+                values[name] = either([it.get(name) or value for it in states if name in it.values])
+        self.values = values
+
+
+@dataclass(eq=False)
+class Deferred(Value):
+    compute: Callable[[], Value]
+    value: Value | None = None
+
+    def forced(self) -> Value:
+        if self.value is None:
+            self.value = UNKNOWN  # For a definition that leads back to itself.
+            self.value = self.compute()
+        return self.value
+
+
+@dataclass(eq=False)
+class Type(Value):
+    """A class, or a struct with its methods."""
+
+    name: str
+    variables: Variables
+    bases: tuple[Value, ...] = ()
+    methods: dict[str, "Closure"] = field(default_factory=dict)
+    fields: tuple[Parameter, ...] = ()
+
+    def lineage(self) -> Iterator[Value]:
+        """Itself, and then what it inherits from."""
+        seen: list[Value] = [self]
+        for cls in seen:
+            yield cls
+            for base in cls.bases if isinstance(cls, Type) else ():
+                found = base.forced() if isinstance(base, Deferred) else base
+                seen += [] if found in seen else [found]
+
+    def method(self, name: str) -> "Closure | None":
+        types = (it for it in self.lineage() if isinstance(it, Type))
+        return next((it.methods[name] for it in types if name in it.methods), None)
+
+
+@dataclass(frozen=True, eq=False)
+class Closure(Value):
+    function: Function
+    variables: Variables
+    owner: Type | None = None
+    receiver: Value | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Module(Value):
+    variables: Variables
+    path: str
+    """The file or the folder."""
+
+
+@dataclass(frozen=True, eq=False)
+class Inherited(Value):
+    """An object as a type's parents see it."""
+
+    receiver: Value
+    owner: Type

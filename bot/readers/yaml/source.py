@@ -92,6 +92,8 @@ class YamlSource:
     def _spell(self, editor: Editor, edit: FieldEdit, earlier: Any) -> list[Splice]:
         reached = self._follow(edit.field.address)
         node, entry = reached.node, reached.entry
+        if edit.action is Action.RENAME:
+            return [Splice(entry.key_span, edit.value)] if entry and not reached.rest else []
         if edit.action is Action.REMOVE:
             return self._removal(editor, edit.field.address)
         if edit.action is Action.APPEND and node.shape is Shape.LIST and not reached.rest:

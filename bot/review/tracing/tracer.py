@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
 from bot.model import Change, Field, KubernetesObject, Resource, same_value, walk
+from bot.model.resource import Traced
 from bot.model.text import Span, TextFile
 from bot.readers.helm.charts import CHART_FILE
 from bot.readers.manifests import MANIFEST_SUFFIXES
@@ -32,6 +33,8 @@ class Tracer:
         resource, in_base = field.resource, field.resource is not change.after
         earlier = change.before.body if change.before and not in_base else None
         written = Place(resource.source.locate(field.address, earlier), in_base)
+        if isinstance(resource.source, Traced):
+            return self._edited_origin(field, change, written)
         if resource.target.name not in self._comparison.rendered or resource.target.is_loose:
             return written
         old, new = (it and it.at(field.path).raw for it in (change.before, change.after))
@@ -58,6 +61,22 @@ class Tracer:
                 return written
             self._causes[key] = cause
         return _on(self._causes[key], words)
+
+    def _edited_origin(self, field: Field, change: Change[Resource], written: Place) -> Place:
+        """A program's value may come from a constant, an argument or a stack's settings."""
+        for span in _origins(field):
+            if self._touching(span, written.in_base):
+                return written._replace(span=span)
+        was = change.before.at(field.path) if change.before and not written.in_base else None
+        for span in _origins(was) if was and not same_value(was.raw, field.raw) else ():
+            if (hunk := self._touching(span, True)) and hunk.head:
+                return _on(hunk, [])
+        return written
+
+    def _touching(self, span: Span, in_base: bool) -> Hunk | None:
+        path = span.file.path
+        hunks = self._in_file(path) if path in self._comparison.changed else []
+        return next((it for it in hunks if (in_base or it.new) and it.touches(span, in_base)), None)
 
     def place_of_failure(self, target: str, failure: NotRendered) -> Place:
         hunks = self._reaching(target)
@@ -107,6 +126,11 @@ class Tracer:
             sides = self._comparison.base, self._comparison.head
             self._hunks[path] = list(hunks_between(*(it.shop.contents.text(path) for it in sides)))
         return self._hunks[path]
+
+
+def _origins(field: Field) -> list[Span]:
+    source = field.resource.source
+    return source.origins(field.address) if isinstance(source, Traced) else []
 
 
 def _on(hunk: Hunk, words: list[str]) -> Place:

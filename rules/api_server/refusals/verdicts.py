@@ -11,6 +11,7 @@ from rules.api_server.refusals.refusal import Refusal
 from rules.api_server.simulation.merging import Mode
 from rules.api_server.simulation.update import Update
 from rules.api_server.simulation.values import Delta, dig, items
+from rules.pulumi.kubernetes import is_not_sent
 
 R = TypeVar("R", bound=Refusal)
 
@@ -34,6 +35,8 @@ def update_of(change: Change[KubernetesObject]) -> Update | None:
     if not (before and after) or after.is_hook or after.is_never_updated:
         return None
     if before.version != after.version or before.at("metadata.name").is_absent:
+        return None
+    if is_not_sent(before.provenance.declared_by, after.provenance.declared_by):
         return None
     return _UPDATES.setdefault(change, Update(before, after, Mode.of(after)))
 

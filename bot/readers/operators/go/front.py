@@ -5,11 +5,13 @@ from dataclasses import replace
 
 import tree_sitter_go
 
-from bot.model.text import Span, Splice, TextFile
+from bot.model.text import Splice, TextFile
 from bot.readers.operators.front import Front, built_in_version, inlined, with_type
 from bot.readers.programs.go.grammar import GoLowering
-from bot.readers.programs.go.sdk import standard_call
+from bot.readers.programs.go.language import appended
+from bot.readers.programs.go.layout import has_own_line, padded
 from bot.readers.programs.language import Arguments
+from bot.readers.programs.library import percent_formatted
 from bot.readers.programs.syntax import Call, Expr
 from bot.readers.programs.values import NOTHING, Scalar, Struct, Symbol, Value
 
@@ -49,7 +51,11 @@ class GoFront(Front):
     def library_call(self, callee: Symbol, call: Call, arguments: Arguments) -> Value | None:
         if _KEEPS_VALUE.fullmatch(callee.path[-1]) and len(arguments.positional.slots) == 1:
             return arguments.get(0)
-        return standard_call(callee, call, arguments)
+        if callee.path == ("fmt", "Sprintf"):
+            return percent_formatted(arguments)
+        if callee.path == ("", "append"):
+            return appended(arguments, call)
+        return NOTHING if callee.path == ("", "make") else None
 
     def may_change_arguments(self, function: str) -> bool:
         return not _ONLY_READS.fullmatch(function)
@@ -74,25 +80,15 @@ class GoFront(Front):
     def add_field(self, struct: Struct, key: str, text: str) -> list[Splice] | None:
         if key not in _PLAIN_STRINGS or key in struct.slots or not struct.literal:
             return None
-        name, items, file = _PLAIN_STRINGS[key], struct.literal.items, self.file
-        # gofmt lines up the values of neighbouring lines.
-        lines = [
-            it
-            for it in items
-            if it.key and file.starts_line(it.span.start) and it.span.line == it.span.end_line
+        name, items, brackets = _PLAIN_STRINGS[key], struct.literal.items, struct.literal.brackets
+        if not all(map(has_own_line, items)):
+            return brackets.insert(0, f"{name}: {text}")
+        keys = [it.key or "" for it in items]
+        width = max(map(len, (name, *keys)))
+        return [
+            *brackets.insert(0, f"{name + ':':<{width + 1}} {text}"),
+            *padded(items, keys, width),
         ]
-        if len(lines) != len(items):
-            return struct.literal.brackets.insert(0, f"{name}: {text}")
-        width = max(len(it) for it in (name, *(item.key or "" for item in items)))
-        padding = [
-            Splice(
-                Span(file, it.span.start + len(it.key or "") + 1, it.value.span.start),
-                " " * (width - len(it.key or "") + 1),
-            )
-            for it in items
-            if file.text[it.span.start + len(it.key or "") + 1 : it.value.span.start].isspace()
-        ]
-        return [*struct.literal.brackets.insert(0, f"{name + ':':<{width + 1}} {text}"), *padding]
 
 
 def _json_name(field: str) -> str:

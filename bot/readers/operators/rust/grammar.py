@@ -220,9 +220,7 @@ class RustLowering(Lowering):
             if it.type != "self_parameter"
         )
         patterns = (identifiers(it.child_by_field_name("pattern") or it) for it in declared)
-        parameters = tuple(
-            Parameter(tuple(map(self.text, it)), is_plain=len(it) == 1) for it in patterns
-        )
+        parameters = tuple(Parameter(self._target(node, it)) for it in patterns)
         body = node.child_by_field_name("body") or node
         parts = children(body) if body.type == "block" else [body]
         statements = list(map(self.lower, parts))
@@ -234,3 +232,9 @@ class RustLowering(Lowering):
         )
 
     on_closure_expression = on_function_item
+
+    def _target(self, node: Node, names: list[Node]) -> Expr:
+        if len(names) == 1:
+            return self.on_identifier(names[0])
+        parts = (syntax.Part(self.on_identifier(it), None) for it in names)
+        return syntax.Pattern(self.span(node), tuple(parts))

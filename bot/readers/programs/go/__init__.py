@@ -1,5 +1,1 @@
-"""Pulumi programs in Go."""
-
-from bot.readers.programs.go.sdk import Go
-
-LANGUAGE = Go()
+"""Go."""

@@ -1,5 +1,1 @@
-"""Pulumi programs in Python."""
-
-from bot.readers.programs.python.sdk import Python
-
-LANGUAGE = Python()
+"""Python."""

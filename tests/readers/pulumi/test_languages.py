@@ -2,9 +2,8 @@
 
 import pytest
 
-from bot.git.repository import Blob
 from bot.model import State
-from bot.readers.programs import read_program
+from tests.support.pulumi import resources
 
 GO = """package main
 import (
@@ -55,13 +54,13 @@ JAVASCRIPT = (
 PROGRAMS = {"main.go": GO, "main.py": PYTHON, "index.ts": TYPESCRIPT, "index.js": JAVASCRIPT}
 
 
-def read(path, text):
-    data = text.encode()
-    return read_program(path, Blob(data, len(data)), [path])
+@pytest.fixture
+def read(tmp_path):
+    return lambda path, text: resources(tmp_path / "repo", {path: text})
 
 
 @pytest.mark.parametrize("path", PROGRAMS)
-def test_a_constructor_that_nothing_calls(path):
+def test_a_constructor_that_nothing_calls(read, path):
     (bucket,) = read(path, PROGRAMS[path])
 
     assert (bucket.type, bucket.name) == ("aws:s3:Bucket", "logs")
@@ -75,18 +74,18 @@ def test_a_constructor_that_nothing_calls(path):
 
 
 @pytest.mark.parametrize("path", PROGRAMS)
-def test_a_field_knows_its_line(path):
+def test_a_field_knows_its_line(read, path):
     (bucket,) = read(path, "\n\n" + PROGRAMS[path])
     span = bucket.source.locate(bucket.at("versioning").address)
     assert "ersioning" in span.file.lines(span.line, span.line)
 
 
-def test_arguments_that_escape_may_hold_anything():
+def test_arguments_that_escape_may_hold_anything(read):
     (bucket,) = read("main.go", GO.replace("if audit {", "adjust(args)\n\tif audit {"))
     assert bucket.at("website").state is State.MAYBE
 
 
-def test_a_yaml_program_resolves_its_variables():
+def test_a_yaml_program_resolves_its_variables(read):
     text = """name: infra
 runtime: yaml
 variables: {access: private}
@@ -110,4 +109,4 @@ resources:
 def test_a_program_is_never_run(report, tmp_path):
     marker = tmp_path / "ran"
     result = report({}, {"main.py": f"{PYTHON}\nopen({str(marker)!r}, 'w')\n"})
-    assert (result.targets, marker.exists()) == ((".",), False)
+    assert (result.targets, marker.exists()) == ((". (python)",), False)

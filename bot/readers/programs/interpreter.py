@@ -1,0 +1,316 @@
+"""Follows a whole program: its imports, its calls and its objects."""
+
+import re
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from functools import lru_cache
+
+from bot.readers.programs import syntax
+from bot.readers.programs.evaluator import Aim, Evaluator
+from bot.readers.programs.flow import Frame
+from bot.readers.programs.language import Arguments
+from bot.readers.programs.library import Use
+from bot.readers.programs.sources import Language
+from bot.readers.programs.syntax import CONSTRUCTOR, DEFAULT_EXPORT, Call, Function, Name
+from bot.readers.programs.values import (
+    NOTHING,
+    UNKNOWN,
+    Computed,
+    Perhaps,
+    Scalar,
+    Series,
+    Slot,
+    Struct,
+    Symbol,
+    Value,
+    derived,
+    member,
+    perhaps,
+    possible,
+)
+from bot.readers.programs.variables import Closure, Inherited, Module, Type, Variables
+
+_MAX_CALL_DEPTH = 16
+_WORD = re.compile(r"[A-Za-z_$][\w$]*")
+_ONLY_READS = re.compile(r"(?i)(log|debug|info|warn(ing)?|error|print(ln)?|export)f?")
+
+
+class Interpreter(Evaluator):
+    def __init__(self, language: Language, steps: int) -> None:
+        super().__init__(language, steps)
+        self.language = language
+        self.entered: set[Function] = set()
+        self.foreign_calls: set[str] = set()
+        """The calls of code that cannot be read, to which a name was given."""
+        self.has_lost_track = False
+        """Code may have run that was not followed."""
+        self._modules: dict[str, Module] = {}
+        self._started: set[Module] = set()
+        self._files: dict[Variables, Variables] = {}
+        self._closures: dict[Function, Closure] = {}
+        self._mentioned: set[Function | Type | str] = set()
+
+    # Modules
+
+    def load(self, path: str, is_entry: bool = False) -> Module:
+        module = self._module(path)
+        if module in self._started:
+            return module
+        self._started.add(module)
+        files = self.language.code(self.language.files_of(path))
+        with self.flow.entered(Frame()):
+            for code in files:
+                scope = module.variables
+                scope.values |= self.language.predefined(code.span.file, is_entry)
+                if not self.language.runs_on_import:
+                    # Each file of a package has imports of its own.
+                    scope = Variables(scope)
+                    self._files[scope] = module.variables
+                self.value(code, scope)
+        return module
+
+    def is_loaded(self, path: str) -> bool:
+        return self._modules.get(path) in self._started
+
+    def imported(self, name: str, importer: str) -> Value:
+        path = self.language.find_module(name, importer)
+        if path is None:
+            return Symbol((name,))
+        return self.load(path) if self.language.runs_on_import else self._module(path)
+
+    def home(self, scope: Variables) -> Variables:
+        return self._files.get(scope, scope)
+
+    def _module(self, path: str) -> Module:
+        if path not in self._modules:
+            variables = Variables(is_block=False)
+            self._modules[path] = Module(variables, path)
+        return self._modules[path]
+
+    def _on_import(self, expr: syntax.Import, _: Variables) -> Value:
+        package, *names = expr.path
+        value = self.imported(package, expr.span.file.path) if package else Symbol(("",))
+        for name in names:
+            value = self._exported(value, name)
+        return value
+
+    def _on_include(self, expr: syntax.Include, scope: Variables) -> Value:
+        if isinstance(module := self.value(expr.module, scope), Module):
+            scope.included += (module.variables, *module.variables.included)
+        return UNKNOWN
+
+    def _exported(self, module: Value, name: str) -> Value:
+        if not isinstance(module, Module):
+            return module if name == DEFAULT_EXPORT else member(module, name)
+        variables = self.load(module.path).variables
+        if found := variables.get(name):
+            return found
+        if inner := self.language.submodule(module.path, name):
+            return self.load(inner)
+        return self.exports_of(module) if name == DEFAULT_EXPORT else self._common_js(module, name)
+
+    def exports_of(self, module: Module) -> Value:
+        """What was assigned to `module.exports`, or else the module itself."""
+        holder = module.variables.get("module")
+        given = member(holder, "exports") if isinstance(holder, Struct) else NOTHING
+        return (
+            module if given == NOTHING or (isinstance(given, Struct) and not given.slots) else given
+        )
+
+    def _common_js(self, module: Module, name: str) -> Value:
+        exports = self.exports_of(module)
+        found = NOTHING if exports is module else self.member(exports, name)
+        return UNKNOWN if found == NOTHING else found
+
+    # Objects
+
+    def _on_name(self, expr: Name, scope: Variables) -> Value:
+        return self._noted(super()._on_name(expr, scope))
+
+    def member(self, owner: Value, key: str | None) -> Value:
+        if key is None:
+            return super().member(owner, key)
+        if isinstance(owner, Module):
+            return self._noted(self._exported(owner, key))
+        if isinstance(owner, Perhaps):
+            return perhaps(self.member(owner.value, key))
+        if isinstance(owner, Type):
+            return owner if key == "new" else self._of_type(owner, owner, key) or UNKNOWN
+        if isinstance(owner, Inherited):
+            parents = replace(owner.owner, methods={}, fields=())
+            return self._of_type(parents, owner.receiver, key) or UNKNOWN
+        if isinstance(owner, Struct) and isinstance(owner.cls, Type) and key not in owner.slots:
+            return self._of_type(owner.cls, owner, key) or member(owner, key)
+        if key == "length" and isinstance(owner, Series):
+            return Scalar(len(owner.slots)) if owner.is_exact else UNKNOWN
+        self._mentioned.add(key)
+        if key == "year" and isinstance(owner, Computed):
+            # It changes too seldom to count as the clock.
+            return UNKNOWN
+        return member(owner, key)
+
+    def _of_type(self, cls: Type, receiver: Value, key: str) -> Value | None:
+        if method := cls.method(key):
+            bound = replace(method, receiver=receiver)
+            return self._enter(bound, None) if method.function.is_getter else bound
+        is_unknown = isinstance(receiver, Struct) and receiver.term
+        for it in cls.lineage():
+            if not isinstance(it, Type) or is_unknown:
+                continue
+            default = next((field.default for field in it.fields if field.name == key), None)
+            if default:
+                return self.value(default, it.variables)
+            embedded = receiver.slots.get(it.name) if isinstance(receiver, Struct) else None
+            if embedded and (found := self.member(embedded.value, key)) != NOTHING:
+                return found
+        return None
+
+    def _noted(self, value: Value) -> Value:
+        if isinstance(value, Closure | Type):
+            self._mentioned.add(value.function if isinstance(value, Closure) else value)
+        return value
+
+    def _on_record(self, literal: syntax.Record, scope: Variables) -> Value:
+        struct = super()._on_record(literal, scope)
+        cls = self.value(literal.type, scope) if literal.type else None
+        if isinstance(struct, Struct) and isinstance(cls, Type):
+            struct.cls = cls
+        return struct
+
+    def _on_array(self, literal: syntax.Array, scope: Variables) -> Value:
+        items = self._arguments(literal, scope).positional
+        cls = self.value(literal.type, scope) if literal.type else None
+        if not (isinstance(cls, Type) and cls.fields):
+            return items
+        return Struct(dict(zip((it.name for it in cls.fields), items.slots, strict=False)), cls=cls)
+
+    # Calls
+
+    def call(self, callee: Value, call: Call, arguments: Arguments, scope: Variables) -> Value:
+        return self.invoke(Aim(callee), call, arguments, scope)
+
+    def invoke(self, aim: Aim, call: Call, arguments: Arguments, scope: Variables) -> Value:
+        callee, use = possible(aim.callee), Use(self, call, arguments, scope)
+        if isinstance(callee, Module):
+            callee = self.exports_of(callee)
+        if isinstance(callee, Closure):
+            return self._enter(callee, use)
+        if isinstance(callee, Type):
+            return self._instance(callee, use)
+        if isinstance(aim.receiver, Inherited) and aim.method == CONSTRUCTOR:
+            self._inherit(aim.receiver.receiver, aim.receiver.owner, use)
+            return UNKNOWN
+        if isinstance(callee, Symbol) and (function := self.language.function(callee)):
+            return function(use)
+        receiver = aim.receiver
+        if receiver and aim.method and (method := self.language.method(receiver, aim.method)):
+            slots = (Slot(receiver, call.callee.span), *arguments.positional.slots)
+            unsure = None if arguments.unsure_from is None else arguments.unsure_from + 1
+            return method(replace(use, arguments=Arguments(Series(slots), arguments.named, unsure)))
+        return self.not_followed(aim, use)
+
+    def not_followed(self, aim: Aim, use: Use) -> Value:
+        callee, call, given = aim.callee, use.call, use.arguments.values
+        for item in call.arguments.items:
+            if isinstance(item.value, syntax.Pointer):
+                self.assign(item.value.target, Slot(UNKNOWN, call.span), use.scope)
+        is_standard = isinstance(callee, Symbol) and self._is_standard(callee)
+        if not (is_standard or _ONLY_READS.fullmatch(aim.method or "")):
+            for value in given:
+                self.memory.open(value, call.span)
+            if any(isinstance(it, Scalar) or it != UNKNOWN for it in given[:2]):
+                self.foreign_calls.add(".".join(callee.path) if isinstance(callee, Symbol) else "")
+        if isinstance(callee, Symbol):
+            return derived(given) if is_standard else UNKNOWN
+        return derived([aim.receiver or callee, *(given if aim.receiver else ())])
+
+    def _is_standard(self, symbol: Symbol) -> bool:
+        if package := symbol.path[0]:
+            return self.language.is_standard(package)
+        return bool(self.language.built_in.fullmatch(symbol.path[1]))
+
+    def _enter(self, closure: Closure, use: Use | None) -> Value:
+        frames, function = self.flow.frames, closure.function
+        if len(frames) > _MAX_CALL_DEPTH:
+            self.has_lost_track = True
+        if len(frames) > _MAX_CALL_DEPTH or sum(it.function is function for it in frames) > 1:
+            return UNKNOWN
+        self.entered.add(function)
+        return (
+            self.follow(closure, use.arguments, use.call, use.scope)
+            if use
+            else self.follow(closure, None)
+        )
+
+    def _instance(self, cls: Type, use: Use) -> Value:
+        instance = Struct(cls=cls)
+        if constructor := cls.method(CONSTRUCTOR):
+            self._enter(replace(constructor, receiver=instance), use)
+        elif not self._inherit(instance, cls, use):
+            types = [it for it in cls.lineage() if isinstance(it, Type)]
+            names = (field.name for it in reversed(types) for field in it.fields)
+            given = dict(zip(names, use.arguments.positional.slots, strict=False))
+            instance.slots = given | use.arguments.named.slots
+            if use.arguments.named.is_open:
+                instance.is_open, instance.term = True, cls.name
+        return instance
+
+    def _inherit(self, instance: Value, cls: Type, use: Use) -> bool:
+        """Runs a library's constructor for one of the program's objects, if it is a known one."""
+        for base in cls.lineage():
+            if isinstance(base, Symbol) and isinstance(instance, Struct):
+                if self.inherit(instance, base, use):
+                    return True
+                self.memory.open(instance, use.call.span)
+        return False
+
+    def inherit(self, instance: Struct, base: Symbol, use: Use) -> bool:
+        return False
+
+    # Functions that nothing was seen to call
+
+    def defined(self, closure: Closure) -> None:
+        self._closures[closure.function] = closure
+
+    def may_be_called(self, closure: Closure) -> bool:
+        function = closure.function
+        if function.name == CONSTRUCTOR:
+            return False
+        if closure.owner:
+            return function.name in self._mentioned
+        return not function.name or function in self._mentioned
+
+    def unentered(self, is_wanted: Callable[[Closure], bool]) -> Iterator[Closure]:
+        """Callers come before what they call, which walking them then enters."""
+        passed: set[Function] = set()
+        while pending := [
+            it
+            for function, it in self._closures.items()
+            if function not in self.entered and function not in passed and is_wanted(it)
+        ]:
+            called = {word for it in pending for word in _words(it.function) - {name_of(it)}}
+            for closure in [it for it in pending if name_of(it) not in called] or pending[:1]:
+                passed.add(closure.function)
+                if closure.function not in self.entered:
+                    yield closure
+
+    def walk(self, closure: Closure) -> None:
+        """Follow a function with unknown arguments, and leave everything as it was."""
+        if closure.function.name == CONSTRUCTOR:
+            closure = replace(closure, receiver=Struct(cls=closure.owner))
+        with self.memory.apart():
+            self.enter(closure)
+
+    def enter(self, closure: Closure) -> None:
+        self._enter(closure, None)
+
+
+def name_of(closure: Closure) -> str:
+    """What its callers write."""
+    is_constructor = closure.function.name == CONSTRUCTOR
+    return closure.owner.name if closure.owner and is_constructor else closure.function.name or ""
+
+
+@lru_cache(maxsize=2**14)
+def _words(function: Function) -> frozenset[str]:
+    return frozenset(_WORD.findall(function.body.span.text))

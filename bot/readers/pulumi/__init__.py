@@ -1,0 +1,43 @@
+"""Pulumi programs, read and never run.
+
+`programs` finds those that a change touches. `run` follows one for each of its stacks, with a front
+that knows the language's SDK, and `resources` turns the constructors that it met into Resources.
+"""
+
+from collections.abc import Collection
+from dataclasses import dataclass, field
+
+from bot.model import ConfigKey, KubernetesObject, PulumiStack, Resource
+from bot.readers.pulumi.programs import affected_programs
+from bot.readers.reading import Unreadable
+from bot.readers.workshop import Workshop
+
+
+@dataclass
+class Declarations:
+    """What one side's programs declare."""
+
+    stacks: dict[str, PulumiStack] = field(default_factory=dict)
+    """By Target."""
+    facts: list[Resource] = field(default_factory=list)
+    """Projects and provider packages."""
+    keys: list[ConfigKey] = field(default_factory=list)
+    objects: list[KubernetesObject] = field(default_factory=list)
+    failures: dict[str, Unreadable] = field(default_factory=dict)
+
+
+@dataclass
+class Programs:
+    base: Declarations = field(default_factory=Declarations)
+    head: Declarations = field(default_factory=Declarations)
+
+
+def read_programs(old: Workshop, new: Workshop, changed: Collection[str]) -> Programs:
+    found = Programs()
+    affected = affected_programs(old, new, changed)
+    if affected.pairs or affected.libraries or affected.manifests:
+        # Most reviews hold no program, so the evaluator and the grammars load only here.
+        from bot.readers.pulumi.comparison import read_into
+
+        read_into(found, affected)
+    return found

@@ -1,0 +1,154 @@
+"""Follows one program with one stack's settings, and collects its resource constructors."""
+
+from collections.abc import Callable, Collection, Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from bot.model import Reach
+from bot.model.text import Span
+from bot.readers.programs.evaluator import OutOfSteps
+from bot.readers.programs.interpreter import Interpreter, name_of
+from bot.readers.programs.library import Use
+from bot.readers.programs.syntax import Expr, Function
+from bot.readers.programs.values import (
+    NOTHING,
+    UNKNOWN,
+    Scalar,
+    Struct,
+    Symbol,
+    Value,
+    as_slots,
+    member,
+    origins_of,
+    possible,
+    unknown,
+)
+from bot.readers.programs.variables import Closure, Variables
+from bot.readers.pulumi.config import StackConfig
+from bot.readers.pulumi.construction import Construction, Freezer, Parts
+
+if TYPE_CHECKING:
+    from bot.readers.pulumi.fronts.front import Front
+
+MAX_RESOURCES = 5_000
+_PEEK_STEPS = 5_000
+
+
+class Run(Interpreter):
+    def __init__(self, front: "Front", config: StackConfig, steps: int) -> None:
+        super().__init__(front, steps)
+        self.front, self.config = front, config
+        self.constructions: list[Construction] = []
+        self.required: dict[str, Span] = {}
+        """The settings that every run asks for."""
+        self.stack_transforms: list[Value] = []
+        self.depends_on_stack = False
+        self.is_cut_short = False
+        self.applies = 0
+        """How many `apply` callbacks the code that runs now lies in."""
+        self.starts = {""}
+        self._reach, self._start = Reach.CERTAIN, ""
+
+    # What to follow
+
+    def from_entry(self, module: str) -> None:
+        with self._bounded():
+            for closure in self.front.started_by(self, self.load(module, is_entry=True)):
+                self.enter(closure)
+            self._walk_rest(self.may_be_called, Reach.UNSEEN, is_named=False)
+
+    def from_anywhere(
+        self, paths: Collection[str], reach: Reach, known: Collection[Function]
+    ) -> None:
+        """The files and functions that nothing was seen to run, but for those that are `known`."""
+        with self._bounded():
+            for module in dict.fromkeys(map(self.front.module_of, paths)):
+                self._begin(module, reach)
+                self.load(module, is_entry=True)
+            self._walk_rest(
+                lambda it: it.function.span.file.path in paths and it.function not in known, reach
+            )
+
+    def _walk_rest(
+        self, is_wanted: Callable[[Closure], bool], reach: Reach, is_named: bool = True
+    ) -> None:
+        for closure in self.unentered(is_wanted):
+            self._begin((name_of(closure) or "callback") if is_named else "", reach)
+            self.walk(closure)
+
+    def _begin(self, start: str, reach: Reach) -> None:
+        self._start, self._reach = start, reach
+        self.starts.add(start)
+
+    @contextmanager
+    def _bounded(self) -> Iterator[None]:
+        try:
+            yield
+        except (OutOfSteps, RecursionError):
+            self.is_cut_short = True
+
+    def peek(self, code: Expr, scope: Variables) -> Value:
+        """What some code would give at a place of the program, which it leaves as it was."""
+        count, self.steps_left = len(self.constructions), _PEEK_STEPS
+        try:
+            with self.memory.apart():
+                return self.value(code, scope)
+        except (OutOfSteps, RecursionError):
+            return UNKNOWN
+        finally:
+            del self.constructions[count:]
+
+    # What the SDK does
+
+    @property
+    def is_certain(self) -> bool:
+        return self._reach is Reach.CERTAIN and not self.flow.doubts
+
+    def construct(self, parts: Parts, span: Span) -> Construction:
+        if len(self.constructions) >= MAX_RESOURCES:
+            raise OutOfSteps
+        freezer = Freezer()
+        options = freezer.struct(parts.options)
+        options.slots = {self.front.input_name(key): it for key, it in options.slots.items()}
+        parent = possible(member(options, "parent"))
+        given = (it for key in ("transforms", "transformations") if (it := options.slots.get(key)))
+        made = Construction(
+            replace(parts, inputs=freezer.struct(parts.inputs), options=options),
+            span,
+            Reach.CONDITIONAL if self._reach is Reach.CERTAIN and self.flow.doubts else self._reach,
+            self._start,
+            bool(self.applies),
+            (
+                *(parent.transforms if isinstance(parent, Construction) else self.stack_transforms),
+                *(slot.value for it in given for slot in as_slots(it.value, span)),
+            ),
+            (
+                *origins_of(reversed(self.reasons)),
+                *(it.call.span.first_line() for it in reversed(self.flow.frames) if it.call),
+            ),
+        )
+        self.constructions.append(made)
+        return made
+
+    def inherit(self, instance: Struct, base: Symbol, use: Use) -> bool:
+        made = self.front.inherited(base, use)
+        instance.handle = made or instance.handle
+        return bool(made)
+
+    def stack_name(self) -> Value:
+        self.depends_on_stack = True
+        return Scalar(self.config.name) if self.config.name else unknown("stack")
+
+    def project_name(self) -> Value:
+        return Scalar(self.config.project) if self.config.project else unknown("project")
+
+    def setting(self, key: str, required_at: Span | None = None) -> Value:
+        self.depends_on_stack = True
+        key = self.config.full_key(key)
+        if required_at and self.is_certain and not (self.guards or self.applies):
+            self.required.setdefault(key, required_at)
+        if written := self.config.values.get(key):
+            return self.value(written, Variables())
+        is_unset = not (self.config.is_open or required_at or key in self.config.declared)
+        return NOTHING if is_unset else unknown(f"config {key.partition(':')[2]}")

@@ -1,0 +1,104 @@
+"""Where two values of a program certainly differ. What is unknown differs from nothing."""
+
+import json
+from collections.abc import Iterator
+from typing import Any
+
+from bot.model import Built, Difference, Field, Maybe, OpenMap, Review, Unknown
+from bot.model.templates import may_be_equal
+from bot.model.wording import folded
+
+_MAX_UNORDERED_ITEMS = 50
+
+
+def differences(before: Field, after: Field, review: Review) -> Iterator[Difference]:
+    old, new = before.raw, after.raw
+    if isinstance(old, Maybe) or isinstance(new, Maybe):
+        return
+    if isinstance(old, dict | None) and isinstance(new, dict | None):
+        for key in {folded(it): it for it in (*(old or ()), *(new or ()))}.values():
+            yield from differences(before[key], after[key], review)
+    elif isinstance(old, list) and isinstance(new, list):
+        yield from _in_lists(before, after, review)
+    elif _are_unlike(old, new, review):
+        yield Difference(before, after)
+
+
+def differs(before: Field, after: Field, review: Review) -> bool:
+    return any(True for _ in differences(before, after, review))
+
+
+def is_same(one: Field, other: Field) -> bool:
+    """Whether two values of one run are certainly equal."""
+    first, second = (
+        it.raw.resolved if isinstance(it.raw, Built) else it.raw for it in (one, other)
+    )
+    if isinstance(first, Built) and isinstance(second, Built):
+        return (
+            first == second
+            and first.resources == second.resources
+            and all(it.term for it in first.gaps)
+        )
+    return isinstance(first, str) and first == second
+
+
+def _in_lists(before: Field, after: Field, review: Review) -> Iterator[Difference]:
+    """Most lists are sets to the provider, so an item that only moved is no difference."""
+    if any(isinstance(it, Maybe) for it in (*before.raw, *after.raw)):
+        return
+    old, new = ([side[it] for it in range(len(side.raw))] for side in (before, after))
+    for item in list(new) if len(new) <= _MAX_UNORDERED_ITEMS else ():
+        if same := next((it for it in old if not differs(it, item, review)), None):
+            old.remove(same)
+            new.remove(item)
+    for one, other in zip(old, new, strict=False):
+        yield from differences(one, other, review)
+    if len(old) != len(new):
+        yield Difference(before, after)
+
+
+def _are_unlike(old: Any, new: Any, review: Review) -> bool:
+    old, new = (it.resolved if isinstance(it, Built) else it for it in (old, new))
+    if old is None or new is None:
+        given = new if old is None else old
+        if isinstance(given, Built):
+            return given.shape != "{}" or any(it.resources or it.is_constant for it in given.gaps)
+        return not isinstance(given, Unknown) and given not in ([], "")
+    if isinstance(old, Built) and isinstance(new, Built) and old.shape == new.shape:
+        return any(_point_apart(*it, review) for it in zip(old.gaps, new.gaps, strict=False))
+    if isinstance(old, Built) or isinstance(new, Built):
+        is_text = isinstance(old, str | Built) and isinstance(new, str | Built)
+        return is_text and not _may_be_one_document(old, new) and not may_be_equal(old, new)
+    if any(isinstance(it, Unknown | OpenMap) for it in (old, new)):
+        return False
+    return _spelled(old) != _spelled(new)
+
+
+def _may_be_one_document(old: Any, new: Any) -> bool:
+    """One side may be the same document in another layout."""
+    shapes = [it.shape if isinstance(it, Built) else it for it in (old, new)]
+    is_built_alike = all(it.startswith('{"') and '":' in it and '": ' not in it for it in shapes)
+    return any(it.lstrip().startswith(('{"', "{\n", "{ ")) for it in shapes) and not is_built_alike
+
+
+def _point_apart(old: Any, new: Any, review: Review) -> bool:
+    if old.is_constant and new.is_constant:
+        return bool(old.term != new.term)
+    if not (old.term and old.term == new.term and old.resources and new.resources):
+        return False
+    was, now = old.resources[0], new.resources[0]
+    if was.is_lookup or now.is_lookup or was.is_component or now.may_continue(was):
+        return False
+    # Where its successor is a rename, that has a finding of its own.
+    return review.change_of(was).after is not now
+
+
+def _spelled(value: Any) -> str:
+    if isinstance(value, float) and value.is_integer():
+        value = int(value)
+    if isinstance(value, str) and value.lstrip()[:1] in ("{", "["):
+        try:
+            value = json.loads(value)
+        except (ValueError, RecursionError):
+            return str(value)
+    return value if isinstance(value, str) else json.dumps(value, sort_keys=True, default=repr)

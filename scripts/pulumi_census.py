@@ -1,0 +1,95 @@
+"""How many of a repository's resource constructors are read with their type.
+
+    python -m scripts.pulumi_census CHECKOUT [--misses]
+
+The constructors are counted with patterns that share nothing with the readers. Every file of the
+checkout's last commit is then read as if a change added it.
+"""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from pathlib import Path
+from posixpath import basename
+
+import click
+
+from bot.git.repository import Repository
+from bot.git.snapshot import Snapshot
+from bot.model import Settings
+from bot.model.text import TextFile
+from bot.readers.contents import BlobStore, Contents
+from bot.readers.index import Index
+from bot.readers.pulumi import read_programs
+from bot.readers.pulumi.programs import language_of
+from bot.readers.pulumi.source import ProgramSource
+from bot.readers.scope import Scope
+from bot.readers.workshop import Workshop
+from bot.tools.options import RenderOptions
+from bot.tools.toolbox import Toolbox
+
+_IMPORTS = {
+    "go": r'(?m)^\s*(?:import )?(\w+ )?"github\.com/[\w-]+/pulumi-[^"]*?(?:/(\w+))?(?:/v\d)?"',
+    "python": r"(?m)^(?:import (pulumi_(?!policy)[\w., ]+)"
+    r"|from pulumi_(?!policy)\S+ import (\([^)]*\)|.*))",
+    "typescript": r"""(?:import|const|let|var) ([^;"'=]*?)"""
+    r"""(?: from | = require\()["']@pulumi(?:verse)?/(?!pulumi|policy)""",
+}
+_CALLS = {
+    "go": r"\b(?:{})\.New[A-Z]\w*\(",
+    "python": r"(?<![\w.])(?=(?:{})\b)(?:[a-z_]\w*\.)*[A-Z]\w*(?<!Args)(?<!Opts)(?<!Dict)\(",
+    "typescript": r"\bnew (?:{})\b(?!\.sdk\.)[\w.]*(?:<[^(]*>)?\(",
+}
+_YAML_RESOURCE = re.compile(r"(?m)^  (\S+):.*\n(?:(?:    .*|\s*#.*)?\n)*?    type: *\S+:")
+
+
+def constructor_lines(file: TextFile, language: str) -> Iterator[int]:
+    if language == "yaml":
+        section = re.search(r"(?ms)^resources:.*?(?=^\w|\Z)", file.text)
+        found = _YAML_RESOURCE.finditer(file.text, *section.span()) if section else []
+        yield from (file.line_of(it.start()) for it in found)
+        return
+    imported = (
+        " ".join(filter(None, it.groups())) for it in re.finditer(_IMPORTS[language], file.text)
+    )
+    names = {word for it in imported for word in re.findall(r"\w+", it)} - {"as"}
+    for call in re.finditer(_CALLS[language].format("|".join(names)), file.text) if names else ():
+        line = file.line_of(call.start())
+        if not file.lines(line, line).lstrip().startswith(("#", "//", "*")):
+            yield line
+
+
+@click.command(help=__doc__)
+@click.argument("checkout", type=click.Path(exists=True, file_okay=False, path_type=Path))
+@click.option("--misses", is_flag=True, help="List the constructors that were not read.")
+def main(checkout: Path, misses: bool) -> None:
+    repository, store, settings = Repository(checkout), BlobStore(), Settings()
+    empty, full = Snapshot(repository, None), Snapshot.of_commit(repository, "HEAD")
+    old = Workshop(
+        Contents(empty, store), settings, Scope(settings), Index(), Toolbox(RenderOptions())
+    )
+    new = old.on(Contents(full, store))
+    languages = {
+        it: "yaml" if basename(it) == "Pulumi.yaml" else language_of(it) for it in full.blob_ids
+    }
+    paths = [path for path, language in languages.items() if language]
+    declared = read_programs(old, new, set(paths)).head
+    sources = (it.source for stack in declared.stacks.values() for it in stack.resources)
+    read = {(it.path, it.made.span.line) for it in sources if isinstance(it, ProgramSource)}
+    written, seen = Counter[str](), Counter[str]()
+    for path, file in sorted(new.contents.texts(paths).items()):
+        language = languages[path] or ""
+        for line in constructor_lines(file, language):
+            written[language] += 1
+            seen[language] += (path, line) in read
+            if misses and (path, line) not in read:
+                click.echo(f"{path}:{line}: {file.lines(line, line).strip()[:80]}")
+    for language, count in [*sorted(written.items()), ("all", written.total())]:
+        found = seen.get(language, seen.total())
+        click.echo(f"{language}: {found} of {count} ({found / max(count, 1):.1%})")
+    for path, failure in declared.failures.items():
+        click.echo(f"unchecked: {path}: {failure}")
+
+
+if __name__ == "__main__":
+    main()
