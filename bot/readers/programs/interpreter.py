@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Iterator
 from dataclasses import replace
-from functools import lru_cache
+from weakref import WeakKeyDictionary
 
 from bot.readers.programs import syntax
 from bot.readers.programs.evaluator import Aim, Evaluator
@@ -11,7 +11,7 @@ from bot.readers.programs.flow import Frame
 from bot.readers.programs.language import Arguments
 from bot.readers.programs.library import Use
 from bot.readers.programs.sources import Language
-from bot.readers.programs.syntax import CONSTRUCTOR, DEFAULT_EXPORT, Call, Function, Name
+from bot.readers.programs.syntax import CONSTRUCTOR, DEFAULT_EXPORT, Call, Expr, Function, Name
 from bot.readers.programs.values import (
     NOTHING,
     UNKNOWN,
@@ -32,6 +32,7 @@ from bot.readers.programs.variables import Closure, Inherited, Module, Type, Var
 
 _MAX_CALL_DEPTH = 16
 _WORD = re.compile(r"[A-Za-z_$][\w$]*")
+_WORDS: WeakKeyDictionary[Expr, frozenset[str]] = WeakKeyDictionary()
 _ONLY_READS = re.compile(r"(?i)(log|debug|info|warn(ing)?|error|print(ln)?|export)f?")
 
 
@@ -235,12 +236,17 @@ class Interpreter(Evaluator):
             self.has_lost_track = True
         if len(frames) > _MAX_CALL_DEPTH or sum(it.function is function for it in frames) > 1:
             return UNKNOWN
+        if not self.is_worth_following(function):
+            return UNKNOWN
         self.entered.add(function)
         return (
             self.follow(closure, use.arguments, use.call, use.scope)
             if use
             else self.follow(closure, None)
         )
+
+    def is_worth_following(self, function: Function) -> bool:
+        return True
 
     def _instance(self, cls: Type, use: Use) -> Value:
         instance = Struct(cls=cls)
@@ -288,8 +294,11 @@ class Interpreter(Evaluator):
             for function, it in self._closures.items()
             if function not in self.entered and function not in passed and is_wanted(it)
         ]:
-            called = {word for it in pending for word in _words(it.function) - {name_of(it)}}
-            for closure in [it for it in pending if name_of(it) not in called] or pending[:1]:
+            called = {word for it in pending for word in words_in(it.function) - {name_of(it)}}
+            ready = [it for it in pending if name_of(it) not in called] or pending[:1]
+            # A callback that wraps another is made after it.
+            unnamed = reversed([it for it in ready if not name_of(it)])
+            for closure in [*filter(name_of, ready), *unnamed]:
                 passed.add(closure.function)
                 if closure.function not in self.entered:
                     yield closure
@@ -311,6 +320,7 @@ def name_of(closure: Closure) -> str:
     return closure.owner.name if closure.owner and is_constructor else closure.function.name or ""
 
 
-@lru_cache(maxsize=2**14)
-def _words(function: Function) -> frozenset[str]:
-    return frozenset(_WORD.findall(function.body.span.text))
+def words_in(code: Expr) -> frozenset[str]:
+    if code not in _WORDS:
+        _WORDS[code] = frozenset(_WORD.findall(code.span.text))
+    return _WORDS[code]

@@ -145,6 +145,8 @@ class Series(Holder):
 NOTHING = Scalar(None)
 UNKNOWN = Computed()
 
+_PLAIN = Scalar, Computed
+
 
 def unknown(term: str) -> Computed:
     return Computed((Hole(term),))
@@ -164,23 +166,33 @@ def perhaps(value: Value) -> Value:
 
 
 def origins_of(values: Iterable[Value]) -> tuple[Span, ...]:
-    written = (it for it in map(possible, values) if isinstance(it, Scalar | Computed))
-    return tuple(origin for it in written for origin in it.origins)[:_MAX_ORIGINS]
+    found: tuple[Span, ...] = ()
+    for value in map(possible, values):
+        if isinstance(value, _PLAIN):
+            found += value.origins
+    return found[:_MAX_ORIGINS]
 
 
 def caused_by(value: Value, *causes: Value) -> Value:
     """The value, which also stems from whatever those stem from."""
-    is_plain = isinstance(value, Scalar | Computed)
-    return replace(value, origins=origins_of([value, *causes])) if is_plain else value  # type: ignore[type-var]
+    if not (isinstance(value, _PLAIN) and (more := origins_of(causes))):
+        return value
+    return replace(value, origins=(*value.origins, *more)[:_MAX_ORIGINS])
 
 
 def derived(values: Iterable[Value]) -> Computed:
     """The unknown result of an operation on the values."""
-    plain = list(map(possible, values))
-    computed = [it for it in plain if isinstance(it, Computed)]
-    owners = tuple(dict.fromkeys(owner for it in computed for owner in it.owners))
-    unstable = next((it.unstable for it in computed if it.unstable), None)
-    return Computed((Hole("", owners[:_MAX_ORIGINS]),), origins_of(plain), unstable)
+    origins: tuple[Span, ...] = ()
+    owners: list[Handle] = []
+    unstable = None
+    for value in map(possible, values):
+        if isinstance(value, _PLAIN):
+            origins += value.origins
+        if isinstance(value, Computed):
+            owners += value.owners
+            unstable = unstable or value.unstable
+    parts = (Hole("", tuple(dict.fromkeys(owners))[:_MAX_ORIGINS]),) if owners else UNKNOWN.parts
+    return Computed(parts, origins[:_MAX_ORIGINS], unstable)
 
 
 def either(options: Sequence[Value]) -> Value:

@@ -27,16 +27,20 @@ from bot.readers.programs.values import (
 from bot.readers.programs.variables import Closure, Variables
 from bot.readers.pulumi.config import StackConfig
 from bot.readers.pulumi.construction import Construction, Freezer, Parts
+from bot.readers.pulumi.relevance import Key, key_of
 
 if TYPE_CHECKING:
     from bot.readers.pulumi.fronts.front import Front
 
 MAX_RESOURCES = 5_000
 _PEEK_STEPS = 5_000
+_SMALL_CHARS = 800
 
 
 class Run(Interpreter):
-    def __init__(self, front: "Front", config: StackConfig, steps: int) -> None:
+    def __init__(
+        self, front: "Front", config: StackConfig, steps: int, only: Collection[Key] | None
+    ) -> None:
         super().__init__(front, steps)
         self.front, self.config = front, config
         self.constructions: list[Construction] = []
@@ -48,6 +52,8 @@ class Run(Interpreter):
         self.applies = 0
         """How many `apply` callbacks the code that runs now lies in."""
         self.starts = {""}
+        self._only = only
+        self._makers: Collection[str] = ()
         self._reach, self._start = Reach.CERTAIN, ""
 
     # What to follow
@@ -66,9 +72,23 @@ class Run(Interpreter):
             for module in dict.fromkeys(map(self.front.module_of, paths)):
                 self._begin(module, reach)
                 self.load(module, is_entry=True)
-            self._walk_rest(
-                lambda it: it.function.span.file.path in paths and it.function not in known, reach
-            )
+            self._makers = frozenset(paths)
+            self._walk_rest(lambda it: it.function not in known and self._is_wanted(it), reach)
+
+    def _is_wanted(self, closure: Closure) -> bool:
+        key = key_of(closure.function, closure.owner.name if closure.owner else None)
+        is_declared = key[1] and closure.variables.function.outer is None
+        is_affected = self._only is None or not is_declared or key in self._only
+        return is_affected and closure.function.span.file.path in self._makers
+
+    def is_worth_following(self, function: Function) -> bool:
+        """Most of a large package's code that does not import Pulumi talks to other services."""
+        span = function.span
+        return (
+            self._only is None
+            or span.file.path in self._makers
+            or span.end - span.start < _SMALL_CHARS
+        )
 
     def _walk_rest(
         self, is_wanted: Callable[[Closure], bool], reach: Reach, is_named: bool = True
