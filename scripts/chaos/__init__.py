@@ -1,0 +1,1 @@
+"""`make chaos`: the real server under faults, kills and load. docs/operating.md has the method."""
