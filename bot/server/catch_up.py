@@ -2,11 +2,13 @@
 
 import logging
 import time
+from contextlib import suppress
 
 from gidgethub import BadRequest
 from gidgethub.sansio import Event
 
 from bot.github.app import DeliveryAttempt, GitHubApp
+from bot.github.client import Unanswered
 from bot.server import metrics
 from bot.server.events import MalformedEvent, may_ask_for_work
 from bot.server.intake import Intake
@@ -35,9 +37,13 @@ class CatchUp:
         }
         self._taken &= failed.keys()
         for guid, attempt in failed.items():
-            if guid not in self._taken and not await self._intake.queue.has(guid):
-                await self._take(attempt)
-            self._taken.add(guid)
+            # One delivery that cannot be read must not hold up those behind it.
+            with suppress(Unanswered):
+                if guid not in self._taken and not await self._intake.queue.has(guid):
+                    await self._take(attempt)
+                self._taken.add(guid)
+        if unread := failed.keys() - self._taken:
+            raise Unanswered(f"GitHub did not hand over {len(unread)} of the failed deliveries")
         if attempts:
             await self._housekeeping.note_caught_up_to(attempts[0].delivered_at.timestamp())
         metrics.CAUGHT_UP_AT.set_to_current_time()

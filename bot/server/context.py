@@ -17,6 +17,8 @@ from bot.server.store.overrides import Overrides
 from bot.server.store.queue import Claim, JobQueue
 from bot.server.store.runs import Runs
 
+REVISIT_AFTER_S = (300.0, 1800.0, 10_800.0)
+
 log = logging.getLogger(__name__)
 
 
@@ -40,6 +42,12 @@ class Context:
     services: Services
     claim: Claim
     api: RepositoryApi
+
+    async def revisit_later(self) -> None:
+        """A pull request's check that an outage failed should turn green without anyone asking."""
+        job = self.claim.newest
+        if job.number and not job.merge_group_base and job.revisits < len(REVISIT_AFTER_S):
+            await self.services.queue.add(job.revisit(), REVISIT_AFTER_S[job.revisits])
 
     @contextmanager
     def optional(self, noun: str) -> Iterator[None]:

@@ -59,6 +59,7 @@ async def _work_or_fail(context: Context) -> State:
         if context.claim.has_patience_for(fault) or not await fail_check(context, str(fault)):
             raise
         log.error("given up: %s", fault)
+        await context.revisit_later()
     except Exception as error:
         log.exception("the job failed")
         is_refusal = isinstance(error, GitHubException)

@@ -38,6 +38,8 @@ class Job(Struct, frozen=True, kw_only=True):
     is_forced: bool = False
     """The head needs a review even if it has had one."""
     comment: CommandComment | None = None
+    revisits: int = 0
+    """How often the server has come back by itself to a check that a lasting fault failed."""
 
     @property
     def subject(self) -> str:
@@ -54,15 +56,17 @@ class Job(Struct, frozen=True, kw_only=True):
 
     def follow_up(self, subject: str, head_sha: str) -> "Job":
         """A job that has another subject of the same repository reviewed again."""
-        return structs.replace(
-            self,
-            **subject_fields(subject),
-            delivery=f"{self.delivery.partition('/')[0]}/{head_sha}/{subject}",
-            head_sha=head_sha,
-            previous_sha=None,
-            is_forced=True,
-            comment=None,
-        )
+        fields = subject_fields(subject)
+        return self._derived(f"{head_sha}/{subject}", head_sha=head_sha, is_forced=True, **fields)
+
+    def revisit(self) -> "Job":
+        """A job that reviews the head, unless that has been done by then."""
+        return self._derived(f"revisit-{self.revisits + 1}", revisits=self.revisits + 1)
+
+    def _derived(self, name: str, **fields: Any) -> "Job":
+        plain = {"head_sha": None, "previous_sha": None, "is_forced": False, "comment": None}
+        delivery = f"{self.delivery.partition('/')[0]}/{name}"
+        return structs.replace(self, delivery=delivery, **(plain | fields))
 
 
 class Removal(Struct, frozen=True):

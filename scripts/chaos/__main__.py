@@ -29,7 +29,6 @@ def main(seed: int, pulls: int, lease: int, parts: list[str], databases: list[st
     failed = False
     for part, database in product(parts, databases):
         replicas = _REPLICAS[database]
-        click.secho(f"{part}: {database}, {replicas} of the server, seed {seed}", bold=True)
         folder = Path(tempfile.mkdtemp(prefix="chaos-"))
         with _database(database) as variables:
             variables["WEDGEWATCH_LEASE_S"] = str(lease)
@@ -38,6 +37,7 @@ def main(seed: int, pulls: int, lease: int, parts: list[str], databases: list[st
                 figures, complaints = asyncio.run(storm(folder, seed, pulls, replicas, variables))
             else:
                 figures, complaints = asyncio.run(load(folder, pulls, replicas, variables))
+        click.secho(f"{part} on {database}, replicas: {replicas}, seed: {seed}", bold=True)
         for name, value in figures.items():
             click.echo(f"  {name:<42}{round(value, 1):>8,}")
         if complaints:

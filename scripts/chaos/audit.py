@@ -42,7 +42,7 @@ def _about(github: Any, story: Story) -> Iterator[str]:
         yield f"it has {len(summaries)} summaries"
     elif summaries and pull.head_sha[:7] not in summaries[0]:
         yield "its summary is of an older head"
-    replies = sum(_is(it, "reply") for it in pull.comments)
+    replies = len(pull.replies)
     if replies != (asked := story.count(Say.HELP) + story.count(Say.OVERRIDE)):
         yield f"it has {replies} replies to {asked} commands"
 

@@ -20,8 +20,7 @@ from tests.fake_github import git_http, rest, state
 from tests.fake_github.operations import Refusal, pull_json, timestamp, user
 from tests.fake_github.spec import SPEC, conforming
 from tests.fake_github.state import Pull, Repository
-
-PATIENCE_S = 120
+from tests.support.server import PATIENCE_S
 
 _TIMEOUT = aiohttp.ClientTimeout(total=10)
 

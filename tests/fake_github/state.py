@@ -31,6 +31,12 @@ class Pull:
     reviews: list = field(default_factory=list)
 
     @property
+    def replies(self):
+        """The App's answers to commands."""
+        ours = (it["body"] for it in self.comments if it["user"]["login"] == BOT)
+        return [it for it in ours if it.startswith("<!-- wedgewatch:v1:reply:")]
+
+    @property
     def ref(self):
         """The only ref that reaches its commits, as for a pull request from a fork."""
         return f"refs/pull/{self.number}/head"

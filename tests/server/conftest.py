@@ -5,6 +5,7 @@ from bot.server import runner
 from bot.server.app import create_app
 from bot.server.config import load_config
 from tests.fake_github import FakeGitHub
+from tests.support.postgresql import running_postgresql
 from tests.support.samples import MEMBER, POOL
 
 
@@ -38,3 +39,10 @@ async def github(hub, start_app):
     """A GitHub with the App installed and running."""
     await start_app()
     return hub
+
+
+@pytest.fixture(scope="session")
+def postgresql():
+    """Mark its users with `xdist_group("postgresql")`, so that only one is started."""
+    with running_postgresql() as server:
+        yield server

@@ -2,7 +2,11 @@ import time
 
 import pytest
 
+from bot.github.client import TryLater
+from bot.server import context
+from bot.server.reviewing.worker import WorkspaceFailed
 from tests.support.samples import BARE_MEMBER, MEMBER
+from tests.support.server import eventually
 
 WEDGE = {"iam/member.yaml": BARE_MEMBER}
 COMPARE = "repos/compare-commits-with-basehead"
@@ -29,6 +33,7 @@ def assert_posted_once(github, pull):
         ),
         ("apps/create-installation-access-token", 500, {}),
         ("git", 502, {}),
+        ("git", 401, {"times": 3}),
         ("checks/create", 502, {"after_storing": True}),
         ("checks/update", 503, {}),
         ("pulls/create-review", 502, {"after_storing": True}),
@@ -50,6 +55,58 @@ async def test_it_waits_as_long_as_the_rate_limit_says(github):
 
     assert time.monotonic() - started >= 2
     assert_posted_once(github, pull)
+
+
+async def test_no_call_is_made_for_the_installation_while_it_is_limited(github, caplog):
+    github.fail("pulls/get", 429, headers={"retry-after": "3600"})
+    for _ in range(2):
+        await github.pull_event(github.new_pull(WEDGE), "opened", wait=False)
+        await eventually(lambda: caplog.text.count("rate limit") == len(github.pulls))
+
+    assert [it.operation for it in github.calls if it.path.get("repo")] == ["pulls/get"]
+
+
+async def test_an_outage_of_any_length_ends_in_a_review(github, monkeypatch):
+    monkeypatch.setattr(TryLater, "patience", 1)
+    for operation in ("pulls/get", "checks/create"):
+        github.fail(operation, 503, times=9)
+    pull = await github.open(WEDGE)
+
+    assert github.check(pull.head_sha)["output"]["title"] == "1 error"
+
+
+@pytest.mark.parametrize("operation", ["git", "pulls/get"])
+async def test_a_check_that_an_outage_failed_is_revisited(github, monkeypatch, operation):
+    monkeypatch.setattr(context, "REVISIT_AFTER_S", (0, 0, 0))
+    for fault in (TryLater, WorkspaceFailed):
+        monkeypatch.setattr(fault, "patience", 0)
+    github.fail(operation, 503, times=3)
+    await github.open({"README.md": "Hello\n"})
+
+    assert [run["conclusion"] for run in github.check_runs] == ["failure", "success"]
+
+
+async def test_revisits_come_to_an_end(github, monkeypatch):
+    monkeypatch.setattr(context, "REVISIT_AFTER_S", (0, 0))
+    monkeypatch.setattr(TryLater, "patience", 0)
+    github.fail(COMPARE, 503, times=100)
+    await github.open(WEDGE)
+
+    assert [run["conclusion"] for run in github.check_runs] == ["failure"] * 3
+
+
+async def test_comments_that_keep_failing_do_not_hold_up_the_check(github, monkeypatch):
+    monkeypatch.setattr(TryLater, "patience", 1)
+    github.fail("pulls/create-review", 500, times=100)
+    await github.open(WEDGE)
+
+    assert [run["output"]["title"] for run in github.check_runs] == ["1 error"]
+
+
+async def test_a_review_with_findings_costs_eleven_calls(github):
+    await github.open(WEDGE)
+
+    assert len([it for it in github.calls if not it.operation.startswith("apps/")]) == 11
 
 
 async def test_a_revoked_token_is_replaced(github):
@@ -79,7 +136,10 @@ async def test_refused_comments_leave_the_verdict_intact(github):
     ("operation", "status"),
     [("git", 404), (COMPARE, 500), (COMPARE, 301), ("pulls/get", 500), ("pulls/get", 404)],
 )
-async def test_a_lasting_fault_fails_the_check_and_says_how_to_retry(github, operation, status):
+async def test_a_lasting_fault_fails_the_check_and_says_how_to_retry(
+    github, monkeypatch, operation, status
+):
+    monkeypatch.setattr(WorkspaceFailed, "patience", 1)
     github.fail(operation, status, times=100)
     await github.open(WEDGE)
 
@@ -101,6 +161,7 @@ async def test_a_review_past_a_limit_fails_its_check(hub, start_app, limit, reas
 
     assert hub.check(pull.head_sha)["conclusion"] == "failure"
     assert reason in hub.check(pull.head_sha)["output"]["summary"]
+    assert await hub.unfinished_jobs() == 0
 
 
 async def test_a_push_during_a_review_leaves_no_stale_comment(github):

@@ -22,6 +22,7 @@ WEDGE = {"iam/member.yaml": BARE_MEMBER}
         ({"WEDGEWATCH_PRIVATE_KEY": "", "WEDGEWATCH_PRIVATE_KEY_FILE": "none"}, "cannot be read"),
         ({"WEDGEWATCH_PORT": "swordfish"}, "WEDGEWATCH_PORT: Input should be a valid integer"),
         ({"WEDGEWATCH_DATABASE_URL": "swordfish"}, "the job database cannot be opened"),
+        ({"WEDGEWATCH_DATABASE_URL": "postgres://a:@@swordfish@127.0.0.1/a"}, "percent-encoded"),
     ],
 )
 def test_it_refuses_to_start_with_one_line(hub, tmp_path, variables, complaint):

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from aiohttp.test_utils import unused_port
 
+PATIENCE_S = 120
 WEDGEWATCH = str(Path(sys.executable).with_name("wedgewatch"))
 
 
@@ -15,6 +16,12 @@ def clean_environment():
     """Without whatever could point the product at a real GitHub or Sentry."""
     ours = ("WEDGEWATCH_", "SENTRY_", "DBOS_", "GIT_")
     return {name: value for name, value in os.environ.items() if not name.startswith(ours)}
+
+
+async def eventually(condition):
+    async with asyncio.timeout(PATIENCE_S):
+        while not condition():  # noqa: ASYNC110 - it may be another process
+            await asyncio.sleep(0.02)
 
 
 @asynccontextmanager

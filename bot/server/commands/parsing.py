@@ -17,18 +17,21 @@ def commands_in(comment: str) -> list[Command]:
     """Those that stand alone on a line that is neither quoted nor code."""
     commands = dict.fromkeys(
         Command(_kept(match[1] or match[2] or "help").lower(), _kept(match[3] or ""))
-        for line in _lines_outside_fences(comment)
+        for line in _plain_lines(comment)
         if (match := _COMMAND.fullmatch(line.rstrip()))
     )
     return list(commands)[:_MAX_COMMANDS]
 
 
-def _lines_outside_fences(comment: str) -> Iterator[str]:
-    open_fence = None
+def _plain_lines(comment: str) -> Iterator[str]:
+    """Those outside fenced code and HTML comments."""
+    open_fence, is_hidden = None, False
     for line in re.split(r"\r\n?|\n", comment):
         fence = _FENCE.match(line)
         if open_fence:
             open_fence = None if fence and fence[1].startswith(open_fence) else open_fence
+        elif is_hidden or line.lstrip().startswith("<!--"):
+            is_hidden = "-->" not in line
         elif fence:
             open_fence = fence[1]
         else:

@@ -17,7 +17,7 @@ async def judge_pull(context: Context, pull: PullRequest) -> Verdict:
     try:
         merge_base = await context.api.merge_base(pull)
     except TryLater as fault:
-        verdict = _unreviewed(context, pull.head_sha, fault)
+        verdict = await _unreviewed(context, pull.head_sha, fault)
     else:
         tip = f"refs/heads/{pull.base_branch}"
         verdict = await judge(context, f"pull/{pull.number}", merge_base, pull.head_sha, tip)
@@ -56,15 +56,17 @@ async def judge(context: Context, name: str, merge_base: str, head: str, base_ti
             if isinstance(fault, WorkspaceFailed | TooLarge):
                 # A fresh mirror mends every kind of damage, and costs one shallow fetch.
                 services.disk.retire(space)
-            return _unreviewed(context, head, fault)
+            return await _unreviewed(context, head, fault)
     metrics.count_review(verdict)
     log.info("reviewed", extra={"head": head, "conclusion": verdict.conclusion})
     return verdict
 
 
-def _unreviewed(context: Context, head: str, fault: ReviewFailed | TryLater) -> Verdict:
-    if isinstance(fault, TryLater) and context.claim.has_patience_for(fault):
-        raise fault
+async def _unreviewed(context: Context, head: str, fault: ReviewFailed | TryLater) -> Verdict:
+    if isinstance(fault, TryLater):
+        if context.claim.has_patience_for(fault):
+            raise fault
+        await context.revisit_later()
     verdict = Verdict.unreviewed(head, str(fault))
     metrics.count_review(verdict)
     log.warning("could not review: %s", fault, extra={"head": head})

@@ -38,7 +38,7 @@ async def check_pull(context: Context, number: int, commands: Collection[str]) -
         await _check(context, pull)
     elif "override" in commands:
         await _check(context, pull, await _overridden_failure(context, pull))
-    elif not await _is_reviewed(context):
+    elif not await _is_settled(context, number):
         await _check(context, pull)
 
 
@@ -49,9 +49,13 @@ def _was_replaced(head: str, jobs: Sequence[Job]) -> bool:
     return head in left and reached != left and head not in reached - left
 
 
-async def _is_reviewed(context: Context) -> bool:
+async def _is_settled(context: Context, number: int) -> bool:
+    """Whether the head has been reviewed, or has been let through without a review."""
     records = await context.services.runs.not_left(context.claim.newest)
-    return any(it.stage is Stage.CONCLUDED and not it.verdict.failure for it in records[-1:])
+    if not records or records[-1].stage is not Stage.CONCLUDED:
+        return False
+    verdict = await with_overrides(context, number, records[-1].verdict)
+    return not (verdict.failure and verdict.standing)
 
 
 async def _overridden_failure(context: Context, pull: PullRequest) -> Verdict | None:

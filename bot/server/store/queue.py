@@ -64,16 +64,16 @@ class JobQueue(Store):
         self.lease_s = lease_s
 
     @transaction
-    def add(self, db: Transaction, job: Job) -> None:
+    def add(self, db: Transaction, job: Job, delay_s: float = 0) -> None:
         """A delivery that is already stored is run again only if it was given up."""
-        now = db.now()
+        start = db.now() + delay_s
         fresh = {
             "payload": msgspec.json.encode(job).decode(),
             "state": State.WAITING,
             "faults": {},
             "deaths": 0,
-            "created_at": now,
-            "due_at": now,
+            "created_at": start,
+            "due_at": start,
         }
         insert = db.insert(jobs).on_conflict_do_update(
             index_elements=["delivery"], set_=fresh, where=jobs.c.state == State.GIVEN_UP
@@ -114,7 +114,7 @@ class JobQueue(Store):
             .values(state=State.RUNNING, claim=claim, started_at=now, due_at=now + self.lease_s)
             .returning(jobs)
         )
-        if not (rows := sorted(taken, key=lambda it: (it.created_at, it.id))):
+        if not (rows := sorted(taken, key=lambda it: it.id)):
             return None
         batch, newest = tuple(msgspec.json.decode(it.payload, type=Job) for it in rows), rows[-1]
         return Claim(claim, batch, newest.faults, newest.deaths, now - newest.created_at)
@@ -164,13 +164,16 @@ class JobQueue(Store):
 
     @transaction
     def backlog(self, db: Transaction) -> Backlog:
+        """A job that is planned for later is not part of it."""
+        now = db.now()
+        is_open = UNFINISHED & (jobs.c.created_at <= now)
         query = sa.select(
             sa.func.count().filter(jobs.c.state == State.WAITING),
             sa.func.count().filter(jobs.c.state == State.RUNNING),
             sa.func.min(jobs.c.created_at),
         )
-        waiting, running, oldest = db.connection.execute(query.where(UNFINISHED)).one()
-        return Backlog(waiting, running, db.now() - oldest if oldest else 0)
+        waiting, running, oldest = db.connection.execute(query.where(is_open)).one()
+        return Backlog(waiting, running, now - oldest if oldest else 0)
 
 
 def _update(claim: Claim) -> sa.Update:
