@@ -1,5 +1,5 @@
-# The GitHub App manifest: what to enter when registering the App. See docs/server.md.
-# Replace wedgewatch.example.com with the address of your server.
+# The GitHub App manifest, from which the set-up page registers the App. See docs/install.md.
+# To register it by hand, replace wedgewatch.example.com with the address of your server.
 name: wedgewatch
 description: Reviews infrastructure pull requests for changes that pass CI and then wedge.
 url: https://wedgewatch.example.com
@@ -9,10 +9,10 @@ hook_attributes:
   active: true
 default_permissions:
   checks: write # the check run and its Re-run button
-  contents: read # git fetch
-  issues: read # needed to receive issue_comment, which carries /recheck
+  contents: read # git fetch, and the settings that say who may override
+  issues: read # needed to receive issue_comment, which carries commands
   merge_queues: read # needed to receive merge_group
-  metadata: read # who may ask for /recheck
+  metadata: read # the role of whoever gives a command
   pull_requests: write # reviews, comments and reactions
 default_events:
   - check_run

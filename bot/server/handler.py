@@ -6,6 +6,7 @@ import re
 from gidgethub import BadRequest, GitHubException
 
 from bot.github.client import TryLater
+from bot.github.repository import NotFoundYet
 from bot.server.commands.answering import carry_out_commands
 from bot.server.context import Context, Services
 from bot.server.job import Job
@@ -55,11 +56,14 @@ async def _work_or_fail(context: Context) -> State:
     except (LeaseLost, DatabaseDown):
         raise
     except TryLater as fault:
-        # A command that has no check to fail waits for as long as it takes.
-        if context.claim.has_patience_for(fault) or not await fail_check(context, str(fault)):
+        if context.claim.has_patience_for(fault):
+            raise
+        if await fail_check(context, str(fault)):
+            await context.revisit_later()
+        elif not isinstance(fault, NotFoundYet):
+            # A command, which has no check to fail, waits for as long as it takes.
             raise
         log.error("given up: %s", fault)
-        await context.revisit_later()
     except Exception as error:
         log.exception("the job failed")
         is_refusal = isinstance(error, GitHubException)

@@ -1,1 +1,1 @@
-"""`make chaos`: the real server under faults, kills and load. docs/operating.md has the method."""
+"""`make chaos`: the real server under faults, kills and load. docs/chaos.md has the method."""

@@ -46,8 +46,6 @@ async def storm(
         play = _Storm(github, servers, seed, pulls)
         github.next_fault = play.next_fault
         await play.run()
-        await servers[0].caught_up()
-        await servers[0].drained()
     conclusions = Counter(it["conclusion"] for it in github.check_runs)
     figures: dict[str, float] = {
         "pull requests": pulls,
@@ -75,11 +73,14 @@ class _Storm:
         self._tasks = asyncio.TaskGroup()
 
     async def run(self) -> None:
+        killing_reviews = asyncio.create_task(self._kill_reviews())
         async with self._tasks:
             for story in self.stories:
                 self._tasks.create_task(self._tell(story))
             self._tasks.create_task(self._kill_servers())
-            self._tasks.create_task(self._kill_reviews())
+        await self._servers[0].caught_up()
+        await self._servers[0].drained()
+        killing_reviews.cancel()
 
     def next_fault(self, _: str) -> Any:
         self.counts["calls"] += 1
@@ -138,11 +139,9 @@ class _Storm:
     async def _kill_reviews(self) -> None:
         for _ in range(self._kills):
             await self._pause()
-            for _ in range(100):
-                if any(it.kill_a_review() for it in self._servers):
-                    self.counts["reviews killed"] += 1
-                    break
+            while not any(it.kill_a_review() for it in self._servers):  # noqa: ASYNC110
                 await asyncio.sleep(0.05)
+            self.counts["reviews killed"] += 1
 
     async def _pause(self) -> None:
         await asyncio.sleep(self._killer.uniform(0.3, 1.7) * self._span_s / self._kills)

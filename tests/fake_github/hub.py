@@ -151,6 +151,8 @@ class FakeGitHub:
             "repository": repository | {"default_branch": "main"},
             "sender": user(state.AUTHOR),
         }
+        if event.startswith("installation"):
+            values["installation"]["account"] = {"login": state.OWNER, "name": state.OWNER}
         return conforming(SPEC["webhooks"][f"{event}-{action}".replace("_", "-")], values | fields)
 
     async def deliver(self, event, action, wait=True, **fields):

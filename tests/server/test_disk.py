@@ -24,7 +24,7 @@ MB = 2**20
 
 @pytest.fixture
 def root(tmp_path):
-    (tmp_path / "data").mkdir()
+    (tmp_path / "data").mkdir(exist_ok=True)
     return tmp_path / "data/repositories"
 
 

@@ -66,10 +66,10 @@ async def test_no_call_is_made_for_the_installation_while_it_is_limited(github, 
     assert [it.operation for it in github.calls if it.path.get("repo")] == ["pulls/get"]
 
 
-async def test_an_outage_of_any_length_ends_in_a_review(github, monkeypatch):
+async def test_a_job_outlasts_an_outage_in_which_it_cannot_even_fail_its_check(github, monkeypatch):
     monkeypatch.setattr(TryLater, "patience", 1)
-    for operation in ("pulls/get", "checks/create"):
-        github.fail(operation, 503, times=9)
+    github.fail("pulls/get", 503, times=9)
+    github.fail("checks/create", 503, times=2)
     pull = await github.open(WEDGE)
 
     assert github.check(pull.head_sha)["output"]["title"] == "1 error"
