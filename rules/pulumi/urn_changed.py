@@ -19,6 +19,7 @@ names start with the component's.
 
 **Not reported.** A matching or inherited alias, a provider's own alias of a type, another parent
 with the same types above it, moved code, renamed variables, and names that cannot be worked out.
+Another type for a resource without state is a notice.
 
 **Sources.** [Resource names](https://www.pulumi.com/docs/iac/concepts/resources/names/),
 [pulumi#11259](https://github.com/pulumi/pulumi/issues/11259),
@@ -48,7 +49,9 @@ def takes_a_new_urn(change: Change[PulumiResource], review: Review) -> Iterator[
     effect, harm = _outcome(before, after)
     is_certain = before.is_certain and after.is_certain and not before.may_inherit("retainOnDelete")
     severity = Severity.ERROR if data and is_certain else Severity.WARNING
-    if effect is Effect.BREAKS and not data:
+    # Nobody writes another type by accident, and no alias would help.
+    is_meant = before.type != after.type and effect is Effect.DESTROYS
+    if (effect is Effect.BREAKS or is_meant) and not (data or listed_under("state", before)):
         severity = Severity.NOTICE
     steps = preview(after, f"check that the preview does not create {code(after.label)}.")
     message = f"{rename.phrase}. Pulumi {harm}. {rename.advice}"
