@@ -8,6 +8,7 @@ import sqlite3
 import tempfile
 from contextlib import closing
 
+import psycopg
 import pytest
 from aiohttp.test_utils import unused_port
 from click.testing import CliRunner
@@ -192,6 +193,24 @@ async def test_a_sqlite_file_that_is_empty_too_new_or_damaged(clinic):
 
     file.write_bytes(file.read_bytes()[:100] + b"\xff" * 8000)
     await clinic.finds("failed database", "is damaged", "move jobs.sqlite* aside")
+
+
+@pytest.mark.xdist_group("postgresql")
+async def test_postgresql(clinic, postgresql):
+    url = postgresql.new_database()
+    assert await clinic.examine(database_url=url) == {}
+    with psycopg.connect(url) as database:
+        assert database.execute("SELECT to_regnamespace('wedgewatch')").fetchone() == (None,)
+
+    not_its_own = postgresql.new_database().rpartition("/")[0] + "/" + url.rpartition("/")[2]
+    for address, phrase in {
+        not_its_own: "permission denied",
+        f"{url}?options=-cdefault_transaction_read_only=on": "read-only",
+        f"{url}_missing": "does not exist",
+        f"postgresql://a:swordfish@127.0.0.1:{unused_port()}/a": "refused",
+    }.items():
+        await clinic.finds("failed database", phrase, database_url=address)
+        assert "swordfish" not in clinic.output
 
 
 async def test_tools_that_are_missing_old_or_wrapped(clinic, tmp_path, monkeypatch):
