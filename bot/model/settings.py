@@ -5,6 +5,7 @@ from typing import Annotated, Literal
 from msgspec import Meta, Struct
 
 from bot.model.report import Severity, When
+from bot.model.team_settings import ImmutableFields, PerpetualDiff, TeamRule
 
 SETTINGS_PATH = ".github/wedgewatch.yaml"
 
@@ -91,6 +92,9 @@ class Settings(_Section, frozen=True, kw_only=True):
         bool, Meta(description="Let a suppression that the change itself adds clear an error.")
     ] = False
     override: OverrideSettings = OverrideSettings()
+    team_rules: tuple[TeamRule, ...] = ()
+    immutable_fields: tuple[ImmutableFields, ...] = ()
+    perpetual_diffs: tuple[PerpetualDiff, ...] = ()
 
     def fails_on(self, severity: Severity) -> bool:
         return self.fail_on != "never" and severity.rank <= Severity(self.fail_on).rank

@@ -15,14 +15,23 @@ from bot.model import Settings, code, code_list
 from bot.model.paths import Address, format_path
 from bot.model.settings import SETTINGS_PATH
 from bot.model.text import Span, TextFile
+from bot.model.values import dig
 from bot.readers.files import decode
 from bot.readers.reading import Unreadable
 from bot.readers.scope import path_matcher
 from bot.readers.yaml.documents import load_mapping
-from bot.readers.yaml.scalars import as_text
+from bot.readers.yaml.scalars import as_text, as_yaml_1_2
 from bot.readers.yaml.source import YamlSource
+from bot.review.team import team_mistakes
 
 _Mistakes = Iterator[tuple[Address, str]]
+
+_FORMS = {
+    "id": "lower-case words joined by `-`",
+    "rename": "the name of an input",
+    **dict.fromkeys(("kind", "kinds"), "a kind such as `Deployment` or `Topic.kafka.example.com`"),
+    **dict.fromkeys(("fieldPath", "paths"), "a path such as `spec.nodes[*].zone`"),
+}
 
 
 @dataclass(frozen=True)
@@ -46,14 +55,19 @@ def parse_settings(blob: Blob, rule_ids: Collection[str]) -> tuple[Settings, lis
         at = error.at or TextFile(SETTINGS_PATH, "").at(0)
         return Settings(), [Mistake(f"The file cannot be read: {error.reason}.", at)]
     data = {key: value for key, value in document.data.items() if value is not None}
-    mistakes = list(_unknown_names(data, types.type_info(Settings), (), rule_ids))
+    if "perpetual-diffs" in data:
+        # Its tests are the only place where `3` is a number.
+        typed = load_mapping(document.span.file, as_yaml_1_2)
+        data["perpetual-diffs"] = typed.data["perpetual-diffs"]
+    known_ids = [*rule_ids, *_team_rule_ids(data)]
+    mistakes = list(_unknown_names(data, types.type_info(Settings), (), known_ids))
     if not mistakes:
         try:
             settings = msgspec.convert(data, Settings)
         except msgspec.ValidationError as error:
             mistakes = [_wrong_value(error)]
         else:
-            mistakes = list(_bad_patterns(settings))
+            mistakes = [*_bad_patterns(settings), *team_mistakes(settings, rule_ids)]
             if not mistakes:
                 return settings, []
     source = YamlSource(document)
@@ -67,12 +81,17 @@ def settings_schema() -> dict[str, Any]:
     }
 
 
+def _team_rule_ids(data: dict[str, Any]) -> list[str]:
+    listed = data.get("team-rules")
+    ids = (dig(it, ["id"]) for it in (listed if isinstance(listed, list) else ()))
+    return [it for it in ids if isinstance(it, str)]
+
+
 def _unknown_names(
     value: Any, type_: types.Type, address: Address, rule_ids: Collection[str]
 ) -> _Mistakes:
     """msgspec would stop at the first of these, and would not name the nearest known one."""
-    while isinstance(type_, types.Metadata | types.UnionType):
-        type_ = type_.type if isinstance(type_, types.Metadata) else type_.types[0]
+    type_ = _meant_type(type_, value)
     if isinstance(type_, types.VarTupleType) and isinstance(value, list):
         for index, item in enumerate(value):
             yield from _unknown_names(item, type_.item_type, (*address, index), rule_ids)
@@ -80,7 +99,8 @@ def _unknown_names(
         if isinstance(type_, types.StructType):
             noun, known = "key", {field.encode_name: field.type for field in type_.fields}
         else:
-            noun, known = "rule", dict.fromkeys(rule_ids, type_.value_type)
+            keys = rule_ids if address == ("rules",) else value
+            noun, known = "rule", dict.fromkeys(keys, type_.value_type)
         for key, item in value.items():
             if key in known:
                 yield from _unknown_names(item, known[key], (*address, key), rule_ids)
@@ -94,12 +114,24 @@ def _unknown_names(
             yield address, f"{name} is {code(value)}. Its values are {code_list(choices)}."
 
 
+def _meant_type(type_: types.Type, value: Any) -> types.Type:
+    """Of a union, the section for a map, and else the first member."""
+    if isinstance(type_, types.Metadata):
+        return _meant_type(type_.type, value)
+    if not isinstance(type_, types.UnionType):
+        return type_
+    members = [_meant_type(it, value) for it in type_.types]
+    sections = (it for it in members if isinstance(it, types.StructType))
+    return next(sections, members[0]) if isinstance(value, dict) else members[0]
+
+
 def _wrong_value(error: msgspec.ValidationError) -> tuple[Address, str]:
     problem, _, path = str(error).partition(" - at `$")
     steps = re.findall(r"\.([\w-]+)|\[(\d+)\]", path)
     address = tuple(key or int(index) for key, index in steps)
     if "matching regex" in problem:
-        problem = "Expected a version such as `1.34` or `1.34.2`"
+        key = [it for it in address if isinstance(it, str)][-1]
+        problem = f"Expected {_FORMS.get(key, 'a version such as `1.34` or `1.34.2`')}"
     return address, f"{code(format_path(address))} has a wrong value. {problem}."
 
 

@@ -1,12 +1,12 @@
 """The review, from two Snapshots to a Report."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import cache
 
 from bot.git.repository import Repository
 from bot.git.snapshot import Snapshot
-from bot.model import ChartBump, Problem, Review, Settings, Severity, Step, Unchecked
+from bot.model import ChartBump, Problem, Review, Rule, Settings, Severity, Step, Unchecked
 from bot.model.report import Conclusion, Finding, Report, Suppressed
 from bot.model.settings import SETTINGS_PATH
 from bot.review import rollout, softening
@@ -19,6 +19,7 @@ from bot.review.own_rules import RENDER_FAILED, UNREADABLE_MANIFEST
 from bot.review.packs import load_rules
 from bot.review.reverts import History, Reverts
 from bot.review.suppressions import apply_suppression
+from bot.review.team import team_rules
 from bot.review.tracing.fixes import Speller
 from bot.review.tracing.tracer import Tracer
 from bot.review.tracing.trials import Trials
@@ -46,19 +47,25 @@ def review(repository: Repository, commits: Commits, options: RenderOptions) -> 
         f"{SETTINGS_PATH} is broken on line {it.at.line}, so the defaults apply. {it.message}"
         for it in mistakes
     )
-    return replace(_Judgement(base, head, gathered, history).report(), warnings=warnings)
+    with team_rules(settings) as own:
+        report = _Judgement(base, head, gathered, history, load_rules() | own).report()
+    return replace(report, warnings=warnings)
 
 
 class _Judgement:
     def __init__(
-        self, base: Snapshot, head: Snapshot, gathered: Gathering, history: History
+        self,
+        base: Snapshot,
+        head: Snapshot,
+        gathered: Gathering,
+        history: History,
+        rules: Mapping[str, Rule],
     ) -> None:
         self._base, self._head, self._gathered = base, head, gathered
         self._settings = gathered.head.settings
         self._changed = head.changed_since(base)
-        self._rules = [
-            it for it in load_rules().values() if self._settings.rules.get(it.id) != "off"
-        ]
+        self._by_id = rules
+        self._rules = [it for it in rules.values() if self._settings.rules.get(it.id) != "off"]
         self._review = Review(
             gathered.base, gathered.head, gathered.changes, history, lambda: gathered.base_tip
         )
@@ -105,7 +112,7 @@ class _Judgement:
             and clears_a_finding(self._rules, self._review),
             unreadable_paths=gathered.unreadable_paths | gathered.broken_targets.paths,
             manuals=tuple(
-                load_rules()[it].manual for it in dict.fromkeys(it.rule for it in findings)
+                self._by_id[it].manual for it in dict.fromkeys(it.rule for it in findings)
             ),
         )
 

@@ -15,6 +15,7 @@ Base and head are compared as the server compares them: merged as the applier me
 defaults, and with quantities by amount. Some fields may move one way, as a claim may grow. It is a
 warning where the verdict rests on the cluster's state, such as a Service's assigned address or a
 Job that its TTL may have removed, or on how the object is applied. Claims are taken as bound.
+`immutable-fields` in the settings adds the limits of your own kinds.
 
 **What to do.** The finding names the safe way through, and the rollout note has its commands.
 
@@ -36,13 +37,16 @@ from bot.model import (
     Review,
     Rule,
     Severity,
+    Side,
     Unchecked,
     code,
 )
 from rules.api_server.refusals import remedies
 from rules.api_server.refusals.limits import broken_limits, has_limits
-from rules.api_server.refusals.refusal import common_field, first_field
+from rules.api_server.refusals.refusal import Refusal, common_field, first_field
+from rules.api_server.refusals.team_limits import broken_team_limits, team_limits
 from rules.api_server.refusals.verdicts import new_refusals, update_of
+from rules.api_server.simulation.update import Update
 from rules.helm.versions_in import versioned_fields
 
 rule = Rule("immutable-field", __doc__, Severity.ERROR, Effect.REJECTED)
@@ -51,14 +55,16 @@ rule = Rule("immutable-field", __doc__, Severity.ERROR, Effect.REJECTED)
 @rule.on_change(KubernetesObject)
 def update_breaks_a_limit(change: Change[KubernetesObject], review: Review) -> Iterator[Outcome]:
     before, after = change.before, change.after
-    if not (before and after and has_limits(after.type)) or after.is_forced:
+    if not (before and after) or after.is_forced:
+        return
+    if not (has_limits(after.type) or team_limits(after, review.head)):
         return
     if before.version != after.version:
         reason = f"{code(after.label)} moves to another API version, so its fields are not compared"
         yield Unchecked(after.source.path, reason, is_new=False)
     if not (update := update_of(change)):
         return
-    for refusal in new_refusals(broken_limits, update, review.head):
+    for refusal in new_refusals(_all_broken_limits, update, review.head):
         remedy = getattr(remedies, refusal.remedy)(update, refusal)
         at, advice = common_field(refusal.deltas, after), remedy.advice
         if at.path[1:2] != ("template",) and versioned_fields(after, at):
@@ -71,3 +77,11 @@ def update_breaks_a_limit(change: Change[KubernetesObject], review: Review) -> I
             steps=() if refusal.severity is Severity.NOTICE else remedy.steps,
             written_at=first_field(refusal.deltas, after),
         )
+
+
+def _all_broken_limits(update: Update, side: Side) -> list[Refusal]:
+    """A team's row adds nothing where it repeats a built-in one."""
+    built_in = list(broken_limits(update, side))
+    known = {delta.path for it in built_in for delta in it.deltas}
+    teams = broken_team_limits(update, side)
+    return built_in + [it for it in teams if not known >= {delta.path for delta in it.deltas}]

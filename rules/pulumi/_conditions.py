@@ -6,6 +6,7 @@ from fnmatch import fnmatchcase
 from typing import Any
 
 from bot.model import Built, Field, PulumiResource, State, walk
+from bot.model.cel.patterns import LinearPattern
 from bot.model.pulumi import referred_to
 from rules.pulumi._differences import is_same
 from rules.pulumi._providers import physical_name
@@ -55,8 +56,9 @@ def _lacks(field: Field, text: str) -> bool | None:
     return None if items is None or len(field.texts) < len(items) else text not in field.texts
 
 
-def _matches(field: Field, pattern: str) -> bool:
-    return any(re.fullmatch(pattern, it) for it in (field.text, *field.texts) if it)
+def _matches(field: Field, pattern: str | LinearPattern) -> bool:
+    compiled = re.compile(pattern) if isinstance(pattern, str) else pattern
+    return any(compiled.fullmatch(it) for it in (field.text, *field.texts) if it)
 
 
 def _id_of(field: Field, type_: str) -> bool:

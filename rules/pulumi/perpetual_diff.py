@@ -12,7 +12,7 @@ new aws.eks.Addon("ebs", {
 ```
 
 [The table](../rules/pulumi/perpetual_diffs.yaml) has the known cases. Most are counts and sizes
-that an autoscaler in the same program changes.
+that an autoscaler in the same program changes. `perpetual-diffs` in the settings adds rows.
 
 **What to do.** Add the input to `ignoreChanges`, or do as the finding says. An ignored input is
 still used on creation, but later edits to it do nothing.
@@ -45,9 +45,13 @@ rule = Rule("perpetual-diff", __doc__, Severity.WARNING, Effect.LOOPS)
 
 
 @rule.condition(PulumiResource)
-def input_keeps_drifting(resource: PulumiResource, _: Side) -> Iterator[Problem]:
-    for row in load_table(__file__, "perpetual_diffs.yaml"):
-        if is_of(resource, row["type"]) and (cause := _cause(resource, row)):
+def input_keeps_drifting(resource: PulumiResource, side: Side) -> Iterator[Problem]:
+    teams = (it.as_row() for it in side.settings.perpetual_diffs if is_of(resource, it.type))
+    reported = set()
+    for row in (*teams, *load_table(__file__, "perpetual_diffs.yaml")):
+        is_open = row["input"] not in reported and is_of(resource, row["type"])
+        if is_open and (cause := _cause(resource, row)):
+            reported.add(row["input"])
             field = resource.at(row["input"])
             advice, fix = _remedy(resource, field, row.get("fix"))
             message = (

@@ -5,8 +5,8 @@ from decimal import Decimal
 
 import pytest
 
+from bot.model.quantity import Quantity
 from bot.output.as_json import render_json
-from rules.api_server.simulation.values import Quantity
 
 SECRET = """\
 apiVersion: v1

@@ -4,18 +4,11 @@ from collections.abc import Callable, Iterator
 from typing import Any
 
 from bot.model import FieldPath, Severity, Side, code
+from bot.model.quantity import Quantity
 from rules.api_server.refusals.refusal import Refusal
 from rules.api_server.simulation import services
 from rules.api_server.simulation.update import Update
-from rules.api_server.simulation.values import (
-    ASSIGNED,
-    Delta,
-    Quantity,
-    deltas,
-    dig,
-    entries,
-    items,
-)
+from rules.api_server.simulation.values import ASSIGNED, Delta, deltas, dig, entries, items
 
 _CLASS_ANNOTATION = ("metadata", "annotations", "volume.beta.kubernetes.io/storage-class")
 _CLASS = ("spec", "storageClassName")

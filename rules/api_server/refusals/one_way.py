@@ -5,7 +5,8 @@ Each takes the old and the new value, which differ. Its docstring words the limi
 
 from typing import Any
 
-from rules.api_server.simulation.values import Quantity, dig, entries, items
+from bot.model.quantity import Quantity
+from rules.api_server.simulation.values import dig, entries, items
 
 _BETA_LABELS = {
     "beta.kubernetes.io/arch": "kubernetes.io/arch",

@@ -7,7 +7,8 @@ from itertools import takewhile
 from typing import Any
 
 from bot.model import Field, FieldPath, KubernetesObject, Severity, code, format_path
-from rules.api_server.simulation.values import ASSIGNED, Delta, Quantity
+from bot.model.quantity import Quantity
+from rules.api_server.simulation.values import ASSIGNED, Delta
 
 _MAX_DESCRIBED = 2
 _MAX_SHOWN_CHARS = 80

@@ -4,9 +4,10 @@ import json
 from typing import NamedTuple
 
 from bot.model import Step, When, code
+from bot.model.quantity import Quantity
 from rules.api_server.refusals.refusal import Refusal
 from rules.api_server.simulation.update import Update
-from rules.api_server.simulation.values import Quantity, dig, entries, items
+from rules.api_server.simulation.values import dig, entries, items
 from rules.commands import kubectl, recreation, reference
 
 _MAX_CLAIM_COMMANDS = 20
@@ -19,6 +20,10 @@ class Remedy(NamedTuple):
 
 def restore(update: Update, _: Refusal) -> Remedy:
     return Remedy("Keep the field, and name another value if you need one.")
+
+
+def keep_or_add(update: Update, _: Refusal) -> Remedy:
+    return Remedy("Keep the value, or add an object with a new name.")
 
 
 def state_family_policy(update: Update, _: Refusal) -> Remedy:

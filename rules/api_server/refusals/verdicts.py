@@ -7,6 +7,7 @@ from typing import TypeVar
 from weakref import WeakKeyDictionary
 
 from bot.model import Change, KubernetesObject, Side
+from bot.model.placeholders import PLACEHOLDER
 from rules.api_server.refusals.refusal import Refusal
 from rules.api_server.simulation.merging import Mode
 from rules.api_server.simulation.update import Update
@@ -14,9 +15,6 @@ from rules.api_server.simulation.values import Delta, dig, items
 from rules.pulumi.kubernetes import is_not_sent
 
 R = TypeVar("R", bound=Refusal)
-
-# Flux and envsubst fill in the first, and SOPS decrypts the second.
-_PLACEHOLDER = re.compile(r"\$\{[^{}]{1,200}\}|^ENC\[.*\]$")
 
 # A cluster drops these unless their feature gate is on, which in 1.34 it is not by default.
 _GATED_FIELD = re.compile(
@@ -104,7 +102,7 @@ def _may_be_equal(delta: Delta) -> bool:
 
 
 def _fits(template: str, text: str) -> bool:
-    first, *rest = _PLACEHOLDER.split(template)
+    first, *rest = PLACEHOLDER.split(template)
     return (
         bool(rest)
         and text.startswith(first)

@@ -3,9 +3,9 @@
 import base64
 from typing import Any
 
+from bot.model.quantity import Quantity
 from rules.api_server.simulation.defaults import add_defaults
 from rules.api_server.simulation.shapes import Shape
-from rules.api_server.simulation.values import Quantity
 
 _ZERO_VALUES: tuple[Any, ...] = ("", 0, False, {}, [], b"")
 

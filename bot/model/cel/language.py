@@ -1,0 +1,114 @@
+"""CEL with Kubernetes' own functions, as far as they are rebuilt here."""
+
+import re
+from collections.abc import Callable, Mapping
+from functools import cached_property
+from typing import Any
+
+from bot.model.quantity import Quantity
+
+Functions = Mapping[str, Callable[..., Any]]
+"""By signature, such as `BOOL isQuantity STRING`. A leading dot marks a method."""
+
+_STATUS = re.compile(r"^[A-Z_]+: (ERROR: <input>:[-\d:]+ )?| \[[A-Z_]+\]$| \(in container ''\)")
+
+
+class CelError(Exception):
+    """Holds the evaluator's own words, which may quote a value."""
+
+    @classmethod
+    def of(cls, status: object) -> "CelError":
+        return cls(_STATUS.sub("", str(status).partition("\n")[0]))
+
+
+class NotInstalled(CelError):
+    def __init__(self) -> None:
+        super().__init__("cel-expr-python is not installed")
+
+
+class DoesNotCompile(CelError):
+    pass
+
+
+class Language:
+    def __init__(self, *variables: str, functions: Functions | None = None) -> None:
+        self._variables, self._functions = variables, {**_FUNCTIONS, **(functions or {})}
+        self._programs: dict[str, Any] = {}
+
+    def parse(self, source: str) -> None:
+        """Checks the syntax alone."""
+        self._compile(source, disable_check=True)
+
+    def program(self, source: str) -> Any:
+        if source not in self._programs:
+            self._programs[source] = self._compile(source)
+        return self._programs[source]
+
+    def evaluate(self, source: str, values: Mapping[str, Any]) -> Any:
+        """The evaluator gives up after about 10,000 iterations."""
+        try:
+            result = self.program(source).eval(data=values)
+        except RuntimeError as error:
+            raise CelError.of(error) from None
+        if result.type().name() == "ERROR":
+            raise CelError.of(result.value())
+        return result.value()
+
+    def _compile(self, source: str, disable_check: bool = False) -> Any:
+        try:
+            return self._environment.compile(source, disable_check)
+        except RuntimeError as error:
+            raise DoesNotCompile.of(error) from None
+
+    @cached_property
+    def _environment(self) -> Any:
+        try:
+            from cel_expr_python import cel
+            from cel_expr_python.ext import ext_bindings, ext_lists, ext_optional, ext_strings
+        except ImportError:
+            raise NotInstalled from None
+
+        def declare(signature: str, function: Callable[..., Any]) -> Any:
+            result, name, *parameters = signature.split()
+            types = [getattr(cel.Type, it) for it in parameters]
+            is_member, name = name.startswith("."), name.removeprefix(".")
+            overload = cel.Overload(name, getattr(cel.Type, result), types, is_member, function)
+            return cel.FunctionDecl(name, [overload])
+
+        return cel.NewEnv(
+            variables=dict.fromkeys(self._variables, cel.Type.DYN),
+            extensions=[
+                ext_bindings.ExtBindings(),
+                ext_lists.ExtLists(),
+                ext_optional.ExtOptional(),
+                ext_strings.ExtStrings(),
+            ],
+            functions=[declare(*it) for it in self._functions.items()],
+        )
+
+
+def _quantity(text: str) -> float:
+    quantity = Quantity.parse(text)
+    if quantity is None:
+        raise ValueError("not a quantity")
+    return float(quantity.amount)
+
+
+def _contains(whole: list[Any], part: list[Any]) -> bool:
+    return all(it in whole for it in part)
+
+
+# A quantity is its amount.
+_FUNCTIONS: dict[str, Callable[..., Any]] = {
+    "DOUBLE quantity STRING": _quantity,
+    "BOOL isQuantity STRING": lambda text: Quantity.parse(text) is not None,
+    "INT .compareTo DOUBLE DOUBLE": lambda one, other: (one > other) - (one < other),
+    "BOOL .isGreaterThan DOUBLE DOUBLE": lambda one, other: one > other,
+    "BOOL .isLessThan DOUBLE DOUBLE": lambda one, other: one < other,
+    "DOUBLE .add DOUBLE DYN": lambda one, other: one + other,
+    "DOUBLE .sub DOUBLE DYN": lambda one, other: one - other,
+    "DOUBLE .asApproximateFloat DOUBLE": float,
+    "BOOL sets.contains LIST LIST": _contains,
+    "BOOL sets.equivalent LIST LIST": lambda a, b: _contains(a, b) and _contains(b, a),
+    "BOOL sets.intersects LIST LIST": lambda one, other: any(it in one for it in other),
+}
