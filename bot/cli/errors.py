@@ -1,7 +1,7 @@
 """How a command says that it could not do its work."""
 
 import logging
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 
 import click
@@ -19,13 +19,19 @@ class CannotRun(click.ClickException):
         super().__init__(printable(str(cause)))
 
 
+def warn(warnings: Iterable[str]) -> None:
+    for warning in warnings:
+        click.echo(f"Warning: {printable(warning)}", err=True)
+
+
 @contextmanager
-def reviewing() -> Iterator[None]:
+def reviewing(*expected: type[Exception]) -> Iterator[None]:
     """Turns whatever stops a review into exit code 2."""
     RedactingFormatter.install(logging.WARNING)
+    explained: tuple[type[Exception], ...] = (GitError, PackError, OSError, *expected)
     try:
         yield
-    except (GitError, PackError, OSError) as error:
+    except explained as error:
         raise CannotRun(error) from None
     except Exception as error:
         # Left alone, Python would exit with 1, which means a verdict.

@@ -1,52 +1,48 @@
 """`wedgewatch review`."""
 
+from dataclasses import replace
 from pathlib import Path
 
 import click
 
 from bot.cli.environment import render_options
-from bot.cli.errors import reviewing
+from bot.cli.errors import reviewing, warn
+from bot.cli.options import base_option, format_option
+from bot.cli.revisions import commits_of, staged_commits
 from bot.git.repository import Repository
 from bot.model.report import Conclusion, Report
 from bot.review import pipeline
 
 
 @click.command()
-@click.option(
-    "--base", metavar="REV", help="The branch to merge into.  [default: the default branch]"
-)
+@base_option
 @click.option("--head", metavar="REV", help="The change to review.  [default: the working tree]")
-@click.option(
-    "--format",
-    "output_format",
-    type=click.Choice(["text", "json", "markdown"]),
-    default="text",
-    show_default=True,
-)
-def review(base: str | None, head: str | None, output_format: str) -> None:
+@click.option("--staged", is_flag=True, help="Review what the next commit would hold.")
+@format_option("json", "markdown", "sarif", "github")
+def review(base: str | None, head: str | None, staged: bool, output_format: str) -> None:
     """Review a change in this git checkout.
 
     It compares head with the merge base, as a pull request does. The exit code is 0 if the gate
     passes, 1 if it fails, and 2 if there could be no review.
     """
+    if staged and head:
+        raise click.UsageError("--staged and --head each say what to review. Give one of them.")
     with reviewing():
-        report = _review(base, head)
-    for warning in report.warnings:
-        click.echo(f"Warning: {warning}", err=True)
-    _print(report, output_format)
+        repository = Repository.containing(Path.cwd())
+        commits = staged_commits(repository, base) if staged else commits_of(repository, base, head)
+        report = pipeline.review(repository, commits, render_options())
+        if staged:
+            report = replace(report, head=None)
+    if output_format == "github":
+        with reviewing():
+            _print_for_actions(report)
+    else:
+        _print(report, output_format)
     raise SystemExit(int(report.conclusion is Conclusion.FAILURE))
 
 
-def _review(base: str | None, head: str | None) -> Report:
-    repository = Repository.containing(Path.cwd())
-    base_tip = repository.commit(base or repository.default_branch())
-    head_commit = repository.commit(head or "HEAD")
-    merge_base = repository.merge_base(base_tip, head_commit)
-    commits = pipeline.Commits(merge_base, head_commit if head else None, base_tip, base_tip)
-    return pipeline.review(repository, commits, render_options())
-
-
 def _print(report: Report, output_format: str) -> None:
+    warn(report.warnings)
     if output_format == "json":
         from bot.output.as_json import render_json
 
@@ -55,7 +51,18 @@ def _print(report: Report, output_format: str) -> None:
         from bot.output.markdown import render_markdown
 
         click.echo(render_markdown(report), nl=False)
+    elif output_format == "sarif":
+        from bot.output.sarif import render_sarif
+
+        click.echo(render_sarif(report))
     else:
         from bot.output.terminal import print_report
 
         print_report(report)
+
+
+def _print_for_actions(report: Report) -> None:
+    from bot.output.actions import append_job_summary, render_annotations
+
+    click.echo(render_annotations(report))
+    append_job_summary(report)

@@ -1,1 +1,1 @@
-"""A Report as JSON, Markdown or terminal text."""
+"""Reports for a terminal, a browser, GitHub and other programs."""

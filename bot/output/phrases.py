@@ -1,10 +1,10 @@
-"""Wording that the Markdown and terminal reports share. Backticks mark code."""
+"""Wording that the reports share. Backticks mark code."""
 
 from collections import Counter
 from collections.abc import Iterable
 
 from bot.model import BumpPolicy, ChartBump, Severity, When, code, code_list
-from bot.model.report import Report
+from bot.model.report import Finding, Report
 from bot.model.text import Edit
 
 WHEN = {
@@ -27,6 +27,10 @@ def headline(report: Report) -> str:
     return ", ".join([*(parts or ["No findings"]), *unchecked])
 
 
+def place(finding: Finding) -> str:
+    return f"{finding.path}:{finding.line}" + (" (in base)" if finding.in_base else "")
+
+
 def chart_advice(chart: ChartBump) -> str:
     name, needed = code(chart.chart), code(chart.to_version)
     why = f"a {chart.bump} bump from {code(chart.from_version)}, because {'; '.join(chart.reasons)}"
@@ -39,6 +43,14 @@ def chart_advice(chart: ChartBump) -> str:
 
 def restart_advice(report: Report) -> list[str]:
     return [f"The pods of {code_list(report.restarts)} will restart."] if report.restarts else []
+
+
+def rollout_advice(report: Report) -> list[str]:
+    steps = [
+        f"{WHEN[it.when]}: {it.text}" + (f" {code(it.command)}" if it.command else "")
+        for it in report.steps
+    ]
+    return [*map(chart_advice, report.charts), *steps, *restart_advice(report)]
 
 
 def unified_diff(edits: Iterable[Edit]) -> list[str]:

@@ -9,14 +9,7 @@ from bot.model import Severity, code
 from bot.model.report import Conclusion, Finding, Report
 from bot.model.wording import printable
 from bot.output.escaping import CODE_SPAN
-from bot.output.phrases import (
-    WHEN,
-    changed_lines,
-    chart_advice,
-    headline,
-    restart_advice,
-    split_lines,
-)
+from bot.output.phrases import changed_lines, headline, place, rollout_advice, split_lines
 
 _SEVERITY_STYLES = {Severity.ERROR: "red", Severity.WARNING: "yellow", Severity.NOTICE: "blue"}
 _VERDICTS = {
@@ -38,13 +31,7 @@ def print_report(report: Report) -> None:
     console = open_console()
     for finding in report.findings:
         _print_finding(console, finding)
-    steps = [
-        f"{WHEN[it.when]}: {it.text}" + (f" {code(it.command)}" if it.command else "")
-        for it in report.steps
-    ]
-    print_list(
-        console, "Rollout", [*map(chart_advice, report.charts), *steps, *restart_advice(report)]
-    )
+    print_list(console, "Rollout", rollout_advice(report))
     print_list(console, "Not checked", (f"{code(it.path)}: {it.reason}" for it in report.unchecked))
     print_list(
         console,
@@ -61,9 +48,9 @@ def print_report(report: Report) -> None:
 
 def print_heading(console: Console, finding: Finding) -> None:
     style = _SEVERITY_STYLES[finding.severity]
-    place = printable(f"{finding.path}:{finding.line}") + (" (in base)" if finding.in_base else "")
     title = Text.assemble(
-        (f"{finding.severity}[{finding.rule}] ", f"bold {style}"), (place, "bold")
+        (f"{finding.severity}[{finding.rule}] ", f"bold {style}"),
+        (printable(place(finding)), "bold"),
     )
     console.print(title, soft_wrap=True)
 
