@@ -1,12 +1,21 @@
 """`wedgewatch replay`."""
 
+import os
 from pathlib import Path
 
 import click
+from rich.console import Console
+from rich.progress import Progress
 
 from bot.cli.environment import render_options
-from bot.cli.errors import reviewing
+from bot.cli.errors import CannotRun, reviewing
+from bot.cli.options import format_option
 from bot.git.repository import Repository
+from bot.model.replay import Replay
+from bot.output.replay import print_replay, replay_json
+from bot.review.replay import replay as review_history
+
+_PAGE = "wedgewatch-replay.html"
 
 
 @click.command()
@@ -22,25 +31,24 @@ from bot.git.repository import Repository
 @click.option(
     "--branch", metavar="REV", help="Where they were merged.  [default: the default branch]"
 )
+@format_option("json")
 @click.option(
-    "--format",
-    "output_format",
-    type=click.Choice(["text", "json"]),
-    default="text",
-    show_default=True,
+    "--html",
+    "page",
+    type=click.Path(dir_okay=False, writable=True, path_type=Path),
+    is_flag=False,
+    flag_value=_PAGE,
+    metavar="[FILE]",
+    help=f"Also write a report for a browser.  [default: {_PAGE}]",
 )
-def replay(count: int, branch: str | None, output_format: str) -> None:
+def replay(count: int, branch: str | None, output_format: str, page: Path | None) -> None:
     """Show what reviews of the last merged changes would have said.
 
     Run it before you make the check required. The exit code is 0 whatever it finds, and 2 if it
     could not review.
     """
-    from rich.console import Console
-    from rich.progress import Progress
-
-    from bot.output.replay import print_replay, replay_json
-    from bot.review.replay import replay as review_history
-
+    if page and not (page.parent.is_dir() and os.access(page.parent, os.W_OK)):
+        raise CannotRun(f"cannot write {page}: its folder is missing or read-only")
     console = Console(stderr=True)
     with (
         reviewing(),
@@ -56,4 +64,17 @@ def replay(count: int, branch: str | None, output_format: str) -> None:
         click.echo(replay_json(result))
     else:
         print_replay(result)
+    if page:
+        with reviewing():
+            _write_page(page, repository, result)
+        click.echo(f"Wrote {page}", err=True)
     raise SystemExit(2 if result.failures else 0)
+
+
+def _write_page(page: Path, repository: Repository, result: Replay) -> None:
+    from bot.output.replay_page import render_page
+    from bot.review.excerpts import excerpts_of
+
+    excerpts = {it.commit: excerpts_of(repository, it.report) for it in result.changes}
+    title = repository.folder.resolve().name
+    page.write_text(render_page(result, title, excerpts), encoding="utf-8")

@@ -7,6 +7,23 @@ from bot.model.report import Conclusion, Report, Severity
 
 
 @dataclass(frozen=True)
+class DiffLine:
+    old: int | None
+    new: int | None
+    """Its numbers in base and in head. None on a side that lacks it."""
+    text: str
+    is_finding: bool = False
+
+
+@dataclass(frozen=True)
+class Excerpt:
+    """The part of a file's diff around a finding, with what may be a secret hidden."""
+
+    lines: tuple[DiffLine, ...] = ()
+    is_masked: bool = False
+
+
+@dataclass(frozen=True)
 class PastChange:
     commit: str
     date: str

@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 from bot.git.repository import GitError, Repository
 from bot.model.replay import PastChange, Replay
+from bot.review.packs import load_rules
 from bot.review.pipeline import Commits, review
 from bot.tools.options import RenderOptions
 
@@ -19,6 +20,7 @@ def replay(
     advance: Callable[[], None],
 ) -> Replay:
     """The tip's settings count throughout, since those are the ones on trial."""
+    load_rules()  # A broken pack is no fault of any commit.
     changes: list[PastChange] = []
     failures = []
     for commit in repository.merged_changes(tip, count * COMMITS_PER_CHANGE):
@@ -30,6 +32,11 @@ def replay(
             )
         except GitError as error:
             failures.append((commit.id, str(error)))
+            continue
+        except Exception as error:
+            # One commit must not cost the others. The error's message may quote a Secret.
+            crash = f"the review crashed with {type(error).__name__}, which is a bug in wedgewatch"
+            failures.append((commit.id, crash))
             continue
         if report.targets or report.unchecked or report.findings:
             changes.append(PastChange(commit.id, commit.date, commit.subject, report))

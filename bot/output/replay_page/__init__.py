@@ -1,0 +1,51 @@
+"""A Replay as one HTML page, which needs no script and loads nothing."""
+
+from collections.abc import Mapping, Sequence
+
+import jinja2
+from markupsafe import Markup
+
+from bot import __version__
+from bot.model import Severity
+from bot.model.replay import Excerpt, Replay
+from bot.model.wording import printable
+from bot.output import phrases
+from bot.output.escaping import CODE_SPAN
+from bot.output.replay_page.timeline import timeline_of
+
+_MAX_REASONS = 10
+
+
+def render_page(replay: Replay, title: str, excerpts: Mapping[str, Sequence[Excerpt]]) -> str:
+    """`excerpts` holds one for each finding, by commit."""
+    environment = jinja2.Environment(
+        loader=jinja2.PackageLoader(__name__),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        finalize=_visible,
+    )
+    environment.filters |= {"prose": _prose, "counted": phrases.counted}
+    environment.globals |= {"phrases": phrases, "severities": list(Severity), "zip": zip}
+    return environment.get_template("page.html").render(
+        replay=replay,
+        title=title,
+        excerpts=excerpts,
+        timeline=timeline_of(replay.changes),
+        summaries={it.rule: it.summary for past in replay.changes for it in past.report.manuals},
+        reasons=replay.unchecked_reasons.most_common(_MAX_REASONS),
+        version=__version__,
+    )
+
+
+def _visible(value: object) -> object:
+    """A character that reorders or hides text is spelled out, wherever it comes from."""
+    return printable(value.expandtabs(4)) if type(value) is str else value
+
+
+def _prose(text: str) -> Markup:
+    """Code spans are the only markup."""
+    parts = CODE_SPAN.split(printable(" ".join(text.splitlines())))
+    spans = (Markup("<code>{}</code>").format(it.strip()) for it in parts[2::3])
+    return Markup().join(it for pair in zip(parts[::3], [*spans, ""], strict=True) for it in pair)

@@ -1,0 +1,90 @@
+"""Each finding of a report in the diff of its file."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from bot.git.repository import Repository
+from bot.git.snapshot import Snapshot
+from bot.model.replay import DiffLine, Excerpt
+from bot.model.report import Finding, Report
+from bot.model.text import TextFile
+from bot.output.masking import HIDDEN, key_of, masked
+from bot.output.phrases import split_lines
+from bot.readers.files import read_texts
+from bot.review.tracing.hunks import Hunk, hunks_between
+
+_CONTEXT_LINES = 4
+_MAX_LINES = 30
+_MAX_LINE_CHARS = 300
+
+
+def excerpts_of(repository: Repository, report: Report) -> list[Excerpt]:
+    """One for each finding, in order. It is empty where the file is not text."""
+    if not (report.findings and report.head):
+        return []
+    paths = {it.path for it in report.findings}
+    base, head = (
+        {it.path: it for it in read_texts(Snapshot.of_commit(repository, commit), paths)}
+        for commit in (report.base, report.head)
+    )
+    diffs = {path: _FileDiff(path, base.get(path), head.get(path)) for path in paths}
+    return [diffs[it.path].around(it) for it in report.findings]
+
+
+class _FileDiff:
+    def __init__(self, path: str, base: TextFile | None, head: TextFile | None) -> None:
+        old, new = (split_lines(it.text) if it else [] for it in (base, head))
+        self._lines = list(_merged(old, new, list(hunks_between(base, head))))
+        self._masked = masked(path, old), masked(path, new)
+
+    def around(self, finding: Finding) -> Excerpt:
+        lines = self._lines
+        own = [
+            index
+            for index, it in enumerate(lines)
+            if finding.line <= ((it.old if finding.in_base else it.new) or 0) <= finding.end_line
+        ]
+        if not own:
+            return Excerpt()
+        # What a line replaced may stand well above it.
+        edit = own[0]
+        while edit and not (lines[edit - 1].old and lines[edit - 1].new):
+            edit -= 1
+        start = max(0, (edit if own[0] - edit <= _MAX_LINES // 2 else own[0]) - _CONTEXT_LINES)
+        window = range(start, min(len(lines), own[-1] + 1 + _CONTEXT_LINES, start + _MAX_LINES))
+
+        # The report quotes a finding's lines only where they hold no secret.
+        vouched = own[: len(split_lines(finding.excerpt))]
+        keys = {key_of(lines[it].text) for it in vouched}
+        replaced = (it for it in range(edit, own[0]) if not lines[it].new)
+        vouched += [it for it in replaced if key_of(lines[it].text) in keys]
+        texts = {it: self._shown(lines[it], it in vouched) for it in window}
+        return Excerpt(
+            tuple(replace(lines[it], text=_cut(texts[it]), is_finding=it in own) for it in window),
+            any(texts[it] != lines[it].text for it in window),
+        )
+
+    def _shown(self, line: DiffLine, is_vouched: bool) -> str:
+        """A line that both sides have is hidden if either side hides it."""
+        numbers = zip(self._masked, (line.old, line.new), strict=True)
+        versions = (side[number - 1] for side, number in numbers if number)
+        texts = (it.if_vouched if is_vouched else it.text for it in versions)
+        return max(texts, key=lambda it: HIDDEN in it)
+
+
+def _merged(old: list[str], new: list[str], hunks: list[Hunk]) -> Iterator[DiffLine]:
+    """The whole file. As in git, a run of edits shows its removed lines first."""
+    removed = {number for it in hunks for number in it.old}
+    added = {number for it in hunks for number in it.new}
+    one = other = 1
+    while one <= len(old) or other <= len(new):
+        if one in removed:
+            line = DiffLine(one, None, old[one - 1])
+        else:
+            line = DiffLine(None if other in added else one, other, new[other - 1])
+        yield line
+        one, other = one + bool(line.old), other + bool(line.new)
+
+
+def _cut(text: str) -> str:
+    return text if len(text) <= _MAX_LINE_CHARS else f"{text[:_MAX_LINE_CHARS]}…"
