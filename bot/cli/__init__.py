@@ -1,1 +1,1 @@
-"""The `wedgewatch` command. Each subcommand imports what it needs only when it runs."""
+"""The `wedgewatch` command. A subcommand's module is imported only when it runs."""

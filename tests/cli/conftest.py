@@ -1,8 +1,11 @@
+import logging
 import os
 import subprocess
 
 import pytest
+from click.testing import CliRunner
 
+from bot.cli.main import main
 from tests.support.server import WEDGEWATCH
 
 
@@ -15,3 +18,27 @@ def wedgewatch(tmp_path):
         )
 
     return run
+
+
+@pytest.fixture
+def invoke(monkeypatch):
+    """Runs a command in this process, which saves its start-up."""
+
+    def run(*arguments, cwd):
+        monkeypatch.chdir(cwd)
+        monkeypatch.setattr(logging.root, "handlers", [logging.NullHandler()])
+        return CliRunner().invoke(main, arguments, catch_exceptions=False)
+
+    return run
+
+
+@pytest.fixture
+def checkout(change):
+    """Makes a change, and checks its head out."""
+
+    def make(base, head):
+        repo = change(base, head).repo
+        repo.git("checkout", "--force", "change")
+        return repo
+
+    return make

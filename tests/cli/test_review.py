@@ -1,10 +1,14 @@
 import json
+import re
 
 import pytest
 
+from bot.cli.main import main
+from tests.support.git import GitRepo
 from tests.support.samples import BARE_MEMBER, CONFIG_MAP, MEMBER, SECRET, SECRET_VALUE
 
 COMMITS = ("review", "--base", "main", "--head", "change")
+AUTHOR = ("-c", "user.name=t", "-c", "user.email=t@example.com")
 
 
 @pytest.fixture
@@ -73,7 +77,7 @@ def test_it_compares_with_the_merge_base(wedgewatch, change):
     assert wedgewatch(*COMMITS, cwd=pull.repo.folder).returncode == 0
 
 
-@pytest.mark.parametrize("output", ["text", "json", "markdown"])
+@pytest.mark.parametrize("output", ["text", "json", "markdown", "sarif", "github"])
 def test_a_broken_secret_is_not_quoted(wedgewatch, change, output):
     pull = change({"a.yaml": SECRET}, {"a.yaml": SECRET.replace("key: ", 'key: "')})
     run = wedgewatch(*COMMITS, "--format", output, cwd=pull.repo.folder)
@@ -101,9 +105,45 @@ def test_a_shallow_clone_without_the_merge_base(wedgewatch, pull, tmp_path):
     assert_refused(wedgewatch("review", "--head", "origin/change", cwd=clone), "--unshallow")
 
 
-def test_a_small_review_imports_nothing_heavy(wedgewatch, pull):
-    run = wedgewatch(*COMMITS, "--format=json", cwd=pull.repo.folder, PYTHONPROFILEIMPORTTIME="1")
-    imported = {line.rpartition("|")[2].strip() for line in run.stderr.splitlines()}
+def test_a_small_review_imports_nothing_heavy_and_no_other_command_or_format(wedgewatch, pull):
+    run = wedgewatch(*COMMITS, "--format=json", cwd=pull.repo.folder, PYTHONVERBOSE="1")
+    imported = set(re.findall(r"^import '([\w.]+)'", run.stderr, re.MULTILINE))
+    commands = {f"bot.cli.{it}" for it in main.commands}
+    outputs = {it for it in imported if it.startswith("bot.output.")}
 
-    assert "yaml" in imported
-    assert not imported & {"aiohttp", "dbos", "pydantic", "rich", "sentry_sdk", "tree_sitter"}
+    assert imported & commands == {"bot.cli.review"}
+    assert outputs == {"bot.output.as_json", "bot.output.redaction"}
+    assert not imported & {"aiohttp", "jinja2", "pydantic", "rich", "sentry_sdk", "tree_sitter"}
+
+
+def test_the_help_lists_every_command_and_a_typo_gets_a_suggestion(wedgewatch):
+    listed = wedgewatch("--help").stdout.partition("Commands:\n")[2].splitlines()
+
+    assert [it.split()[0] for it in listed if it.split()[1:]] == list(main.commands)
+    assert "'review'" in wedgewatch("reveiw").stderr
+
+
+def test_staged_leaves_out_what_is_not_staged(wedgewatch, pull):
+    pull.repo.git("reset", "--hard", "main")
+    (pull.repo.folder / "iam/a.yaml").write_text(BARE_MEMBER)
+    assert wedgewatch("review", "--staged", cwd=pull.repo.folder).returncode == 0
+
+    pull.repo.git("add", "iam")
+    run = wedgewatch("review", "--staged", "--format=json", cwd=pull.repo.folder)
+    assert (run.returncode, json.loads(run.stdout)["head"]) == (1, None)
+
+
+def test_staged_reviews_a_first_commit(wedgewatch, tmp_path):
+    repo = GitRepo(tmp_path / "new")
+    (repo.folder / "a.yaml").write_text(BARE_MEMBER)
+    repo.git("add", ".")
+    run = wedgewatch("review", "--staged", cwd=repo.folder)
+    assert (run.returncode, "1 notice" in run.stdout) == (0, True)
+
+
+def test_what_a_merge_in_progress_brings_from_base_is_not_reviewed(wedgewatch, change):
+    pull = change({"a.yaml": MEMBER}, {"b.yaml": CONFIG_MAP})
+    pull.repo.commit("main", {"a.yaml": BARE_MEMBER})
+    pull.repo.git("checkout", "--force", "change")
+    pull.repo.git(*AUTHOR, "merge", "--no-commit", "main")
+    assert wedgewatch("review", "--staged", cwd=pull.repo.folder).returncode == 0

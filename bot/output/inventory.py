@@ -1,0 +1,93 @@
+"""An Inventory for a person at a terminal, or as JSON."""
+
+import json
+from collections import Counter, defaultdict
+from dataclasses import asdict
+
+from rich.console import Console
+from rich.text import Text
+
+from bot.model import Applier, code, code_list
+from bot.model.inventory import Coverage, FoundTarget, Inventory, Omission
+from bot.model.wording import printable
+from bot.output.as_json import SCHEMA
+from bot.output.phrases import counted
+from bot.output.terminal import open_console, print_list, print_prose
+
+_TOOLS = {
+    "helm": "Helm",
+    "argo-cd": "Argo CD",
+    "flux": "Flux",
+    "pulumi": "Pulumi",
+    "operator": "the operator",
+}
+_COVERAGES = {
+    Coverage.CHECKED: ("checked", "green"),
+    Coverage.PARTLY: ("partly checked", "yellow"),
+    Coverage.UNCHECKED: ("unchecked", "red"),
+}
+_APPLIER_KEYS = ("tool", "assumed", "server_side", "prunes", "forces", "replaces")
+
+
+def inventory_json(inventory: Inventory) -> str:
+    targets = [
+        asdict(it)
+        | {
+            "applier": {key: getattr(it.applier, key) for key in _APPLIER_KEYS},
+            "coverage": it.coverage,
+        }
+        for it in inventory.targets
+    ]
+    return json.dumps({"schema": SCHEMA, **asdict(inventory), "targets": targets}, indent=2)
+
+
+def print_inventory(inventory: Inventory) -> None:
+    console = open_console()
+    for target in inventory.targets:
+        _print_target(console, target)
+    if inventory.targets:
+        console.print()
+    print_list(
+        console, "Cannot be read", (f"{code(it.path)}: {it.reason}" for it in inventory.unreadable)
+    )
+    print_list(console, "Passed over", _by_reason(inventory.passed_over))
+    counts = Counter(it.coverage for it in inventory.targets)
+    parts = ", ".join(f"{counts[it]} {_COVERAGES[it][0]}" for it in Coverage if counts[it])
+    console.print(f"{counted(counts.total(), 'Target')}: {parts}." if parts else "No Targets.")
+    if any(it.applier.assumed for it in inventory.targets):
+        hint = "A verdict that rests on an assumed applier is at most a warning."
+        console.print(hint, style="dim")
+
+
+def _print_target(console: Console, target: FoundTarget) -> None:
+    word, style = _COVERAGES[target.coverage]
+    title = Text.assemble((printable(target.name), "bold"), "  ", (word, style))
+    console.print(title, soft_wrap=True)
+    what = target.kind[:1].upper() + target.kind[1:]
+    what += f" {code(target.stack)}" if target.stack else ""
+    what += "" if target.name.startswith(target.path) else f" in {code(target.path)}"
+    what += f", deployed by {code(target.parent)}" if target.parent else ""
+    count = f": {counted(target.resources, 'resource')}" if target.resources else ""
+    print_prose(console, f"{what}{count}. {_how_applied(target.applier)}.")
+    for reason in target.reasons:
+        print_prose(console, f"- {reason}")
+
+
+def _how_applied(applier: Applier) -> str:
+    start = "Assumed to be applied" if applier.assumed else "Applied"
+    manner = [
+        "server-side" if applier.server_side else "client-side",
+        "with pruning" if applier.prunes else "without pruning",
+        *(["replacing whole objects"] if applier.replaces else []),
+        *(["recreating what cannot be updated"] if applier.forces else []),
+    ]
+    by = f"{start} by {_TOOLS.get(applier.tool, applier.tool)}"
+    # Pulumi's own engine decides what is updated, replaced or deleted.
+    return by if applier.tool == "pulumi" else ", ".join([by, *manner])
+
+
+def _by_reason(omissions: tuple[Omission, ...]) -> list[str]:
+    paths = defaultdict(list)
+    for it in omissions:
+        paths[it.reason].append(it.path)
+    return [f"{code_list(group)}: {reason}" for reason, group in paths.items()]

@@ -1,0 +1,1 @@
+"""Applies a review's fixes and chart bumps to the working tree."""

@@ -1,0 +1,71 @@
+"""Reads, edits and writes a file of the working tree, and keeps the way in which it was saved."""
+
+import codecs
+import json
+import shutil
+from collections.abc import Collection
+from dataclasses import replace
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from bot.model import code
+from bot.model.fixing import FixedFile
+from bot.model.text import BOM, Edit, TextFile
+
+
+class CannotFix(Exception):
+    """The reason, as a clause."""
+
+
+def read_file(root: Path, path: str) -> FixedFile:
+    file = root.resolve() / path
+    if file.resolve() != file:
+        raise CannotFix(f"{code(path)} is reached through a symbolic link")
+    try:
+        data = file.read_bytes()
+        text = data.decode(encoding := _encoding(data))
+    except OSError as error:
+        raise CannotFix(f"{code(path)} cannot be read: {error.strerror}") from None
+    except UnicodeDecodeError:
+        raise CannotFix(f"{code(path)} is not text") from None
+    return FixedFile(path, encoding, text, text)
+
+
+def edited(file: FixedFile, edit: Edit) -> FixedFile:
+    """Git may have shown the review other line ends than those on disk, as with `autocrlf`."""
+    bom = BOM if file.after.startswith(BOM) else ""
+    whole = TextFile(file.path, file.after.removeprefix(bom))
+    start, end = whole.start_of(edit.line), whole.start_of(edit.end_line + 1)
+    found = whole.text[start:end]
+    old, new = (it.removeprefix(BOM) for it in (edit.old_text, edit.text))
+    if _with_lf(found) != _with_lf(old):
+        raise CannotFix(f"{code(file.path)} on disk differs from what git has")
+    if found != old or "\n" not in found:
+        new = _with_lf(new).replace("\n", whole.newline_at(start))
+    return replace(file, after=bom + whole.text[:start] + new + whole.text[end:])
+
+
+def write_files(root: Path, files: Collection[FixedFile]) -> None:
+    """Each file is replaced by a new one, so none is ever half written, nor a hard link changed."""
+    for it in files:
+        if read_file(root, it.path).before != it.before:
+            raise CannotFix(f"{code(it.path)} changed meanwhile, so nothing was written")
+    for it in files:
+        file = root / it.path
+        with TemporaryDirectory(prefix=".wedgewatch-", dir=file.parent) as folder:
+            fresh = Path(folder, file.name)
+            fresh.write_bytes(it.after.encode(it.encoding))
+            shutil.copymode(file, fresh)
+            fresh.replace(file)
+
+
+def _encoding(data: bytes) -> str:
+    """One that reads a BOM as a character, and so writes it back as it was."""
+    name = json.detect_encoding(data)
+    if name in ("utf-16", "utf-32"):
+        return f"{name}-{'le' if data.startswith(codecs.BOM_LE) else 'be'}"
+    return name.removesuffix("-sig")
+
+
+def _with_lf(text: str) -> str:
+    return text.replace("\r\n", "\n")

@@ -1,0 +1,59 @@
+"""Fixes and reviews again until nothing is left to fix, so that a second run changes nothing."""
+
+from collections.abc import Iterable
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from bot.git.repository import Repository
+from bot.model.fixing import Fixes
+from bot.model.report import Patch, Report
+from bot.review.fixing.bumps import bump_patches
+from bot.review.fixing.draft import Draft
+from bot.review.fixing.files import CannotFix
+from bot.review.pipeline import Commits, review
+from bot.tools.options import RenderOptions
+
+MAX_ROUNDS = 20
+
+
+def work_out_fixes(checkout: Repository, commits: Commits, options: RenderOptions) -> Fixes:
+    """It writes nothing. It raises CannotFix where the fixes undo each other, or never end."""
+    with TemporaryDirectory(prefix="wedgewatch-") as scratch:
+        draft = Draft(checkout, Path(scratch))
+        applied: list[Patch] = []
+        refused: dict[Patch, str] = {}
+        for _ in range(MAX_ROUNDS):
+            report = review(draft.repository, commits, options)
+            refused.clear()
+            bumps = list(bump_patches(draft.repository, report))
+            # Bumps come last, because another fix can lessen the one that a chart needs.
+            done = _apply(draft, _fixes(report, bumps), refused) or _apply(draft, bumps, refused)
+            if not done:
+                return Fixes(draft.files, tuple(applied), tuple(refused.items()), report)
+            applied += done
+            draft.show_to_git()
+    titles = "; ".join(dict.fromkeys(it.title for it in applied[-2:]))
+    raise CannotFix(f"the fixes do not settle, so nothing was written. The last were: {titles}")
+
+
+def _fixes(report: Report, bumps: list[Patch]) -> list[Patch]:
+    """The findings' fixes, less those that are one of the bumps."""
+    bumping = {it.edits for it in bumps}
+    return [it.fix for it in report.findings if it.fix and it.fix.edits not in bumping]
+
+
+def _apply(draft: Draft, patches: Iterable[Patch], refused: dict[Patch, str]) -> list[Patch]:
+    """From the bottom up. One whose lines another has moved or touched waits for the next round."""
+    applied = []
+    highest: dict[str, int] = {}
+    for patch in sorted(patches, key=lambda it: -it.edits[0].line):
+        if any(it.end_line + 1 >= highest[it.path] for it in patch.edits if it.path in highest):
+            continue
+        try:
+            draft.apply(patch)
+        except CannotFix as error:
+            refused[patch] = str(error)
+        else:
+            applied.append(patch)
+            highest |= {it.path: it.line for it in sorted(patch.edits, key=lambda it: -it.line)}
+    return sorted(applied, key=lambda it: (it.edits[0].path, it.edits[0].line))
