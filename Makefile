@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/.installed
 
-.PHONY: install demo test lint docs benchmark conformance chaos lock
+.PHONY: install demo test lint docs bench conformance chaos lock
 
 install: $(INSTALLED)
 	@$(BIN)/python -m compileall -q bot rules
@@ -29,8 +29,8 @@ lint: install
 docs: install
 	$(BIN)/python -m scripts.reference_docs
 
-benchmark: install
-	$(BIN)/python -m scripts.benchmark
+bench: install
+	$(BIN)/python -m scripts.benchmark $(OPTIONS)
 
 conformance: install
 	$(BIN)/python -m scripts.conformance $(OPTIONS)

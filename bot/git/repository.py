@@ -9,6 +9,8 @@ from typing import NamedTuple
 HISTORY_COMMITS = 200
 MAX_FILE_BYTES = 10 * 2**20
 
+# Few enough to fit the smallest pipe, so that asking never waits for the answers to be read.
+_IDS_AT_ONCE = 60
 _DEFAULT_BRANCHES = ("origin/HEAD", "origin/main", "origin/master", "main", "master")
 
 
@@ -124,9 +126,13 @@ class Repository:
     def blobs(self, ids: Collection[str]) -> Iterator[tuple[str, Blob]]:
         with self._start("cat-file", "--batch") as process:
             assert process.stdin and process.stdout
-            for blob_id in ids:
-                process.stdin.write(f"{blob_id}\n".encode())
-                process.stdin.flush()
+            wanted = list(ids)
+            for position, blob_id in enumerate(wanted):
+                if position % _IDS_AT_ONCE == 0:
+                    process.stdin.write(
+                        "\n".join([*wanted[position : position + _IDS_AT_ONCE], ""]).encode()
+                    )
+                    process.stdin.flush()
                 header = process.stdout.readline().split()
                 if len(header) != 3:
                     raise GitError(f"git: the repository lacks the object {blob_id}")

@@ -1,15 +1,24 @@
 """One commit's tree, or the working tree."""
 
 import os
+import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
+from weakref import WeakKeyDictionary
 
 from bot.git.repository import MAX_FILE_BYTES, Blob, Repository, decode_path
 
 _LINK_MODE = b"120000"
 _SUBMODULE_MODE = b"160000"
+_NO_MODE = b"000000"
+_LISTED_BLOB = re.compile(r"\0\d{6} blob (\w+)\t([^\0]*)")
+_LISTED_LINK = re.compile(r"\x00120000 blob \w+\t([^\0]*)")
+
+_LAST_LISTED: WeakKeyDictionary[Repository, tuple[str, dict[str, str], set[str]]] = (
+    WeakKeyDictionary()
+)
 
 
 @dataclass
@@ -24,11 +33,15 @@ class Snapshot:
 
     @classmethod
     def of_commit(cls, repository: Repository, commit: str) -> "Snapshot":
+        """A repository's second one is worked out from its first, which is far less to read."""
         snapshot = cls(repository, commit)
-        for record in _records(repository, "ls-tree", "-r", "-z", commit):
-            details, _, path = record.partition(b"\t")
-            mode, _, blob_id = details.split()
-            snapshot._add(decode_path(path), mode, blob_id)
+        if earlier := _LAST_LISTED.get(repository):
+            snapshot._take_changes(*earlier)
+        else:
+            listing = "\0" + decode_path(repository.run("ls-tree", "-r", "-z", commit))
+            snapshot.blob_ids = {path: blob_id for blob_id, path in _LISTED_BLOB.findall(listing)}
+            snapshot.links = set(_LISTED_LINK.findall(listing))
+        _LAST_LISTED[repository] = commit, snapshot.blob_ids, snapshot.links
         return snapshot
 
     @classmethod
@@ -44,7 +57,7 @@ class Snapshot:
         return snapshot
 
     def changed_since(self, base: "Snapshot") -> list[str]:
-        return sorted({path for path, _ in self.blob_ids.items() ^ base.blob_ids.items()})
+        return sorted(differing(self.blob_ids, base.blob_ids))
 
     def read(self, paths: Iterable[str]) -> Iterator[tuple[str, Blob]]:
         """The files' contents, in one batch and in no set order."""
@@ -61,6 +74,21 @@ class Snapshot:
         if paths_by_id:
             for blob_id, blob in self.repository.blobs(paths_by_id):
                 yield from ((path, blob) for path in paths_by_id[blob_id])
+
+    def _take_changes(self, earlier: str, blob_ids: dict[str, str], links: set[str]) -> None:
+        self.blob_ids, self.links = dict(blob_ids), set(links)
+        fields = _records(
+            self.repository, "diff-tree", "-r", "-z", "--no-renames", earlier, self.commit or ""
+        )
+        for details, name in zip(fields[::2], fields[1::2], strict=True):
+            path, (_, mode, _, blob_id, _) = decode_path(name), details.split()
+            self.links.discard(path)
+            if mode in (_SUBMODULE_MODE, _NO_MODE):
+                self.blob_ids.pop(path, None)
+            else:
+                self._add(path, mode, blob_id)
+        if any(decode_path(it) not in blob_ids for it in fields[1::2]):
+            self.blob_ids = dict(sorted(self.blob_ids.items()))
 
     def _add(self, path: str, mode: bytes, blob_id: bytes) -> None:
         if mode == _LINK_MODE:
@@ -82,6 +110,13 @@ class Snapshot:
                 quoted.append(b'"' + b"".join(b"\\%03o" % byte for byte in name) + b'"\n')
         ids = self.repository.run("hash-object", "--stdin-paths", stdin=b"".join(quoted))
         self.blob_ids.update(zip(self._uncommitted, ids.decode().split(), strict=True))
+
+
+def differing(one: Mapping[str, str], other: Mapping[str, str]) -> set[str]:
+    """The paths with another blob id, or with one on one side alone."""
+    found = {path for path, blob_id in one.items() if other.get(path) != blob_id}
+    has_more = len(other) > len(one) - sum(it not in other for it in found)
+    return found | (other.keys() - one.keys()) if has_more else found
 
 
 def _records(repository: Repository, *arguments: str) -> list[bytes]:

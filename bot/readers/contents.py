@@ -8,7 +8,7 @@ from functools import cached_property
 from threading import Lock
 
 from bot.git.repository import Blob, decode_path
-from bot.git.snapshot import Snapshot
+from bot.git.snapshot import Snapshot, differing
 from bot.model.text import TextFile
 from bot.readers.files import decode
 from bot.readers.reading import Unreadable
@@ -35,6 +35,7 @@ class Contents:
         self.blob_ids = dict(snapshot.blob_ids)
         self._store = store
         self._real: dict[str, str] = {}
+        self._endings: dict[tuple[str, ...], list[str]] = {}
         self._texts: dict[str, TextFile | None] = {}
         self.links = set(snapshot.links)
         """Those that lead nowhere, or out of the repository."""
@@ -44,14 +45,32 @@ class Contents:
         """Where git has the file."""
         return self._real.get(path, path)
 
+    def with_real(self, paths: set[str]) -> set[str]:
+        return paths | {real for link, real in self._real.items() if link in paths}
+
     def has(self, path: str) -> bool:
         return path in self.blob_ids and path not in self.links
 
     def under(self, folder: str) -> list[str]:
         return [it for it in _under(self._sorted, folder) if it not in self.links]
 
+    def ending_in(self, suffixes: tuple[str, ...]) -> list[str]:
+        if suffixes not in self._endings:
+            self._endings[suffixes] = [
+                it for it in self.blob_ids if it.endswith(suffixes) and it not in self.links
+            ]
+        return self._endings[suffixes]
+
+    def named(self, *names: str) -> list[str]:
+        likely = tuple(it for it in names if it in self._all_paths)
+        return (
+            [it for it in self.ending_in(likely) if it.rpartition("/")[2] in names]
+            if likely
+            else []
+        )
+
     def changed_since(self, base: "Contents") -> set[str]:
-        return {path for path, _ in self.blob_ids.items() ^ base.blob_ids.items()}
+        return differing(self.blob_ids, base.blob_ids)
 
     def read(self, paths: Iterable[str]) -> Iterator[tuple[str, Blob]]:
         """In one batch, and in no set order."""
@@ -87,7 +106,9 @@ class Contents:
         """A copy with other text at some real paths. None deletes a file."""
         other = copy(self)
         other.blob_ids, other._texts = dict(self.blob_ids), dict(self._texts)
-        vars(other).pop("_sorted", None)
+        other._endings = {}
+        for derived in ("_sorted", "_all_paths"):
+            vars(other).pop(derived, None)
         for real, text in texts.items():
             for path in [real, *(link for link, it in self._real.items() if it == real)]:
                 other._texts.pop(path, None)
@@ -101,6 +122,10 @@ class Contents:
     @cached_property
     def _sorted(self) -> list[str]:
         return sorted(self.blob_ids)
+
+    @cached_property
+    def _all_paths(self) -> str:
+        return "\0".join(self.blob_ids)
 
     def _follow_links(self) -> None:
         texts = {path: decode_path(blob.data) for path, blob in self.snapshot.read(self.links)}

@@ -1,9 +1,14 @@
-"""What files declare, cached by blob id, so that base and head share the work."""
+"""What files declare and refer to, by blob id, so that sides and later reviews share the work."""
 
 import re
 from collections.abc import Collection, Iterable
 from dataclasses import replace
+from functools import cached_property
+from itertools import islice
 
+import msgspec
+
+from bot import __version__
 from bot.git.repository import Blob
 from bot.model import KubernetesObject, Target
 from bot.model.provenance import Provenance
@@ -11,30 +16,59 @@ from bot.readers.contents import Contents
 from bot.readers.files import decode
 from bot.readers.manifests import read_manifest
 from bot.readers.reading import Unreadable
+from bot.tools.cache import Cache, digest
 
 _KIND = re.compile(r"""kind["']?\s*:\s*(?:[&!]\S*\s+)?["']?(\*|\w+)""")
 _FROM_ALIAS = "*"
 _BATCH = 2000
+_FORMAT = "index 1"
+_MAX_STORED = 200_000
+_WORTH_STORING = 20
+
+
+class _Stored(msgspec.Struct):
+    kinds: dict[str, str] = {}
+    """With a space between them."""
+    links: dict[str, tuple[list[str], list[str]]] = {}
+    """What a kustomization lists, and what else it reads, by its blob id and path."""
 
 
 class Index:
-    def __init__(self) -> None:
-        self._kinds: dict[str, frozenset[str]] = {}
+    def __init__(self, cache: Cache | None = None, repository: str = "") -> None:
+        self._cache, self._key = cache or Cache(None), digest(_FORMAT, __version__, repository)
+        self._size_stored = 0
         self._objects: dict[tuple[str, str, Target], list[KubernetesObject]] = {}
 
-    def mentioning(
-        self, contents: Contents, paths: Collection[str], kinds: Iterable[str] | None = None
-    ) -> list[str]:
-        """The paths that may declare one of the kinds, or any, found without parsing."""
-        ids = contents.blob_ids
-        unseen = [it for it in paths if ids[it] not in self._kinds]
+    @cached_property
+    def known(self) -> _Stored:
+        try:
+            stored = msgspec.json.decode(self._cache.get(self._key) or b"{}", type=_Stored)
+        except msgspec.DecodeError:
+            return _Stored()
+        self._size_stored = len(stored.kinds) + len(stored.links)
+        return stored
+
+    def store(self) -> None:
+        known = vars(self).get("known")
+        if known and len(known.kinds) + len(known.links) >= self._size_stored + _WORTH_STORING:
+            newest = (
+                islice(it.items(), max(0, len(it) - _MAX_STORED), None)
+                for it in (known.kinds, known.links)
+            )
+            self._cache.put(self._key, msgspec.json.encode(_Stored(*map(dict, newest))))
+
+    def scan(self, contents: Contents, paths: Iterable[str]) -> None:
+        ids, kinds = contents.blob_ids, self.known.kinds
+        unseen = [it for it in paths if ids[it] not in kinds]
         for start in range(0, len(unseen), _BATCH):
             for path, blob in contents.read(unseen[start : start + _BATCH]):
-                self._kinds[ids[path]] = _kinds_in(path, blob)
-        if kinds is None:
-            return [path for path in paths if self._kinds[ids[path]]]
-        wanted = {*kinds, _FROM_ALIAS}
-        return [path for path in paths if wanted & self._kinds[ids[path]]]
+                kinds[ids[path]] = _kinds_in(path, blob)
+
+    def mentioning(self, contents: Contents, paths: Collection[str], kind: str = "") -> list[str]:
+        """The paths that may declare a kind, or any, found without parsing."""
+        self.scan(contents, paths)
+        found = ((it, self.known.kinds[contents.blob_ids[it]]) for it in paths)
+        return [path for path, kinds in found if kinds and (not kind or may_hold(kinds, kind))]
 
     def objects(
         self, path: str, blob_id: str, blob: Blob, target: Target, made: Provenance | None = None
@@ -47,9 +81,13 @@ class Index:
         return self._objects[key]
 
 
-def _kinds_in(path: str, blob: Blob) -> frozenset[str]:
+def may_hold(kinds: str, kind: str) -> bool:
+    return not {kind, _FROM_ALIAS}.isdisjoint(kinds.split())
+
+
+def _kinds_in(path: str, blob: Blob) -> str:
     try:
         kinds = _KIND.findall(decode(path, blob).text)
     except Unreadable:
-        return frozenset()
-    return frozenset([*kinds, *(kind.removesuffix("List") for kind in kinds)])
+        return ""
+    return " ".join(sorted({*kinds, *(kind.removesuffix("List") for kind in kinds)}))

@@ -1,5 +1,6 @@
 """Reads files as they are written, without rendering them."""
 
+from collections import defaultdict
 from collections.abc import Iterable
 from functools import cached_property
 
@@ -9,7 +10,7 @@ from bot.model.provenance import Provenance
 from bot.readers import operators
 from bot.readers.contents import Contents
 from bot.readers.helm import charts
-from bot.readers.index import Index
+from bot.readers.index import Index, may_hold
 from bot.readers.kustomize.kustomizations import Kustomizations
 from bot.readers.manifests import MANIFEST_SUFFIXES
 from bot.readers.reading import Reading, Unreadable, Unsupported
@@ -26,19 +27,34 @@ class PlainFiles:
         self._scope = scope
         self._index = index
         self._kustomizations = kustomizations
+        self._manifests: dict[str, list[str]] = {}
         self._objects: dict[str, list[KubernetesObject]] = {}
 
     def objects(self, *types: str) -> list[KubernetesObject]:
         """Those in deployed files."""
         for type_ in types:
             if type_ not in self._objects:
-                found = self._mentioning(self.manifest_paths, type_.partition(".")[0])
+                found = self.objects_in(self.mentioning(type_.partition(".")[0]))
                 self._objects[type_] = [it for it in found if it.type == type_]
         return [it for type_ in types for it in self._objects[type_]]
 
     def crds_mentioning(self, kind: str) -> list[KubernetesObject]:
         """Deployed or not."""
-        return [it for it in self._mentioning(self._crd_paths, kind) if it.type == CRD]
+        paths = self._index.mentioning(self._contents, self._crd_paths, kind)
+        return [it for it in self.objects_in(paths) if it.type == CRD]
+
+    def mentioning(self, kind: str) -> list[str]:
+        """The deployed files that may declare a kind."""
+        fitting = (paths for kinds, paths in self._by_kinds.items() if may_hold(kinds, kind))
+        return sorted(path for paths in fitting for path in paths if self._scope.includes(path))
+
+    def manifests_in(self, folder: str) -> list[str]:
+        """The deployed ones that lie directly in it."""
+        if folder not in self._manifests:
+            below = (it for it in self._contents.under(folder) if it.endswith(MANIFEST_SUFFIXES))
+            own = (it for it in below if folder_of(it) == folder)
+            self._manifests[folder] = list(filter(self._scope.includes, own))
+        return self._manifests[folder]
 
     def objects_in(self, paths: Iterable[str]) -> list[KubernetesObject]:
         manifests = (it for it in paths if it.endswith(MANIFEST_SUFFIXES))
@@ -61,20 +77,20 @@ class PlainFiles:
         return reading
 
     @cached_property
-    def manifest_paths(self) -> list[str]:
-        return list(filter(self._scope.includes, self._data_paths))
-
-    @cached_property
-    def _data_paths(self) -> list[str]:
-        files = filter(self._contents.has, self._contents.blob_ids)
-        return [it for it in files if it.endswith(MANIFEST_SUFFIXES)]
+    def _by_kinds(self) -> dict[str, list[str]]:
+        ids, kinds = self._contents.blob_ids, self._index.known.kinds
+        paths = self._contents.ending_in(MANIFEST_SUFFIXES)
+        unseen = (it for it in paths if ids[it] not in kinds)
+        self._index.scan(self._contents, filter(self._scope.includes, unseen))
+        grouped = defaultdict(list)
+        for path in paths:
+            grouped[kinds.get(ids[path], "")].append(path)
+        return grouped
 
     @cached_property
     def _crd_paths(self) -> list[str]:
-        return self._index.mentioning(self._contents, self._data_paths, [CRD.partition(".")[0]])
-
-    def _mentioning(self, paths: list[str], kind: str) -> list[KubernetesObject]:
-        return self.objects_in(self._index.mentioning(self._contents, paths, [kind]))
+        paths = self._contents.ending_in(MANIFEST_SUFFIXES)
+        return self._index.mentioning(self._contents, paths, CRD.partition(".")[0])
 
     def _read_file(self, path: str, blob: Blob) -> Iterable[Resource]:
         real, blob_ids = self._contents.real(path), self._contents.blob_ids

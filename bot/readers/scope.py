@@ -2,8 +2,7 @@
 
 import re
 from collections.abc import Callable, Sequence
-from itertools import pairwise
-from posixpath import dirname, normpath
+from posixpath import normpath
 
 from bot.model import Applier, Settings, Target
 from bot.model.settings import TargetSettings
@@ -11,16 +10,18 @@ from bot.model.target import ENVIRONMENT_FOLDERS
 
 ROOT = "."
 
-_UNDEPLOYED_FOLDER = re.compile(
-    r"_*(tests?|testdata|test[-_]\w+|e2e|fixtures?|snapshots?|examples?|samples?|docs?"
-    r"|documentation|node_modules)_*|\.(github|venv)"
+# An environment may bear any name.
+_UNDEPLOYED = re.compile(
+    r"/(?=(_*(tests?|testdata|test[-_]\w+|e2e|fixtures?|snapshots?|examples?|samples?|docs?"
+    r"|documentation|node_modules)_*|\.(github|venv))/)"
+    + "".join(f"(?<!/{it}/)" for it in sorted(ENVIRONMENT_FOLDERS))
 )
-_RELEASE_ARCHIVE = re.compile(r"(^|/)(releases?|archives?|versions)/.*\d+\.\d+\.\d+")
+_RELEASE_ARCHIVE = re.compile(r"(?<![^/])(releases?|archives?|versions)/.*\d+\.\d+\.\d+")
 _SERVER_SIDE_BY_DEFAULT = ("flux", "helm")
 
 
 def folder_of(path: str) -> str:
-    return dirname(path) or ROOT
+    return path.rpartition("/")[0] or ROOT
 
 
 def join(folder: str, path: str) -> str:
@@ -60,10 +61,7 @@ class Scope:
         if self.is_skipped(path):
             return False
         below = within(path, self._named_folder(path) or ROOT)
-        return not _RELEASE_ARCHIVE.search(below) and not any(
-            _UNDEPLOYED_FOLDER.fullmatch(folder) and parent not in ENVIRONMENT_FOLDERS
-            for parent, folder in pairwise(["", *below.lower().split("/")[:-1]])
-        )
+        return not (_RELEASE_ARCHIVE.search(below) or _UNDEPLOYED.search(f"/{below.lower()}"))
 
     def target(self, path: str, assumed: Target) -> Target:
         """The Target that the settings give a file, else the assumed one."""

@@ -1,6 +1,5 @@
 """One side of a review. It gathers the Resources, and answers rules' questions."""
 
-from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from functools import cached_property
 
@@ -55,7 +54,7 @@ class Tree:
     def beside(self, obj: KubernetesObject, *types: str) -> list[KubernetesObject]:
         if not obj.target.is_loose:
             found = self._rendered.get(obj.target.name, [])
-        elif obj.source.path in self._claimed_paths or obj.target.applier.tool == "operator":
+        elif self._is_claimed(obj.source.path) or obj.target.applier.tool == "operator":
             # Only a part of something that was not rendered, or of what a program builds.
             found = []
         else:
@@ -75,7 +74,7 @@ class Tree:
 
     def has_target(self, target: Target) -> bool:
         if target.is_loose:
-            return target.name in self._manifest_folders
+            return bool(self._shop.plain.manifests_in(target.name))
         return target.name in self._survey.units or target.applier.tool == "pulumi"
 
     def chart(self, folder: str) -> Chart | None:
@@ -99,7 +98,7 @@ class Tree:
     def kustomization_above(self, path: str) -> Resource | None:
         known = self._shop.kustomizations
         folder = next((it for it in folders_above(path) if it in known.files), "")
-        if not (document := known.document(folder)) or path in self._claimed_paths:
+        if not (document := known.document(folder)) or self._is_claimed(path):
             return None
         return Resource(
             "Kustomization", folder, document.data, YamlSource(document), Target(folder, KUBECTL)
@@ -168,23 +167,11 @@ class Tree:
         units = self._survey.units
         return self._survey.claimed(units[it] for it in self._rendered if it in units)
 
-    @cached_property
-    def _claimed_paths(self) -> set[str]:
-        return self._survey.claimed()
-
-    @cached_property
-    def _manifest_folders(self) -> set[str]:
-        return set(map(folder_of, self._shop.plain.manifest_paths))
-
-    @cached_property
-    def _loose_paths(self) -> dict[str, list[str]]:
-        by_folder = defaultdict(list)
-        for path in self._shop.plain.manifest_paths:
-            if path not in self._claimed_paths:
-                by_folder[folder_of(path)].append(path)
-        return by_folder
+    def _is_claimed(self, path: str) -> bool:
+        return not self._survey.unclaimed([path])
 
     def _loose_in(self, folder: str) -> list[KubernetesObject]:
         if folder not in self._loose:
-            self._loose[folder] = self._shop.plain.objects_in(self._loose_paths.get(folder, ()))
+            paths = self._shop.plain.manifests_in(folder)
+            self._loose[folder] = self._shop.plain.objects_in(self._survey.unclaimed(paths))
         return self._loose[folder]

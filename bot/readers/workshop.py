@@ -23,7 +23,7 @@ class Workshop:
 
     @cached_property
     def kustomizations(self) -> Kustomizations:
-        return Kustomizations(self.contents)
+        return Kustomizations(self.contents, self.index)
 
     @cached_property
     def shelf(self) -> Shelf:

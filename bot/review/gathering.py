@@ -32,7 +32,9 @@ class Gathering:
         options: RenderOptions,
     ) -> None:
         self._store, self._base_tip, scope = BlobStore(), base_tip, Scope(settings)
-        old = Workshop(Contents(base, self._store), settings, scope, Index(), Toolbox(options))
+        tools = Toolbox(options)
+        index = Index(tools.cache, str(base.repository.folder.resolve()))
+        old = Workshop(Contents(base, self._store), settings, scope, index, tools)
         new = old.on(Contents(head, self._store))
         changed = {
             it for it in new.contents.changed_since(old.contents) if not scope.is_skipped(it)
@@ -50,6 +52,7 @@ class Gathering:
         )
         before.failures |= programs.base.failures
         after.failures |= programs.head.failures
+        index.store()
         self.unreadable_paths = frozenset(after.failures)
         self.broken_files = BrokenFiles(before, after)
         self.broken_targets = BrokenTargets(comparison)

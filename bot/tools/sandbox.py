@@ -2,13 +2,14 @@
 
 import math
 import mmap
+import os
 import subprocess
-import sys
 import tempfile
 import time
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
+from threading import Thread
 from typing import NamedTuple
 
 from bot.tools import launcher
@@ -16,8 +17,15 @@ from bot.tools.options import UNCONFINED_VARIABLE, RenderOptions
 
 MAX_OUTPUT_BYTES = 64 * 2**20
 
-_WATCH_INTERVAL_S = 0.005
-_OUT_OF_MEMORY = ("out of memory", "cannot allocate memory", "stack overflow", "pthread_create")
+_WATCH_INTERVAL_S = 0.02
+# Go's collector ends in SIGSEGV when it is refused memory. A fault in the tool itself is a panic.
+_OUT_OF_MEMORY = (
+    "out of memory",
+    "cannot allocate memory",
+    "stack overflow",
+    "pthread_create",
+    "SIGSEGV: ",
+)
 
 
 class CannotRun(Exception):
@@ -39,14 +47,13 @@ def run(
             f"this kernel has no Landlock to confine {program.name}. The server's operator can "
             f"accept that with `{UNCONFINED_VARIABLE}=true`"
         )
-    limits = math.ceil(options.timeout_s * 2), options.memory_mb, MAX_OUTPUT_BYTES
-    mode = "confined" if is_confined else "unconfined"
-    command = [sys.executable, "-I", "-S", launcher.__file__, *map(str, limits), mode, str(program)]
     with tempfile.TemporaryDirectory(prefix="wedgewatch-") as scratch:
         folder = Path(scratch).resolve() / "in"
         try:
             _write(folder, files)
-            status, output, errors = _run([*command, *arguments], folder, options)
+            status, output, errors = _run(program, arguments, folder, options, is_confined)
+        except PermissionError:
+            raise _crashed(program) from None
         except (OSError, ValueError):
             raise CannotRun("a file name or an argument cannot be handed to the tool") from None
     if len(output) >= MAX_OUTPUT_BYTES:
@@ -54,11 +61,11 @@ def run(
     if status == 0:
         return Answer(True, output.decode(errors="replace"))
     complaint = errors.decode(errors="replace").replace(f"{folder}/", "")
-    if status == 1 and "Error:" in complaint and not complaint.startswith("Traceback"):
+    if status == 1 and "Error:" in complaint:
         return Answer(False, complaint[complaint.index("Error:") :])
     if any(sign in complaint for sign in _OUT_OF_MEMORY):
         raise _out_of_memory(options)
-    raise CannotRun(f"{program.name} crashed, or is a wrapper script that cannot run confined")
+    raise _crashed(program)
 
 
 def _write(folder: Path, files: Mapping[str, bytes]) -> None:
@@ -70,35 +77,51 @@ def _write(folder: Path, files: Mapping[str, bytes]) -> None:
         (folder / name).write_bytes(data)
 
 
-def _run(command: list[str], folder: Path, options: RenderOptions) -> tuple[int, bytes, bytes]:
-    # Files, unlike pipes, come under the launcher's limit on size.
+def _run(
+    program: Path, arguments: Sequence[str], folder: Path, options: RenderOptions, is_confined: bool
+) -> tuple[int, bytes, bytes]:
+    # A small render is mostly start-up, so Go collects little garbage until memory runs short.
+    environment = {"GOMAXPROCS": "2", "GOGC": "400", "GOMEMLIMIT": f"{options.memory_mb // 2}MiB"}
+    # Files, unlike pipes, come under the limit on size.
     out, err = folder.with_name("out"), folder.with_name("err")
-    with (
-        out.open("wb") as stdout,
-        err.open("wb") as stderr,
-        subprocess.Popen(
-            command, cwd=folder, env={}, stdin=subprocess.DEVNULL, stdout=stdout, stderr=stderr
-        ) as process,
-    ):
-        try:
-            status = _watch(process, options)
-        finally:
-            process.kill()
-    return status, out.read_bytes(), err.read_bytes()
+    with Path(os.devnull).open("rb") as stdin, out.open("wb") as stdout, err.open("wb") as stderr:
+
+        def start() -> launcher.Process:
+            command = [str(program), *arguments]
+            return subprocess.Popen(
+                command, cwd=folder, env=environment, stdin=stdin, stdout=stdout, stderr=stderr
+            )
+
+        with launcher.confined(start, program, folder) if is_confined else start() as process:
+            try:
+                seconds = math.ceil(options.timeout_s * 2)
+                launcher.limit(process, seconds, options.memory_mb, MAX_OUTPUT_BYTES)
+                status = _watched(process, options)
+            finally:
+                process.kill()
+    with out.open("rb") as output, err.open("rb") as errors:
+        return status, output.read(MAX_OUTPUT_BYTES), errors.read(MAX_OUTPUT_BYTES)
 
 
-def _watch(process: subprocess.Popen[bytes], options: RenderOptions) -> int:
+def _watched(process: launcher.Process, options: RenderOptions) -> int:
     """The kernel's limit on memory lets Go's first allocation past it through, however large."""
     deadline = time.monotonic() + options.timeout_s
-    while (status := process.poll()) is None:
+    waiter = Thread(target=process.wait, daemon=True)
+    waiter.start()
+    while True:
+        waiter.join(_WATCH_INTERVAL_S)
+        if process.returncode is not None:
+            return process.returncode
         if time.monotonic() > deadline:
             raise CannotRun(f"it takes longer than the limit of {options.timeout_s:g} s")
         with suppress(OSError):
             pages = int(Path(f"/proc/{process.pid}/statm").read_text().split()[1])
             if pages * mmap.PAGESIZE > options.memory_mb * 2**20:
                 raise _out_of_memory(options)
-        time.sleep(_WATCH_INTERVAL_S)
-    return status
+
+
+def _crashed(program: Path) -> CannotRun:
+    return CannotRun(f"{program.name} crashed, or is a wrapper script that cannot run confined")
 
 
 def _out_of_memory(options: RenderOptions) -> CannotRun:

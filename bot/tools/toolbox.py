@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 class Toolbox:
     def __init__(self, options: RenderOptions) -> None:
         self._options = options
-        self._cache = Cache(options.cache)
+        self.cache = Cache(options.cache)
         self._locks: dict[str, Lock] = {}
         self._answers: dict[str, Answer | CannotRun] = {}
 
@@ -25,7 +25,7 @@ class Toolbox:
     def charts(self) -> "ChartStore":
         from bot.tools.remote_charts import ChartStore
 
-        return ChartStore(self._options.chart_hosts, self._cache)
+        return ChartStore(self._options.chart_hosts, self.cache)
 
     def run(self, name: str, arguments: Sequence[str], files: Mapping[str, bytes]) -> Answer:
         program = programs.find(name)
@@ -35,7 +35,7 @@ class Toolbox:
         contents = (part for it in sorted(files.items()) for part in it)
         key = digest(f"{program} {build.st_size} {build.st_mtime}", repr(arguments), *contents)
         with self._locks.setdefault(key, Lock()):
-            if key not in self._answers and (cached := self._cache.get(key)):
+            if key not in self._answers and (cached := self.cache.get(key)):
                 self._answers[key] = Answer(True, cached.decode(errors="replace"))
             if key not in self._answers:
                 try:
@@ -46,7 +46,7 @@ class Toolbox:
                     self._answers[key] = error
                 else:
                     if fresh.succeeded:
-                        self._cache.put(key, fresh.text.encode())
+                        self.cache.put(key, fresh.text.encode())
         answer = self._answers[key]
         if isinstance(answer, CannotRun):
             raise answer

@@ -52,14 +52,14 @@ class Shelf:
     @cached_property
     def folders(self) -> list[str]:
         """Those of all charts, subcharts included."""
-        paths = [it for it in self._contents.blob_ids if basename(it) == charts.CHART_FILE]
+        paths = self._contents.named(charts.CHART_FILE)
         return sorted(map(folder_of, self._contents.texts(paths)))
 
     @cached_property
     def is_published(self) -> bool:
         """Whether the repository's automation packages charts for others."""
         files = self._contents.texts(filter(_WORKFLOW.fullmatch, self._contents.blob_ids))
-        is_signed = any(basename(it) in _SIGNS_OF_PUBLISHING for it in self._contents.blob_ids)
+        is_signed = bool(self._contents.named(*_SIGNS_OF_PUBLISHING))
         return is_signed or any(_PUBLISHES.search(it.text) for it in files.values())
 
     def description(self, folder: str, name: str = charts.CHART_FILE) -> dict[str, Any]:

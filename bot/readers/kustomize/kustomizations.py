@@ -4,13 +4,13 @@ import re
 from collections.abc import Iterable, Iterator
 from enum import Enum, auto
 from functools import cached_property
-from posixpath import basename
 from typing import Any, NamedTuple
 
 from bot.model.paths import Address
 from bot.model.text import TextFile
 from bot.model.values import dig
 from bot.readers.contents import Contents
+from bot.readers.index import Index
 from bot.readers.reading import Unreadable
 from bot.readers.scope import folder_of, join
 from bot.readers.yaml.documents import Document, load_documents
@@ -62,14 +62,48 @@ class Reference(NamedTuple):
 
 
 class Kustomizations:
-    def __init__(self, contents: Contents) -> None:
-        self._contents = contents
+    def __init__(self, contents: Contents, index: Index) -> None:
+        self._contents, self._index = contents, index
         self._documents: dict[str, Document | None] = {}
         self._references: dict[str, list[Reference]] = {}
-        paths = (it for it in contents.blob_ids if basename(it) in KUSTOMIZATION_FILES)
-        self.files = {folder_of(it): it for it in sorted(filter(contents.has, paths))}
+        self.files = {folder_of(it): it for it in sorted(contents.named(*KUSTOMIZATION_FILES))}
         """By folder."""
-        contents.texts(self.files.values())
+
+    @cached_property
+    def _links(self) -> dict[str, tuple[list[str], list[str]]]:
+        """The paths that each one lists as objects, and those that it reads otherwise."""
+        ids, stored = self._contents.blob_ids, self._index.known.links
+        keys = {folder: ids[path] + path for folder, path in self.files.items()}
+        links = {folder: stored[key] for folder, key in keys.items() if key in stored}
+        unseen = self.files.keys() - links
+        self._contents.texts(self.files[it] for it in unseen)
+        for folder in sorted(unseen):
+            references = self.references(folder)
+            listed = [it.path for it in references if it.use is Use.OBJECTS]
+            links[folder] = listed, [it.path for it in references if it.use is not Use.OBJECTS]
+            # What a plug-in reads depends on other files too.
+            if not any(it.use is Use.PLUGIN for it in references):
+                stored[keys[folder]] = links[folder]
+        return links
+
+    @cached_property
+    def users(self) -> dict[str, list[str]]:
+        """The folders of the kustomizations that name each file or folder."""
+        users: dict[str, list[str]] = {}
+        for folder, (listed, others) in self._links.items():
+            for path in listed + others:
+                users.setdefault(path, []).append(folder)
+        return users
+
+    def above(self, paths: Iterable[str]) -> set[str]:
+        """The folders of those that read one of the paths, or that build on one that does."""
+        queue = [folder_of(it) if self.files.get(folder_of(it)) == it else it for it in paths]
+        found = {it for it in queue if it in self.files}
+        for path in queue:
+            users = [it for it in self.users.get(path, ()) if it not in found]
+            found.update(users)
+            queue += users
+        return found
 
     def document(self, folder: str) -> Document | None:
         if folder not in self._documents:
@@ -86,7 +120,8 @@ class Kustomizations:
         return self._references[folder]
 
     def references_in(self, data: dict[str, Any], folder: str) -> list[Reference]:
-        found = [it for pattern, use in _PATHS.items() for it in _find(data, pattern, folder, use)]
+        present = (it for it in _PATHS.items() if it[0].partition(".")[0] in data)
+        found = [it for pattern, use in present for it in _find(data, pattern, folder, use)]
         # A plug-in's settings name files too, from the folder of the kustomization that runs it.
         return found + [
             Reference((), it.text, it.path, Use.DATA)
@@ -99,7 +134,7 @@ class Kustomizations:
     def plugin_settings(self, data: dict[str, Any], folder: str) -> dict[Address, list[Any]]:
         """The documents behind each entry of `generators`, `transformers` and `validators`."""
         settings: dict[Address, list[Any]] = {}
-        for pattern in (it for it, use in _PATHS.items() if use is Use.PLUGIN):
+        for pattern in (it for it, use in _PATHS.items() if use is Use.PLUGIN and it[:-2] in data):
             for address, text in _strings(data, pattern.split(".")):
                 path = join(folder, text)
                 paths = self._contents.under(path) if path in self.files else [path]
@@ -123,13 +158,9 @@ class Kustomizations:
 
     def is_input(self, path: str) -> bool:
         """Whether it is a patch or the like, which may look like an object and is none."""
-        return path in self._inputs
-
-    @cached_property
-    def _inputs(self) -> set[str]:
-        every = [it for folder in self.files for it in self.references(folder)]
-        listed = {it.path for it in every if it.use is Use.OBJECTS}
-        return {it.path for it in every} - listed | set(self.files.values())
+        users = self.users.get(path, ())
+        is_listed = any(path in self._links[it][0] for it in users)
+        return self.files.get(folder_of(path)) == path or (bool(users) and not is_listed)
 
 
 def _find(data: Any, pattern: str, folder: str, use: Use) -> Iterator[Reference]:

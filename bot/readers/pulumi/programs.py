@@ -104,9 +104,8 @@ class Side:
 
     @cached_property
     def project_files(self) -> dict[str, str]:
-        paths = (it for it in self.contents.blob_ids if it.endswith(PROJECT_FILES))
-        deployed = (it for it in paths if basename(it) in PROJECT_FILES and self.scope.includes(it))
-        return {folder_of(it): it for it in deployed if self.contents.has(it)}
+        deployed = filter(self.scope.includes, self.contents.named(*PROJECT_FILES))
+        return {folder_of(it): it for it in deployed}
 
     def project(self, folder: str) -> Program | None:
         if folder not in self._projects:

@@ -1,6 +1,6 @@
 """The Targets that nothing in the repository deploys, and that somebody presumably does."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import replace
 
 from bot.model import Applier, Target
@@ -15,22 +15,29 @@ from bot.readers.scope import join, within
 from bot.readers.workshop import Workshop
 
 
-def kustomize_roots(shop: Workshop, claimed: Collection[str]) -> Iterator[Unit]:
+def root_folders(
+    shop: Workshop, claimed: Collection[str], among: Iterable[str] | None = None
+) -> set[str]:
     """The kustomizations that no other one builds on."""
-    known = shop.kustomizations
-    deployed = {folder: path for folder, path in known.files.items() if shop.scope.includes(path)}
-    used = {it.path for folder in deployed for it in known.references(folder) if it.path != folder}
-    for folder, path in deployed.items():
-        is_template = (
-            charts.chart_above(path, shop.contents.blob_ids) and "/templates/" in f"/{path}"
+    known, is_deployed = shop.kustomizations, shop.scope.includes
+
+    def is_root(folder: str) -> bool:
+        path, users = known.files[folder], known.users.get(folder, ())
+        is_used = any(it != folder and is_deployed(known.files[it]) for it in users)
+        is_template = "/templates/" in f"/{path}" and charts.chart_above(
+            path, shop.contents.blob_ids
         )
-        if (
-            path not in claimed
-            and not is_template
-            and (folder not in used or shop.scope.names(folder))
-        ):
-            target = Target(folder, _applier(shop, path, KUBECTL), environment=environment_of(path))
-            yield Unit(target, (Build(folder),), folder)
+        is_free = path not in claimed and not is_template and is_deployed(path)
+        return is_free and (not is_used or shop.scope.names(folder))
+
+    return set(filter(is_root, known.files if among is None else known.files.keys() & among))
+
+
+def kustomize_units(shop: Workshop, folders: Iterable[str]) -> Iterator[Unit]:
+    for folder in sorted(folders, key=shop.kustomizations.files.__getitem__):
+        path = shop.kustomizations.files[folder]
+        target = Target(folder, _applier(shop, path, KUBECTL), environment=environment_of(path))
+        yield Unit(target, (Build(folder),), folder)
 
 
 def chart_units(shop: Workshop, deployed: Collection[str]) -> Iterator[Unit]:

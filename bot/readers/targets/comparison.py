@@ -9,7 +9,7 @@ from bot.model import Resource
 from bot.readers.helm.charts import CHART_FILE, chart_above, is_other_values
 from bot.readers.manifests import MANIFEST_SUFFIXES
 from bot.readers.rendering import Rendering, Unit
-from bot.readers.scope import folders_above, join, within
+from bot.readers.scope import folder_of, folders_above, join, within
 from bot.readers.targets.survey import Survey
 
 _MAX_THREADS = 8
@@ -63,12 +63,33 @@ class Comparison:
         )
 
     def _survey(self) -> None:
-        for add in (Survey.add_tops, Survey.add_assumed):
-            for side in (self.base, self.head):
-                add(side)
-            while names := [it for it in self._names() if self._is_needed(it)]:
-                self._render(names)
+        sides = self.base, self.head
+        for side in sides:
+            side.add_tops()
+        self._render_needed()
+        concerned = self._concerned_kustomizations()
+        for side in sides:
+            side.add_assumed(concerned)
+        self._render_needed()
         self.affected = [it for name, it in self.rendered.items() if self._is_affected(name)]
+
+    def _concerned_kustomizations(self) -> set[str]:
+        """A large repository has thousands that have nothing to do with the change."""
+        reclaimed = self.base.claimed() ^ self.head.claimed()
+        found: set[str] = set()
+        for side in (self.base, self.head):
+            known = side.shop.kustomizations
+            found |= known.above({*self.changed, *self._stirred, *side.declaring_files, *reclaimed})
+            # A base is a Target of its own for as long as nothing builds on it.
+            edited = (
+                it for it in map(folder_of, self.changed) if known.files.get(it) in self.changed
+            )
+            found.update(it.path for folder in edited for it in known.references(folder))
+        return found
+
+    def _render_needed(self) -> None:
+        while names := [it for it in self._names() if self._is_needed(it)]:
+            self._render(names)
 
     def _names(self) -> list[str]:
         return list(self.head.units | self.base.units)
@@ -139,7 +160,7 @@ class Comparison:
                 )
                 side.add_children(unit, objects)
 
-    def loose_paths(self) -> tuple[set[str], set[str]]:
+    def loose_paths(self) -> tuple[frozenset[str], frozenset[str]]:
         """The files to read as they are written, in base and in head."""
         failed = {
             path
@@ -161,6 +182,6 @@ class Comparison:
             path for it in self.affected if it.head and it.is_comparable for path in it.head.inputs
         }
         return (
-            set(self.changed | taken) - self.base.claimed() | fallback,
-            set(self.changed) - self.head.claimed() | fallback,
+            fallback.union(self.base.unclaimed(self.changed | taken)),
+            fallback.union(self.head.unclaimed(self.changed)),
         )

@@ -39,6 +39,8 @@ class Survey:
         self.shop = shop
         self.units: dict[str, Unit] = {}
         self._inputs: dict[tuple[object, ...], frozenset[str]] = {}
+        self._claimed: tuple[int, set[str]] = 0, set()
+        self._has_skipped_overlays = False
         self._renderings: dict[str, Rendering] = {}
         self._deployed: dict[str, Sequence[KubernetesObject]] = {}
 
@@ -56,7 +58,21 @@ class Survey:
     def claimed(self, units: Iterable[Unit] | None = None) -> set[str]:
         """The files that belong to a Target."""
         paths = set[str]().union(*map(self.inputs, self.units.values() if units is None else units))
-        return paths | set(map(self.shop.contents.real, paths))
+
+        return self.shop.contents.with_real(paths)
+
+    def unclaimed(self, paths: Iterable[str]) -> list[str]:
+        """Those that belong to no Target, nor to an overlay that was not looked at."""
+        if self._claimed[0] != len(self.units):
+            self._claimed = len(self.units), self.claimed()
+        known, is_deployed = self.shop.kustomizations, self.shop.scope.includes
+
+        def is_in_overlay(path: str) -> bool:
+            return self._has_skipped_overlays and any(
+                is_deployed(known.files[it]) for it in known.above([path])
+            )
+
+        return [it for it in paths if it not in self._claimed[1] and not is_in_overlay(it)]
 
     @cached_property
     def as_written(self) -> list[Unit]:
@@ -67,23 +83,27 @@ class Survey:
 
     def add_tops(self) -> None:
         """The Argo CD and Flux objects that nothing else deploys, and overlays that hold such."""
-        roots = assumed.kustomize_roots(self.shop, self.claimed(self.as_written))
-        holders = [
-            it for it in roots if any(own.place in self.inputs(it) for own in self.as_written)
-        ]
+        above = self.shop.kustomizations.above(it.place for it in self.as_written)
+        roots = assumed.root_folders(self.shop, self.claimed(self.as_written), above)
+        holders = list(assumed.kustomize_units(self.shop, roots))
         held = self.claimed(holders).union(
             *(self.inputs(it) - {it.place} for it in self.as_written)
         )
         for unit in [*(it for it in self.as_written if it.place not in held), *holders]:
             self._add(unit)
 
-    def add_assumed(self) -> None:
+    def add_assumed(self, among: Iterable[str] | None = None) -> None:
+        """`among` are the folders of the kustomizations to look at, where that is not all."""
         recipes = (recipe for it in self.units.values() for recipe in it.recipes)
         deployed = {
             it.chart for it in recipes if isinstance(it, Install) and isinstance(it.chart, str)
         }
-        roots = assumed.kustomize_roots(self.shop, self.claimed())
-        for unit in [*roots, *assumed.chart_units(self.shop, deployed)]:
+        roots = assumed.root_folders(self.shop, self.claimed(), among)
+        self._has_skipped_overlays = among is not None
+        for unit in [
+            *assumed.kustomize_units(self.shop, roots),
+            *assumed.chart_units(self.shop, deployed),
+        ]:
             self._add(unit)
 
     def add_children(self, unit: Unit, objects: Sequence[KubernetesObject]) -> None:
@@ -104,14 +124,12 @@ class Survey:
         """Other than those of HelmReleases, which claim no files that matter unless they change."""
         if unit.owner and unit.owner.type == APPLICATION_SET:
             return True
-        return not self._declaring_files.isdisjoint(self.inputs(unit))
+        return not self.declaring_files.isdisjoint(self.inputs(unit))
 
     @cached_property
-    def _declaring_files(self) -> set[str]:
-        contents, index = self.shop.contents, self.shop.index
-        own = set(self.shop.kustomizations.files.values())
-        paths = [it for it in self.shop.plain.manifest_paths if it not in own]
-        texts = contents.texts(index.mentioning(contents, paths, _PARENT_KINDS))
+    def declaring_files(self) -> set[str]:
+        paths = {path for it in _PARENT_KINDS for path in self.shop.plain.mentioning(it)}
+        texts = self.shop.contents.texts(paths.difference(self.shop.kustomizations.files.values()))
         return {path for path, file in texts.items() if _DECLARES.search(file.text)}
 
     def _add(self, unit: Unit) -> None:
