@@ -9,6 +9,7 @@ from bot.readers.yaml.nodes import Entry, Node, Shape
 from bot.readers.yaml.writing import block, inline, inline_entry, needs_block
 
 _DEFAULT_INDENT = 2
+_GAP = re.compile(r"(\s|#.*)*")
 _QUOTABLE = re.compile(r"[\w./@+ -]*")
 
 
@@ -56,7 +57,7 @@ class Editor:
         if sequence.is_flow:
             return _brackets(sequence).append(inline(value, self._is_json))
         last = sequence.entries[-1]
-        column = len(self._indent(last))
+        column = self._file.column_of(self._start(last))
         return [Splice(self._end_of_line(last), block([value], column, self._step))]
 
     def remove(self, entry: Entry) -> list[Splice]:
@@ -64,12 +65,22 @@ class Editor:
         index = siblings.index(entry)
         if entry.parent.is_flow:
             return _brackets(entry.parent).remove(index)
-        span, file = entry.span, self._file
-        if entry.parent.shape is Shape.MAP and not file.starts_line(span.start):
-            # The first key of a list item shares its line with the dash.
-            end = siblings[index + 1].span.start if siblings[index + 1 :] else span.end
+        file = self._file
+        span = Span(file, self._start(entry), entry.span.end)
+        if not file.starts_line(span.start):
+            # The first entry within a list item shares its line with that item's dash.
+            end = self._start(siblings[index + 1]) if siblings[index + 1 :] else span.end
             return [Splice(Span(file, span.start, end), "")]
         return [Splice(Span(file, file.start_of(span.line), file.start_of(span.end_line + 1)), "")]
+
+    def _start(self, entry: Entry) -> int:
+        """Where a block entry begins. An item's dash may stand lines above its value."""
+        holder = entry.parent
+        if not isinstance(entry.key, int):
+            return entry.span.start
+        position = holder.entries[entry.key - 1].span.end if entry.key else holder.span.start
+        gap = _GAP.match(self._file.text, position)
+        return gap.end() if gap else position
 
     def _after_colon(self, entry: Entry) -> Span:
         colon = self._file.text.find(":", entry.key_span.end, entry.span.end)

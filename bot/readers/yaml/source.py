@@ -139,6 +139,8 @@ def is_achieved(edit: FieldEdit, before: Any, after: Any) -> bool:
     if edit.action is Action.APPEND:
         old = dig(before, address) or []
         return isinstance(old, list) and same_value(dig(after, address), [*old, edit.value])
-    if isinstance(address[-1], str):
-        return dig(after, address) is None
-    return len(dig(after, address[:-1]) or ()) < len(dig(before, address[:-1]) or ())
+    if isinstance(address[-1], str) and dig(after, address) is None:
+        return True
+    # An item goes with its last entry, and the next one then has its address.
+    lists = (address[:size] for size, step in enumerate(address) if isinstance(step, int))
+    return any(len(dig(after, it) or ()) < len(dig(before, it) or ()) for it in lists)
