@@ -55,7 +55,7 @@ def dependency_build_fails(change: Change[Chart], review: Review) -> Iterator[Pr
         chart,
         *(it for it in review.head.charts_using(chart.name) if it.name not in edited),
     ):
-        earlier = review.base.chart(parent.name)
+        earlier = review.base.chart(parent.name) or _before_its_move(parent, review)
         known = {it.evidence for it in _stale_pins(earlier, review.base, {})} if earlier else set()
         yield from (
             it for it in _stale_pins(parent, review.head, edited) if it.evidence not in known
@@ -76,6 +76,12 @@ def dependency_build_fails(change: Change[Chart], review: Review) -> Iterator[Pr
         )
         at = next(it.after for it in change.differences if it.after.path[0] == "dependencies")
         yield Problem(at, message, "lock", severity=Severity.WARNING, steps=(_update(chart),))
+
+
+def _before_its_move(chart: Chart, review: Review) -> Chart | None:
+    """A chart is paired by its folder, so one that moves is removed and added."""
+    removed = (it.before for it in review.changes if isinstance(it.before, Chart) and not it.after)
+    return next((it for it in removed if it.at("name").text == chart.at("name").text), None)
 
 
 def _stale_pins(parent: Chart, side: Side, edited: dict[str, Chart]) -> Iterator[Problem]:
@@ -105,13 +111,13 @@ def _stale_pins(parent: Chart, side: Side, edited: dict[str, Chart]) -> Iterator
                 if parent.locked
                 else _raising(pin, version.text, parent, parent.name in edited)
             )
-            yield Problem(pin, message, (folder, "range"), fix, steps=steps, cause=version)
+            yield Problem(pin, message, (name, "range"), fix, steps=steps, cause=version)
         elif locked and locked != version.text:
             message = (
                 f"{fails} and its Chart.lock has {code(locked)}. Run `helm dependency update`."
             )
             yield Problem(
-                pin, message, (folder, "lock"), None, Severity.WARNING, steps=steps, cause=version
+                pin, message, (name, "lock"), None, Severity.WARNING, steps=steps, cause=version
             )
 
 
