@@ -35,7 +35,8 @@ def test_findings_are_as_expected_and_fixes_clear_them(change, case):
         assert expected.get("step", "") in steps
         assert bool(finding.fix) == ("fixed" in expected)
         if finding.fix:
-            assert expected["fixed"] in "".join(pull.assert_fix_clears(finding, report).values())
+            files = pull.assert_fix_clears(finding, report, case.notices_after_fix)
+            assert expected["fixed"] in "".join(files.values())
 
 
 @pytest.mark.parametrize("case", FIRING, ids=name)
@@ -50,6 +51,6 @@ def test_crlf_and_a_bom_change_nothing_and_survive_the_fix(change, case):
 
     assert essence(report.findings) == essence(clean.findings)
     for finding in filter(lambda it: it.fix, report.findings):
-        for text in pull.assert_fix_clears(finding, report).values():
+        for text in pull.assert_fix_clears(finding, report, case.notices_after_fix).values():
             assert text.startswith("\ufeff")
             assert text.count("\n") == text.count("\r\n")

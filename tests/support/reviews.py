@@ -1,6 +1,7 @@
 """Reviewing a pull request in miniature."""
 
 import io
+from collections import Counter
 
 from bot.git.repository import Repository
 from bot.review.pipeline import Commits, review
@@ -32,17 +33,19 @@ class Change:
             files[edit.path] = "".join(lines)
         return files
 
-    def assert_fix_clears(self, finding, report):
-        """Apply the finding's fix and review again. Returns the fixed files."""
+    def assert_fix_clears(self, finding, report, notices=()):
+        """Apply the finding's fix and review again. Returns the fixed files.
+
+        `notices` names the rules of the notices that the fix brings. Nothing else may be new.
+        """
         files = self.fixed_files(finding.fix)
         after = self.review(self.repo.commit("fixed", files, parent=self.head))
-        others = [it.rule for it in report.findings if it is not finding]
         assert finding.fingerprint not in [it.fingerprint for it in after.findings]
-        left = [
-            it.rule for it in after.findings if it.severity != "notice" or it.rule == finding.rule
-        ]
-        assert len(left) <= len(others)
-        assert set(left) <= set(others)
+        others = Counter(
+            (it.rule, it.severity.value) for it in report.findings if it is not finding
+        )
+        left = Counter((it.rule, it.severity.value) for it in after.findings)
+        assert left - others == Counter((it, "notice") for it in notices), left - others
         assert set(after.unchecked) <= set(report.unchecked)
         return files
 

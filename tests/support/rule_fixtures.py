@@ -17,6 +17,7 @@ class Case:
     history: list
     expect: list
     unchecked: list
+    notices_after_fix: list
 
 
 def load_cases():
@@ -28,7 +29,8 @@ def load_cases():
                 {it: base[it] for it in edits if it in base} | case.get("head", {}), edits
             )
             history, unchecked = case.get("history", []), case.get("unchecked", [])
-            yield Case(path.stem, case["name"], base, head, history, case["expect"], unchecked)
+            expect, notices = case["expect"], case.get("notices-after-fix", [])
+            yield Case(path.stem, case["name"], base, head, history, expect, unchecked, notices)
 
 
 def _edited(files, edits):
