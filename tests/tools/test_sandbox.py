@@ -47,7 +47,11 @@ def test_the_tool_cannot_open_a_connection(charts, monkeypatch):
 def test_the_tool_sees_no_environment(monkeypatch):
     monkeypatch.setenv("OPERATORS_TOKEN", SECRET_VALUE)
     answer = sandbox.run(Path(shutil.which("env")).resolve(), [], {}, RenderOptions())
-    assert [it.partition("=")[0] for it in answer.text.split()] == ["GOMAXPROCS", "GOGC", "GOMEMLIMIT"]
+    assert [it.partition("=")[0] for it in answer.text.split()] == [
+        "GOMAXPROCS",
+        "GOGC",
+        "GOMEMLIMIT",
+    ]
 
 
 @pytest.mark.parametrize("sort", ["absolute", "relative", "link", "remote"])
