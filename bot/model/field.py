@@ -40,7 +40,8 @@ class FieldEdit:
     value: Any = None
 
 
-@dataclass(frozen=True, eq=False, slots=True)
+# Not frozen, which would triple the cost of making one.
+@dataclass(eq=False, slots=True)
 class Field:
     """A place in a Resource, whether or not anything is there. Looking further never raises."""
 
@@ -170,5 +171,5 @@ class Field:
                 if isinstance(item, dict) and item.get("name") == step.name:
                     return index, item
         nowhere = -1 if isinstance(step, Named) else step
-        is_unseen = isinstance(holder, Unknown) or self.raw == Maybe()
+        is_unseen = isinstance(holder, Unknown) or (holder is None and self.raw is not None)
         return nowhere, Maybe() if is_unseen else None

@@ -2,6 +2,7 @@
 
 from collections.abc import Hashable
 from dataclasses import dataclass
+from functools import cached_property
 
 from bot.model.field import Field, State
 from bot.model.paths import FieldPath
@@ -80,7 +81,11 @@ class KubernetesObject(Resource):
         return self.namespace == namespace or not (self.namespace and namespace)
 
     def annotation(self, key: str) -> Field:
-        return self.at("metadata.annotations")[key]
+        return self._annotations[key]
+
+    @cached_property
+    def _annotations(self) -> Field:
+        return self.at("metadata.annotations")
 
     def has_sync_option(self, option: str) -> bool:
         """Whether the object asks Argo CD for an option such as `Replace=true`."""
@@ -177,6 +182,8 @@ class KubernetesObject(Resource):
 
     def _instructions(self, key: str, *readers: Tool) -> set[str]:
         """An annotation's words in lower case, unless the applier is known not to read it."""
+        if self._annotations.is_absent:
+            return set()
         applier = self.target.applier
         is_anyones = applier.assumed and not self.target.is_declared
         text = self.annotation(key).text if is_anyones or applier.tool in readers else None

@@ -44,13 +44,23 @@ def pair_programs(programs: Programs) -> list[Change[Resource]]:
 def _object_changes(
     before: KubernetesObject | None, after: KubernetesObject | None
 ) -> list[Change[Resource]]:
-    if before and after and before.identity == after.identity:
+    if (
+        before
+        and after
+        and (before.identity == after.identity or _keeps_its_auto_name(before, after))
+    ):
         return [Change(before, after)]
     return [
         it
         for it in (Change[Resource](before, None), Change[Resource](None, after))
         if it.before or it.after
     ]
+
+
+def _keeps_its_auto_name(before: KubernetesObject, after: KubernetesObject) -> bool:
+    old, new = before.provenance.declared_by, after.provenance.declared_by
+    is_auto_named = all(it and it.at("metadata.name").is_absent for it in (old, new))
+    return bool(old and new and is_auto_named and new.continues(old))
 
 
 class _Pairing:

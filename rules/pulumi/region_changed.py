@@ -23,6 +23,7 @@ because each names its own.
 """
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 from bot.model import (
     Change,
@@ -78,7 +79,10 @@ def provider_moves(change: Change[PulumiResource], review: Review) -> Iterator[P
         old, new = place_of(before, key), place_of(after, key)
         is_other_provider = review.change_of(new.resource).before is not old.resource
         if is_other_provider and after.at(key).is_absent and _moves(old, new):
-            yield _problem(old, new, code(after.label), after.options["provider"])
+            written_at = after.options["provider" if after.options["provider"].is_set else "parent"]
+            yield replace(
+                _problem(old, new, code(after.label)), at=after.root, written_at=written_at
+            )
 
 
 def _takes(resource: PulumiResource, key: str, stack: PulumiStack) -> bool:
@@ -92,9 +96,9 @@ def _moves(old: Field, new: Field) -> bool:
     return bool(old.text and new.text) and as_place(old) != as_place(new)
 
 
-def _problem(old: Field, new: Field, subject: str, at: Field | None = None) -> Problem:
+def _problem(old: Field, new: Field, subject: str) -> Problem:
     message = (
         f"{subject} moves from {old.shown} to {new.shown}, so what it has made is replaced, or "
         "stranded where it is. Make a new stack there instead, and move the data."
     )
-    return Problem(at or new, message, new.text)
+    return Problem(new, message, new.text)

@@ -18,6 +18,8 @@ from bot.readers.yaml.documents import Document, load_documents
 KUSTOMIZATION_FILES = ("kustomization.yaml", "kustomization.yml", "Kustomization")
 
 _REMOTE = re.compile(r"://|^git(@|::)|^(github|gitlab|bitbucket)\.(com|org)[/:]|\.git(/|\?|$)")
+_READ_ONE_BY_ONE = 8
+"""A review that needs more of them than this reads them all, in one request."""
 _GENERATOR_FILES = ("files.*", "envs.*", "env")
 
 
@@ -107,6 +109,8 @@ class Kustomizations:
 
     def document(self, folder: str) -> Document | None:
         if folder not in self._documents:
+            if len(self._documents) == _READ_ONE_BY_ONE:
+                self._contents.texts(self.files.values())
             self._documents[folder] = self._contents.mapping(self.files.get(folder, ""))
         return self._documents[folder]
 
