@@ -7,9 +7,11 @@ from tests.support.reviews import edited
 HEADER = 'package infra\n\nimport "github.com/pulumi/pulumi-aws/sdk/v7/go/aws/rds"\n\n'
 FILES = {
     "go.mod": "module example.com/infra\n\nrequire github.com/pulumi/pulumi/sdk/v3 v3.200.0\n",
-    "names.go": 'package infra\n\nconst engine = "postgres"\n\nfunc chosen() string { return engine }\n',
+    "names.go": 'package infra\n\nconst engine = "postgres"\n'
+    + "\nfunc chosen() string { return engine }\n",
     "orders.go": HEADER
-    + 'func (s *Orders) Run() { rds.NewInstance(s.ctx, "orders", &rds.InstanceArgs{Engine: chosen()}) }\n',
+    + 'func (s *Orders) Run() { rds.NewInstance(s.ctx, "orders", '
+    + "&rds.InstanceArgs{Engine: chosen()}) }\n",
     "users.go": HEADER + 'func (s *Users) Run() { rds.NewInstance(s.ctx, "users", nil) }\n',
 }
 
