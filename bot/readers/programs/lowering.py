@@ -14,6 +14,7 @@ from bot.readers.programs.syntax import Expr, Function, Item
 from bot.readers.reading import Unreadable
 
 _NOT_ASCII = re.compile(r"[^\x00-\x7f]")
+_LONE_RETURN = re.compile(r"\r(?!\n)")
 _ESCAPE = re.compile(r"\\(.)", re.DOTALL)
 _OPERATORS = {"===": "==", "!==": "!=", "is": "==", "is not": "!=", "&&": "and", "||": "or"}
 _ESCAPED = {"n": "\n", "t": "\t", "r": "\r", "\n": ""}
@@ -33,8 +34,7 @@ class Lowering:
         self.file = file
 
     def parse(self, grammar: object) -> Expr:
-        # With one byte for each character, tree-sitter's offsets are also the text's.
-        source = _NOT_ASCII.sub("_", self.file.text).encode()
+        source = _as_ascii(self.file.text).encode()
         self._parser = tree_sitter.Parser(tree_sitter.Language(grammar))
         root = self._parser.parse(source).root_node
         if root.has_error:
@@ -43,7 +43,7 @@ class Lowering:
 
     def lower_part(self, node: Node, before: str, after: str, field: str) -> Expr:
         """Parse bare tokens anew, between two pieces of code and at their own offset."""
-        text = _NOT_ASCII.sub("_", self.text(node))
+        text = _as_ascii(self.text(node))
         root = self._parser.parse(
             f"{before.rjust(node.start_byte)}{text}{after}".encode()
         ).root_node
@@ -178,6 +178,14 @@ def literal_key(expr: Expr) -> str | None:
 
 def unescape(text: str) -> str:
     return _ESCAPE.sub(lambda match: _ESCAPED.get(match[1], match[1]), text.replace("\r\n", "\n"))
+
+
+def _as_ascii(text: str) -> str:
+    """With one byte for each character, tree-sitter's offsets are also the text's."""
+    plain = (
+        text if text.isascii() else _NOT_ASCII.sub(lambda it: " " if it[0].isspace() else "_", text)
+    )
+    return _LONE_RETURN.sub("\n", plain)
 
 
 def _first_error(node: Node) -> Node:

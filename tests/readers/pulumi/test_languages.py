@@ -110,3 +110,10 @@ def test_a_program_is_never_run(report, tmp_path):
     marker = tmp_path / "ran"
     result = report({}, {"main.py": f"{PYTHON}\nopen({str(marker)!r}, 'w')\n"})
     assert (result.targets, marker.exists()) == ((". (python)",), False)
+
+
+@pytest.mark.parametrize(("old", "new"), [("\n", "\r"), (" as ", "\u00a0as\u00a0")])
+@pytest.mark.parametrize("path", ["main.py", "index.ts"])
+def test_odd_white_space_reads_like_plain(read, path, old, new):
+    (bucket,) = read(path, PROGRAMS[path].replace(old, new))
+    assert (bucket.type, bucket.name) == ("aws:s3:Bucket", "logs")
