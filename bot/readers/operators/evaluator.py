@@ -2,6 +2,7 @@
 
 from collections import deque
 
+from bot.model import wording
 from bot.readers.operators.front import Front
 from bot.readers.programs import syntax
 from bot.readers.programs.evaluator import Aim, Evaluator
@@ -131,7 +132,7 @@ class ObjectFinder(Evaluator):
 
 def folded(name: str) -> str:
     """Equal for `APIVersion`, `api_version` and `apiVersion`."""
-    return name.replace("_", "").lower().removeprefix("object")
+    return wording.folded(name).removeprefix("object")
 
 
 def _is_object(struct: Struct) -> bool:

@@ -101,9 +101,7 @@ class Lowering:
         return syntax.Operation(self.span(node), _OPERATORS.get(operator, operator), operands)
 
     def builtin(self, node: Node, name: str, *arguments: Expr) -> Expr:
-        """A call that stands for a piece of syntax."""
-        span, items = self.span(node), tuple(Item(it.span, it) for it in arguments)
-        return syntax.Call(span, syntax.Import(span, ("", name)), syntax.Bracketed(span, items))
+        return syntax.builtin(self.span(node), name, *arguments)
 
     def choice(self, node: Node, subject: Expr, cases: Iterable[tuple[list[Expr], Expr]]) -> Expr:
         """A switch. A case without values is the default."""

@@ -281,3 +281,9 @@ class Class(Expr):
     bases: tuple[Expr, ...] = ()
     methods: tuple[Function, ...] = ()
     fields: tuple[Parameter, ...] = ()
+
+
+def builtin(span: Span, name: str, *arguments: Expr) -> Call:
+    """A call that stands for a piece of syntax."""
+    items = tuple(Item(it.span, it) for it in arguments)
+    return Call(span, Import(span, ("", name)), Bracketed(span, items))

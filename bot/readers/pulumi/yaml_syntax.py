@@ -65,13 +65,13 @@ class ProgramLowering(DataLowering):
         if section == "variables":
             return self.lower(entry.value, data)
         if section != "resources":
-            return _call(entry.span, "config", name)
-        return _call(entry.span, "resource", name, self.lower(entry.value, data))
+            return syntax.builtin(entry.span, "config", name)
+        return syntax.builtin(entry.span, "resource", name, self.lower(entry.value, data))
 
     def on_map(self, node: Node, data: dict[str, Any]) -> Expr:
         for key, entry in entries(node, data) if len(data) == 1 else ():
             if key.lower().startswith("fn::"):
-                return _call(node.span, key.lower(), self.lower(entry.value, data[key]))
+                return syntax.builtin(node.span, key.lower(), self.lower(entry.value, data[key]))
         return super().on_map(node, data)
 
     def on_text(self, span: Span, text: str) -> Expr:
@@ -84,19 +84,14 @@ class ProgramLowering(DataLowering):
         if len(parts) == 2 and _INTERPOLATION.fullmatch(text):
             return parts[1]
         rest = syntax.Literal(span, text[end:])
-        return _call(span, "text", *parts, rest) if parts else rest
+        return syntax.builtin(span, "text", *parts, rest) if parts else rest
 
 
 def _reference(span: Span, path: str) -> Expr:
     name, *steps = property_steps(path.strip()) or [""]
     if name == "pulumi" and steps:
-        return _call(span, f"pulumi.{steps[0]}")
-    value: Expr = _call(span, "name", syntax.Literal(span, name))
+        return syntax.builtin(span, f"pulumi.{steps[0]}")
+    value: Expr = syntax.builtin(span, "name", syntax.Literal(span, name))
     for step in steps:
         value = syntax.Member(span, value, step)
     return value
-
-
-def _call(span: Span, name: str, *arguments: Expr) -> Expr:
-    items = tuple(Item(it.span, it) for it in arguments)
-    return syntax.Call(span, syntax.Import(span, ("", name)), syntax.Bracketed(span, items))
