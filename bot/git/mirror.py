@@ -137,6 +137,8 @@ def _environment(url: str, token: str) -> dict[str, str]:
         "http.followRedirects": "false",
         "http.lowSpeedLimit": "1",
         "http.lowSpeedTime": "60",
+        # A mirror can be fetched again, and waiting on the disk would slow the job database.
+        "core.fsync": "none",
         "fetch.unpackLimit": "1",
         "maintenance.auto": "false",
         "gc.auto": "0",

@@ -15,7 +15,7 @@ from bot.github.client import Client, TryLater
 
 Json = dict[str, Any]
 
-ROLES = ("none", "read", "triage", "write", "maintain", "admin")
+_ROLES = ("read", "triage", "write", "maintain", "admin")
 
 
 class NotFoundYet(TryLater):
@@ -89,11 +89,11 @@ class RepositoryApi:
             files = await self._list(f"pulls/{number}/files?")
         return {file["filename"]: file.get("patch", "") for file in files}
 
-    async def role(self, user: str) -> str:
-        """One of ROLES. A custom role counts as the one that it is built on."""
+    async def has_role(self, user: str, least: str) -> bool:
+        """A custom role counts as the one that it is built on."""
         access = await self._get_if_any(f"collaborators/{quote(user)}/permission")
-        names = (access.get("role_name"), access["permission"]) if access else ()
-        return next((it for it in names if it in ROLES), "none")
+        names = {access.get("role_name"), access["permission"]} if access else set()
+        return not names.isdisjoint(_ROLES[_ROLES.index(least) :])
 
     async def default_branch_file(self, path: str) -> bytes | None:
         file = await self._get_if_any(f"contents/{quote(path)}")

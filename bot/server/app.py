@@ -79,7 +79,7 @@ async def _background(config: Config, app: web.Application) -> AsyncIterator[Non
         )
         runner = Runner(queue, partial(handle, services), config.workers, config.drain_s)
         keeper = upkeep.Upkeep(housekeeping, disk, config.disk_budget_mb)
-        app[INTAKE] = intake = Intake(queue, keeper, runner.wake)
+        app[INTAKE] = intake = Intake(queue, keeper, runner.notice)
         catch_up = CatchUp(github, intake, housekeeping)
         await enter(runner.running())
         await enter(_repeating("upkeep", keeper.run_once, upkeep.INTERVAL_S))

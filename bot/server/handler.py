@@ -3,7 +3,7 @@
 import logging
 import re
 
-from gidgethub import BadRequest, GitHubException
+from gidgethub import GitHubException
 
 from bot.github.client import TryLater
 from bot.github.repository import NotFoundYet
@@ -34,8 +34,7 @@ async def handle(services: Services, claim: Claim) -> State:
         return await _work_or_fail(Context(services, claim, api))
     except GitHubException as error:
         # The App is uninstalled or suspended, or may not write checks.
-        status = error.status_code if isinstance(error, BadRequest) else None
-        log.error("given up, since GitHub refuses: %s", error, extra={"status": status})
+        log.error("given up, since GitHub refuses: %s", error)
         return State.GIVEN_UP
 
 

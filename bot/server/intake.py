@@ -18,7 +18,7 @@ log = logging.getLogger(__name__)
 class Intake:
     queue: JobQueue
     upkeep: Upkeep
-    on_stored: Callable[[], None]
+    on_stored: Callable[[Job], None]
 
     async def take(self, event: Event) -> bool:
         """Returns whether there was anything to do. If so, that is committed."""
@@ -26,7 +26,7 @@ class Intake:
             return False
         if isinstance(work, Job):
             await self.queue.add(work)
-            self.on_stored()
+            self.on_stored(work)
         else:
             await self.upkeep.remove(work)
         log.info("stored", extra={"delivery": event.delivery_id, "github_event": event.event})

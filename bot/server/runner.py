@@ -10,6 +10,7 @@ from structlog.contextvars import bind_contextvars
 
 from bot.github.client import TryLater
 from bot.server import metrics
+from bot.server.job import Job
 from bot.server.store.database import DatabaseDown
 from bot.server.store.housekeeping import REDELIVERY_WINDOW
 from bot.server.store.queue import Claim, JobQueue, LeaseLost, State
@@ -36,8 +37,10 @@ class Runner:
         self._woken = asyncio.Event()
         self._is_draining = False
 
-    def wake(self) -> None:
-        self._woken.set()
+    def notice(self, job: Job) -> None:
+        """A new job is in the queue. Looking for it when it cannot start would slow webhooks."""
+        if len(self._tasks) < self._workers and job.repository_id not in self._held_back():
+            self._woken.set()
 
     @asynccontextmanager
     async def running(self) -> AsyncIterator[None]:
@@ -47,7 +50,7 @@ class Runner:
             yield
         finally:
             self._is_draining = True
-            self.wake()
+            self._woken.set()
             await dispatcher
             if self._tasks:
                 log.info("draining", extra={"running": len(self._tasks)})
@@ -69,16 +72,20 @@ class Runner:
             with suppress(TimeoutError):
                 await asyncio.wait_for(self._woken.wait(), _POLL_S)
 
+    def _held_back(self) -> set[int]:
+        """The last worker is kept for another repository, so that slow reviews cannot take all."""
+        is_last = len(self._tasks) == self._workers - 1
+        return {it.newest.repository_id for it in self._tasks.values()} if is_last else set()
+
     async def _start_one(self) -> bool:
-        free = self._workers - len(self._tasks)
-        # The last worker is kept for another repository, so that slow reviews cannot take all.
-        busy = {it.newest.repository_id for it in self._tasks.values()} if free == 1 else set()
-        if not free or (claim := await self._queue.claim(busy)) is None:
+        if len(self._tasks) == self._workers:
+            return False
+        if (claim := await self._queue.claim(self._held_back())) is None:
             return False
         task = asyncio.create_task(self._run(claim))
         self._tasks[task] = claim
         task.add_done_callback(self._tasks.pop)
-        task.add_done_callback(lambda _: self.wake())
+        task.add_done_callback(lambda _: self._woken.set())
         return True
 
     async def _run(self, claim: Claim) -> None:
@@ -117,7 +124,7 @@ class Runner:
         delay_s = max(fault.wait_s, _backoff_s(claim))
         log.warning("will be tried again: %s", fault, extra={"delay_s": round(delay_s, 1)})
         await self._queue.put_back(claim, delay_s, fault)
-        asyncio.get_running_loop().call_later(delay_s, self.wake)
+        asyncio.get_running_loop().call_later(delay_s, self._woken.set)
         return "retried"
 
     async def _under_lease(self, claim: Claim) -> State:

@@ -9,6 +9,10 @@ from tests.support.server import eventually
 WEDGE = {"iam/member.yaml": BARE_MEMBER}
 
 
+def reads(hub):
+    return [it.operation for it in hub.calls].count("apps/get-webhook-delivery")
+
+
 async def test_what_was_sent_while_it_was_down_is_caught_up_at_the_start(hub, start_app):
     await (await start_app()).close()
     hub.largest_page = 2
@@ -23,7 +27,7 @@ async def test_what_was_sent_while_it_was_down_is_caught_up_at_the_start(hub, st
     await hub.settled()
 
     assert [len(it.inline) for it in pulls] == [1, 1, 1]
-    assert [it.operation for it in hub.calls].count("apps/get-webhook-delivery") == 3
+    assert reads(hub) == 3
 
 
 async def test_it_keeps_looking_and_takes_each_failure_once(hub, start_app):
@@ -36,7 +40,7 @@ async def test_it_keeps_looking_and_takes_each_failure_once(hub, start_app):
     await hub.comment(pull, "No command")
     assert await hub.pull_event(pull, "reopened", wait=False) == 401
 
-    await eventually(lambda: hub.check_runs)
+    await eventually(lambda: hub.check_runs and reads(hub) == 4 + 3)
     await hub.settled()
     hub.calls.clear()
     await eventually(lambda: len(hub.calls) > 2)

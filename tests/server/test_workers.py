@@ -87,11 +87,11 @@ async def test_a_job_that_keeps_killing_servers_fails_its_check(hub, start_app, 
     async def vanish(*_):
         pass
 
-    monkeypatch.setattr(handler, "MAX_DEATHS", 1)
     server = await start_app(drain_s=0, lease_s=2)
     await stall("checks/list-for-ref")
     monkeypatch.setattr(JobQueue, "put_back", vanish)
     await server.close()
+    monkeypatch.setattr(handler, "MAX_DEATHS", 1)
     await start_app()
     await hub.settled()
 

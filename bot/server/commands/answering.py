@@ -8,7 +8,6 @@ from gidgethub import BadRequest
 
 from bot.github.client import TryLater
 from bot.github.comments import reply_once
-from bot.github.repository import ROLES
 from bot.model import code
 from bot.review.packs import load_rules
 from bot.server.commands.override import override
@@ -65,10 +64,7 @@ async def _carry_out(request: Request) -> set[str]:
 
 
 async def _recheck(request: Request, _: str) -> str:
-    if (
-        not request.comment.is_by_author
-        and await request.role() not in ROLES[ROLES.index("write") :]
-    ):
+    if not (request.comment.is_by_author or await request.has_role("write")):
         raise Refusal("`/recheck` is for the author, and for people with write access.")
     await _react(request, "eyes")
     return ""

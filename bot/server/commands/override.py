@@ -4,7 +4,6 @@ import asyncio
 import logging
 
 from bot.git.repository import Blob
-from bot.github.repository import ROLES
 from bot.github.verdict import Override
 from bot.model.settings import SETTINGS_PATH, OverrideSettings
 from bot.review.configuration import parse_settings
@@ -45,7 +44,7 @@ async def override(request: Request, reason: str) -> str:
 async def _authorise(request: Request) -> None:
     settings = await _settings(request)
     source = f", as `{SETTINGS_PATH}` demands" if settings.role != "write" else ""
-    if ROLES.index(await request.role()) < ROLES.index(settings.role):
+    if not await request.has_role(settings.role):
         raise Refusal(f"an override needs {settings.role} access to this repository{source}.")
     if request.comment.is_by_author and not settings.allow_author:
         raise Refusal(

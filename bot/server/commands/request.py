@@ -17,5 +17,5 @@ class Request:
     number: int
     comment: CommandComment
 
-    async def role(self) -> str:
-        return await self.context.api.role(self.job.sender)
+    async def has_role(self, least: str) -> bool:
+        return await self.context.api.has_role(self.job.sender, least)
