@@ -10,6 +10,7 @@ from bot.readers.programs.values import (
     NOTHING,
     Computed,
     Handle,
+    Hole,
     Scalar,
     Series,
     Struct,
@@ -43,13 +44,17 @@ def truth(value: Value, dialect: Dialect) -> bool | None:
         return bool(value.slots) if value.is_exact else None
     if isinstance(value, Struct) and dialect.empty_is_false and not (value.cls or value.type_name):
         return None if value.is_open and not value.slots else bool(value.slots)
+    if isinstance(value, Computed):
+        return True if value.shape.replace("{}", "") else None
     return True if is_something(value) else None
 
 
 def is_something(value: Value) -> bool:
     """Whether it is certainly not null."""
     if isinstance(value, Computed):
-        return value.shape != "{}" or bool(value.owners)
+        hole = value.parts[0]
+        is_output = isinstance(hole, Hole) and bool(hole.owners) and hole.term.isidentifier()
+        return value.shape != "{}" or is_output
     if isinstance(value, Struct):
         return not value.term
     return isinstance(value, Series | Handle | Closure | Type) or (
@@ -103,7 +108,7 @@ def _equal(one: Value, other: Value, dialect: Dialect) -> bool | None:
     for value, rest in ((one, other), (other, one)):
         if value == NOTHING and is_something(rest):
             return False
-        if value == Scalar("") and isinstance(rest, Computed) and rest.shape != "{}":
+        if value == Scalar("") and isinstance(rest, Computed) and truth(rest, dialect):
             return False
     return None
 

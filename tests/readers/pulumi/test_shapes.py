@@ -374,3 +374,16 @@ def test_runaway_code_ends(tmp_path, monkeypatch, code):
     (stack,) = found.stacks.values()
 
     assert stack.is_complete == (not found.failures)
+
+
+def test_a_condition_on_an_output_is_unknown(tmp_path):
+    code = """
+        new aws.s3.Bucket("a").tags.apply(tags => {
+            if (tags.team === "red") new aws.s3.Bucket("red"); else new aws.s3.Bucket("other");
+            for (let i = 0; i < tags.length; i++) new aws.s3.Bucket(`n-${i}`);
+        });
+        """
+    _, *inner = resources(tmp_path / "repo", project("nodejs", code))
+
+    assert [it.name for it in inner] == ["red", "other", "n-*"]
+    assert {it.reach for it in inner} == {Reach.CONDITIONAL}
