@@ -56,7 +56,7 @@ def input_keeps_drifting(resource: PulumiResource, side: Side) -> Iterator[Probl
             advice, fix = _remedy(resource, field, row.get("fix"))
             message = (
                 f"Every `pulumi preview` may show a change to {code(field.name)} of "
-                f"{code(resource.label)}, because {row['why']}. {advice}"
+                f"{code(resource.label)}, because {row['why'].rstrip().removesuffix('.')}. {advice}"
             )
             yield Problem(
                 field, message, fix=fix, cause=cause, mutes=None if "fix" in row else field

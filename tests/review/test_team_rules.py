@@ -3,6 +3,8 @@
 import re
 import subprocess
 import sys
+from contextlib import closing
+from types import SimpleNamespace
 
 import pytest
 import yaml
@@ -11,6 +13,7 @@ from markdown_it import MarkdownIt
 from bot.model.cel.reads import Depth
 from bot.output.markdown import render_manuals, render_markdown
 from bot.review.team import evaluator
+from bot.review.team.evaluator import Evaluator
 from bot.review.team.expressions import Expression
 from tests.support.reviews import edited
 from tests.support.samples import CONFIG_MAP, DEPLOYMENT, SECRET, SECRET_VALUE, SETTINGS
@@ -35,6 +38,18 @@ FEW = "object.spec.partitions <= 12"
 GROWS = "object.spec.partitions >= oldObject.spec.partitions"
 MANY, FEWER = edited(FILES, "s: 6", "s: 40"), edited(FILES, "s: 6", "s: 3")
 RELABELLED = edited(FILES, "shop", "mall")
+
+
+@pytest.fixture(scope="module")
+def lasting_evaluator():
+    with closing(Evaluator()) as it:
+        yield SimpleNamespace(evaluate=it.evaluate, close=lambda: None)
+
+
+@pytest.fixture(autouse=True)
+def _one_process(monkeypatch, lasting_evaluator):
+    """Starting one for each review would take most of these tests' time."""
+    monkeypatch.setattr(evaluator, "Evaluator", lambda: lasting_evaluator)
 
 
 def settings(expression=FEW, validation=None, more=None, **rule):
@@ -226,6 +241,7 @@ def test_a_charts_stand_in_for_its_release_name_gives_no_finding(report):
 def test_a_runaway_leaves_objects_unchecked_and_other_rules_working(
     report, monkeypatch, expression
 ):
+    monkeypatch.setattr(evaluator, "Evaluator", Evaluator)
     monkeypatch.setattr(evaluator, "CPU_SECONDS", 0.3)
     rule = settings(validations=[{"expression": expression}, {"expression": FEW}])
     result = report(rule, MANY | {"b.yaml": TOPIC.replace("orders", "refunds")})

@@ -65,6 +65,8 @@ def _serve(cpu_seconds: float) -> None:
     # It fails where the review itself runs under a lower limit.
     with suppress(ValueError):
         resource.setrlimit(resource.RLIMIT_DATA, (_MEMORY_BYTES, _MEMORY_BYTES))
+    # Loading the evaluator is not charged to the first expression.
+    CEL.program("true")
     with suppress(EOFError):
         while True:
             result: object
