@@ -3,8 +3,10 @@
 from hypothesis import example, given
 from hypothesis import strategies as st
 
-from tests.properties.layouts import laid_out, layouts
+from tests.properties.layouts import Layout, laid_out, layouts
 from tests.properties.repositories import CASES, FIXABLE, REPOSITORIES, can_move, moved, reordered
+
+SWAPS_A_KEY = "budget-blocks-drain: the workload shrinks to the budget"
 
 
 def repositories(where=bool):
@@ -45,6 +47,7 @@ def test_moving_files_finds_nothing(change, name, how):
 
 
 @given(st.sampled_from(FIXABLE), layouts)
+@example(SWAPS_A_KEY, Layout(flow_from=0, breaks_flow=True, crlf=True))
 def test_in_any_layout_a_fix_parses_and_clears_its_finding(change, name, layout):
     case = CASES[name]
     history = [laid_out(it, layout) for it in case.history]

@@ -8,7 +8,7 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from bot.model import Applier, Resource, Target, walk
-from bot.model.text import Span, TextFile, spliced
+from bot.model.text import TextFile, to_edits
 from bot.model.values import dig
 from bot.readers.yaml.documents import load_documents
 from bot.readers.yaml.source import YamlSource
@@ -32,6 +32,26 @@ def without_empty(value):
     return None if value in ({}, []) else value
 
 
+def read(body, layout):
+    # An edit within an anchor is meant to reach its aliases.
+    files = laid_out({"a.yaml": yaml.safe_dump(body)}, replace(layout, aliases=False, bom=False))
+    (document,) = load_documents(TextFile("a.yaml", files["a.yaml"]))
+    assert document.data == body
+    return Resource("Thing", "a", body, YamlSource(document), Target(".", Applier("kubectl")))
+
+
+def after(resource, edits, layout):
+    """The data that another parser finds, once the edits are made line by line as on GitHub."""
+    text, splices = resource.source.document.span.file.text, resource.source.spell(edits)
+    assert splices, text
+    lines = text.splitlines(keepends=True)
+    for edit in reversed(to_edits(splices)):
+        lines[edit.line - 1 : edit.end_line] = [edit.text]
+    result = "".join(lines)
+    assert result.count("\r\n") == result.count("\n") * layout.crlf or "\n" not in text
+    return yaml.safe_load(result)
+
+
 @st.composite
 def edits(draw):
     spec = draw(st.dictionaries(keys, values, min_size=1))
@@ -50,14 +70,7 @@ def edits(draw):
 def test_an_edit_is_spelled_and_changes_nothing_else(wanted, layout):
     spec, below, action, value = wanted
     body, address = {"kind": "Thing", "spec": spec, "tail": "end"}, ("spec", *below)
-    # An edit within an anchor is meant to reach its aliases.
-    layout = replace(layout, aliases=False, bom=False)
-    text = laid_out({"a.yaml": yaml.safe_dump(body)}, layout)["a.yaml"]
-    file = TextFile("a.yaml", text)
-    (document,) = load_documents(file)
-    assert document.data == body
-    resource = Resource("Thing", "a", body, YamlSource(document), Target(".", Applier("kubectl")))
-
+    resource = read(body, layout)
     field, expected = resource.at(address), json.loads(json.dumps(body))
     holder, key, old = dig(expected, address[:-1]), address[-1], field.raw
     if action == "remove":
@@ -70,11 +83,16 @@ def test_an_edit_is_spelled_and_changes_nothing_else(wanted, layout):
     else:
         edit, holder[key] = field.set(value), value
 
-    splices = resource.source.spell([edit])
-    assert splices, text
-    result = spliced(Span(file, 0, len(text)), splices)
-    actual = yaml.safe_load(result)
+    actual = after(resource, [edit], layout)
     assert actual == expected or (
         action == "remove" and without_empty(actual) == without_empty(expected)
-    ), result
-    assert result.count("\r\n") == result.count("\n") * layout.crlf
+    )
+
+
+@settings(max_examples=settings().max_examples * 4)
+@given(st.dictionaries(keys, values, min_size=2), st.integers(0, 3), values, layouts)
+def test_one_key_is_swapped_for_another(spec, index, value, layout):
+    resource, gone = read({"spec": spec}, layout), sorted(spec)[index % len(spec)]
+    edits = [resource.at("spec")[gone].remove(), resource.at("spec.new").set(value)]
+    kept = {key: it for key, it in spec.items() if key != gone}
+    assert after(resource, edits, layout) == {"spec": kept | {"new": value}}

@@ -1,6 +1,7 @@
 """Splices that change one entry of a YAML or JSON document and leave the rest as it is."""
 
 import re
+from itertools import takewhile
 from typing import Any
 
 from bot.model.text import Span, Splice
@@ -94,6 +95,20 @@ class Editor:
 
     def _indent(self, entry: Entry) -> str:
         return self._file.indent_at(entry.span.start)
+
+
+def rewriting(span: Span, text: str) -> Splice:
+    """What turns a span into a text. It leaves out the first and last lines where they agree."""
+    old, new = span.text.split("\n"), text.split("\n")
+    first = _agreeing(old[:-1], new[:-1])
+    last = _agreeing(old[:first:-1], new[:first:-1])
+    start = span.start + sum(len(it) + 1 for it in old[:first])
+    was, now = ("\n".join(it[first : len(it) - last]).removesuffix("\r") for it in (old, new))
+    return Splice(Span(span.file, start, start + len(was)), now.replace("\r\n", "\n"))
+
+
+def _agreeing(one: list[str], other: list[str]) -> int:
+    return sum(takewhile(bool, map(str.__eq__, one, other)))
 
 
 def _brackets(node: Node) -> Brackets:

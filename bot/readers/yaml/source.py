@@ -12,7 +12,7 @@ from bot.model.text import Span, Splice, TextFile, spliced
 from bot.model.values import dig
 from bot.readers.reading import Unreadable
 from bot.readers.yaml.documents import Document, load_documents
-from bot.readers.yaml.editing import Editor
+from bot.readers.yaml.editing import Editor, rewriting
 from bot.readers.yaml.nodes import Entry, Node, Shape
 
 _BARE = re.compile(r"[\w.+-]+")
@@ -63,11 +63,20 @@ class YamlSource:
         )
 
     def spell(self, edits: Sequence[FieldEdit], earlier: Any = None) -> list[Splice] | None:
-        editor = Editor(self.document.root, self.document.is_json)
-        splices = []
-        for edit in edits:
-            splices += self._spell(editor, edit, earlier)
+        splices = [it for edit in edits for it in self._spell(edit, earlier)]
+        if self._achieves(splices, edits):
+            return splices
+        splices = self._one_by_one(edits, earlier) if len(edits) > 1 else []
         return splices if self._achieves(splices, edits) else None
+
+    def _one_by_one(self, edits: Sequence[FieldEdit], earlier: Any) -> list[Splice]:
+        """For edits that claim the same line or comma, each made in the text that the last left."""
+        source = self
+        for edit in edits:
+            if not (document := source._edited(source._spell(edit, earlier))):
+                return []
+            source = YamlSource(document, self.prefix)
+        return [rewriting(self.document.span, source.document.span.file.text)]
 
     def _follow(self, address: Address) -> _Reached:
         node, entry, steps = self.document.root, None, (*self.prefix, *address)
@@ -89,7 +98,8 @@ class YamlSource:
         is_item = reached.entry and reached.entry.parent.shape is Shape.LIST
         return present.get("name") if is_item else None
 
-    def _spell(self, editor: Editor, edit: FieldEdit, earlier: Any) -> list[Splice]:
+    def _spell(self, edit: FieldEdit, earlier: Any) -> list[Splice]:
+        editor = Editor(self.document.root, self.document.is_json)
         reached = self._follow(edit.field.address)
         node, entry = reached.node, reached.entry
         if edit.action is Action.RENAME:
@@ -122,14 +132,18 @@ class YamlSource:
 
     def _achieves(self, splices: list[Splice], edits: Sequence[FieldEdit]) -> bool:
         """Whether the edited text parses and says what was meant. Odd layouts can defeat it."""
-        document = self.document
-        edited = TextFile(self.path, spliced(document.span, splices))
-        try:
-            data = load_documents(edited, document.dialect)[document.index].data
-        except (Unreadable, IndexError):
+        if not (splices and (edited := self._edited(splices))):
             return False
-        before, after = dig(document.data, self.prefix), dig(data, self.prefix)
-        return bool(splices) and all(is_achieved(edit, before, after) for edit in edits)
+        before, after = dig(self.document.data, self.prefix), dig(edited.data, self.prefix)
+        return all(is_achieved(edit, before, after) for edit in edits)
+
+    def _edited(self, splices: list[Splice]) -> Document | None:
+        document = self.document
+        file = TextFile(self.path, spliced(document.span, splices))
+        try:
+            return load_documents(file, document.dialect)[document.index]
+        except (Unreadable, IndexError):
+            return None
 
 
 def is_achieved(edit: FieldEdit, before: Any, after: Any) -> bool:
