@@ -36,6 +36,10 @@ spec:
 FILES = {"kafka/topic.yaml": TOPIC}
 FEW = "object.spec.partitions <= 12"
 GROWS = "object.spec.partitions >= oldObject.spec.partitions"
+FROZEN = (
+    "object.spec.readers == oldObject.spec.readers"
+    " || size(object.spec.readers) > size(oldObject.spec.readers)"
+)
 MANY, FEWER = edited(FILES, "s: 6", "s: 40"), edited(FILES, "s: 6", "s: 3")
 RELABELLED = edited(FILES, "shop", "mall")
 
@@ -89,6 +93,8 @@ def test_a_finding_has_the_rules_words_and_points_at_the_edit(change):
         (GROWS, {}, FILES, "nothing"),
         ("object.spec.partitions > oldObject.spec.partitions", FILES, FEWER, "finding"),
         (f"{GROWS} && {FEW}", MANY, edited(MANY, "shop", "mall"), "nothing"),
+        (FROZEN, FILES, edited(FILES, "lag: 2", "lag: 9"), "finding"),
+        (FROZEN, FILES, RELABELLED, "nothing"),
         ("oldObject != null", {}, FILES, "finding"),
         ("has(object.spec.retention)", FILES, edited(FILES, "10Gi", "null"), "finding"),
         ("request.operation != 'CREATE' || request.name != 'orders'", {}, FILES, "finding"),

@@ -15,10 +15,16 @@ from bot.review.team.expressions import OBJECT, OLD_OBJECT, REQUEST, Expression
 
 
 class Sight(NamedTuple):
-    root: str
+    """What a Read finds at one field."""
+
+    read: Read
     path: FieldPath
     seen: Any
     is_secret: bool
+
+    @property
+    def root(self) -> str:
+        return self.read.steps[0]
 
     @property
     def is_known(self) -> bool:
@@ -48,7 +54,7 @@ class Admission:
         root, *steps = read.steps
         for field, seen in _seen(self._roots[root], steps, read.depth):
             is_secret = root != REQUEST and self.subject.is_secret(field.path)
-            yield Sight(root, field.path, seen, is_secret)
+            yield Sight(read, field.path, seen, is_secret)
 
     @cached_property
     def _roots(self) -> dict[str, Field]:

@@ -226,7 +226,5 @@ def _reads_old_object(expression: Expression) -> bool:
 
 
 def _are_alike(one: list[Sight], other: list[Sight]) -> bool:
-    first, second = (
-        {(it.root, it.path, type(it.seen)): it.seen for it in side} for side in (one, other)
-    )
+    first, second = ({(it.read, it.path): it.seen for it in side} for side in (one, other))
     return same_value(first, second)
