@@ -49,6 +49,8 @@ def replay(count: int, branch: str | None, output_format: str, page: Path | None
     """
     if page and not (page.parent.is_dir() and os.access(page.parent, os.W_OK)):
         raise CannotRun(f"cannot write {page}: its folder is missing or read-only")
+    if page == Path(_PAGE) and page.is_symlink():
+        raise CannotRun(f"{page} is a symbolic link: name another file")
     console = Console(stderr=True)
     with (
         reviewing(),

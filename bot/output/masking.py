@@ -7,7 +7,6 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from enum import IntEnum, auto
-from posixpath import basename
 
 from bot.output.redaction import redact
 
@@ -15,7 +14,9 @@ HIDDEN = "•••"
 
 _CODE = (".go", ".py", ".rs", ".ts", ".mts", ".cts", ".tsx", ".js", ".mjs", ".cjs", ".tpl")
 _DATA = (".yaml", ".yml", ".json")
-_WITHOUT_VALUES = ("Chart.yaml", "Chart.lock", "go.mod", "package.json", "wedgewatch.yaml")
+_WITHOUT_VALUES = re.compile(
+    r"(^|/)(templates/.*\.ya?ml|Chart\.(yaml|lock)|go\.mod|package\.json|wedgewatch\.yaml)$"
+)
 
 _DOCUMENT_START = re.compile(r"---(\s|$)")
 _MANIFEST = re.compile(r'^(kind|\{?\s{0,4}"kind")\s*:', re.MULTILINE)
@@ -67,7 +68,7 @@ def masked(path: str, lines: list[str]) -> list[Masked]:
     is_code, has_keys = path.endswith(_CODE), path.endswith(_CODE + _DATA)
     for document in _documents(lines):
         text = "\n".join(document)
-        is_known = is_code or basename(path) in _WITHOUT_VALUES or _MANIFEST.search(text)
+        is_known = is_code or _WITHOUT_VALUES.search(path) or _MANIFEST.search(text)
         least = _Risk.NONE if is_known and not _SECRET_KIND.search(text) else _Risk.DOUBT
         for line, (risk, is_text) in zip(document, _risks(document, is_code), strict=True):
             plain, hidden = redact(line), _hidden(line, has_keys and not is_text)

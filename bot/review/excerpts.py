@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from textwrap import dedent
 
 from bot.git.repository import Repository
 from bot.git.snapshot import Snapshot
@@ -59,8 +60,9 @@ class _FileDiff:
         replaced = (it for it in range(edit, own[0]) if not lines[it].new)
         vouched += [it for it in replaced if key_of(lines[it].text) in keys]
         texts = {it: self._shown(lines[it], it in vouched) for it in window}
+        shown = zip(window, dedent("\n".join(texts.values())).split("\n"), strict=True)
         return Excerpt(
-            tuple(replace(lines[it], text=_cut(texts[it]), is_finding=it in own) for it in window),
+            tuple(replace(lines[it], text=_cut(text), is_finding=it in own) for it, text in shown),
             any(texts[it] != lines[it].text for it in window),
         )
 

@@ -7,7 +7,7 @@ from bot.review.fixing import rounds
 from bot.review.fixing.files import CannotFix, edited, read_file, write_files
 from tests.support.charts import chart
 from tests.support.git import Link
-from tests.support.samples import BARE_MEMBER, MEMBER, SECRET, SECRET_VALUE, SETTINGS
+from tests.support.samples import BARE_MEMBER, CONFIG_MAP, MEMBER, SECRET, SECRET_VALUE, SETTINGS
 
 EACH = {SETTINGS: "chart-bump: each-pull-request\n"}
 NEW_VALUE = {"chart/values.yaml": "region: west\ntier: web\nzone: a\n"}
@@ -169,8 +169,18 @@ def test_a_file_saved_meanwhile_is_not_overwritten(tmp_path):
     assert (tmp_path / "a").read_text() == "mine\n"
 
 
+def test_fixes_of_one_line_take_turns(invoke, checkout, monkeypatch):
+    monkeypatch.setattr(rounds, "SPARE_ROUNDS", 1)
+    base = {"app/kustomization.yaml": "resources:\n  - a.yaml\n", "app/a.yaml": CONFIG_MAP}
+    repo = checkout(base, {f"app/{it}.yaml": CONFIG_MAP.replace("notes", it) for it in "bcd"})
+
+    assert invoke("fix", cwd=repo.folder).exit_code == 0
+    listed = (repo.folder / "app/kustomization.yaml").read_text().split()[2::2]
+    assert sorted(listed) == ["a.yaml", "b.yaml", "c.yaml", "d.yaml"]
+
+
 def test_fixes_that_do_not_settle_write_nothing(invoke, checkout, monkeypatch):
-    monkeypatch.setattr(rounds, "MAX_ROUNDS", 1)
+    monkeypatch.setattr(rounds, "SPARE_ROUNDS", 0)
     repo = checkout({"a.yaml": MEMBER}, {"a.yaml": BARE_MEMBER})
     run = invoke("fix", cwd=repo.folder)
 

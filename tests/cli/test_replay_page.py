@@ -109,6 +109,12 @@ def test_a_history_without_infrastructure(invoke, checkout):
     assert "None of the commits" in (repo.folder / "a.html").read_text()
 
 
+def test_a_link_in_the_default_pages_place_is_not_followed(invoke, history, tmp_path):
+    (history / "wedgewatch-replay.html").symlink_to(tmp_path / "other")
+    assert invoke("replay", "--html", cwd=history).exit_code == 2
+    assert not (tmp_path / "other").exists()
+
+
 def test_a_missing_folder_is_refused_before_the_reviews(invoke, history):
     run = invoke("replay", "--html", "missing/out.html", cwd=history)
     assert (run.exit_code, run.stdout, "missing/out.html" in run.stderr) == (2, "", True)

@@ -29,6 +29,7 @@ RELEASE = "apiVersion: helm.toolkit.fluxcd.io/v2\nkind: HelmRelease\nspec:\n"
             "apiVersion: v1\nsecretGenerator:\n- name: a\n  literals:\n  - a=s3cr3t",
         ),
         ("values.yaml", "licence: s3cr3t"),
+        ("chart/templates/a.yaml", '{{ include "head" . }}\nstringData:\n  a: s3cr3t'),
         ("values.yaml", "licence: s3cr3t\nextra:\n  apiVersion: v1"),
         ("Pulumi.prod.yaml", "config:\n  shop:licence: s3cr3t"),
         ("app.env", "A=s3cr3t\ns3cr3t: x"),

@@ -8,9 +8,11 @@ from markupsafe import Markup
 from bot import __version__
 from bot.model import Severity
 from bot.model.replay import Excerpt, Replay
+from bot.model.text import BOM, Edit
 from bot.model.wording import printable
 from bot.output import phrases
 from bot.output.escaping import CODE_SPAN
+from bot.output.masking import masked
 from bot.output.replay_page.timeline import timeline_of
 
 _MAX_REASONS = 10
@@ -26,7 +28,7 @@ def render_page(replay: Replay, title: str, excerpts: Mapping[str, Sequence[Exce
         lstrip_blocks=True,
         finalize=_visible,
     )
-    environment.filters |= {"prose": _prose, "counted": phrases.counted}
+    environment.filters |= {"prose": _prose, "counted": phrases.counted, "patch": _patch}
     environment.globals |= {"phrases": phrases, "severities": list(Severity), "zip": zip}
     return environment.get_template("page.html").render(
         replay=replay,
@@ -37,6 +39,13 @@ def render_page(replay: Replay, title: str, excerpts: Mapping[str, Sequence[Exce
         reasons=replay.unchecked_reasons.most_common(_MAX_REASONS),
         version=__version__,
     )
+
+
+def _patch(edit: Edit) -> list[tuple[str, str]]:
+    """Each line with its sign. An edit may repeat a neighbour, and that may be a password."""
+    texts = (phrases.split_lines(it.removeprefix(BOM)) for it in (edit.old_text, edit.text))
+    old, new = ([it.if_vouched for it in masked(edit.path, lines)] for lines in texts)
+    return [(it[0], it[1:]) for it in phrases.changed_lines(old, new)]
 
 
 def _visible(value: object) -> object:

@@ -4,6 +4,7 @@ import codecs
 import json
 import shutil
 from collections.abc import Collection
+from contextlib import ExitStack
 from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -46,16 +47,19 @@ def edited(file: FixedFile, edit: Edit) -> FixedFile:
 
 
 def write_files(root: Path, files: Collection[FixedFile]) -> None:
-    """Each file is replaced by a new one, so none is ever half written, nor a hard link changed."""
+    """New files take the old ones' places once all are written. So no hard link changes either."""
     for it in files:
         if read_file(root, it.path).before != it.before:
             raise CannotFix(f"{code(it.path)} changed meanwhile, so nothing was written")
-    for it in files:
-        file = root / it.path
-        with TemporaryDirectory(prefix=".wedgewatch-", dir=file.parent) as folder:
-            fresh = Path(folder, file.name)
+    with ExitStack() as stack:
+        ready = {}
+        for it in files:
+            file = root / it.path
+            folder = stack.enter_context(TemporaryDirectory(prefix=".wedgewatch-", dir=file.parent))
+            ready[file] = fresh = Path(folder, file.name)
             fresh.write_bytes(it.after.encode(it.encoding))
             shutil.copymode(file, fresh)
+        for file, fresh in ready.items():
             fresh.replace(file)
 
 

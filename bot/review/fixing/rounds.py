@@ -13,7 +13,8 @@ from bot.review.fixing.files import CannotFix
 from bot.review.pipeline import Commits, review
 from bot.tools.options import RenderOptions
 
-MAX_ROUNDS = 20
+SPARE_ROUNDS = 20
+"""Beyond one for each of the first findings, since those that edit one line must take turns."""
 
 
 def work_out_fixes(checkout: Repository, commits: Commits, options: RenderOptions) -> Fixes:
@@ -22,8 +23,8 @@ def work_out_fixes(checkout: Repository, commits: Commits, options: RenderOption
         draft = Draft(checkout, Path(scratch))
         applied: list[Patch] = []
         refused: dict[Patch, str] = {}
-        for _ in range(MAX_ROUNDS):
-            report = review(draft.repository, commits, options)
+        report = review(draft.repository, commits, options)
+        for _ in range(len(report.findings) + SPARE_ROUNDS):
             refused.clear()
             bumps = list(bump_patches(draft.repository, report))
             # Bumps come last, because another fix can lessen the one that a chart needs.
@@ -32,6 +33,7 @@ def work_out_fixes(checkout: Repository, commits: Commits, options: RenderOption
                 return Fixes(draft.files, tuple(applied), tuple(refused.items()), report)
             applied += done
             draft.show_to_git()
+            report = review(draft.repository, commits, options)
     titles = "; ".join(dict.fromkeys(it.title for it in applied[-2:]))
     raise CannotFix(f"the fixes do not settle, so nothing was written. The last were: {titles}")
 
