@@ -55,8 +55,9 @@ fi
 review() { "$wedgewatch" review --base "$base" --head "$head" --format "$1"; }
 
 if [[ $SARIF_FILE ]]; then
-  # The gate is the next run's to fail. That one finds the renders in the cache.
   mkdir -p -- "$(dirname -- "$SARIF_FILE")"
+  rm -f -- "$SARIF_FILE" # The pull request may have left a link there.
+  # The gate is the next run's to fail. That one finds the renders in the cache.
   review sarif >"$SARIF_FILE" || (($? == 1)) || {
     rm -f -- "$SARIF_FILE"
     exit 2

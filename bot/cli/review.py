@@ -31,8 +31,9 @@ def review(base: str | None, head: str | None, staged: bool, output_format: str)
         repository = Repository.containing(Path.cwd())
         commits = staged_commits(repository, base) if staged else commits_of(repository, base, head)
         report = pipeline.review(repository, commits, render_options())
-        if staged:
-            report = replace(report, head=None)
+    if staged:
+        # Its id is a tree's, where a program would expect a commit's.
+        report = replace(report, head=None)
     if output_format == "github":
         with reviewing():
             _print_for_actions(report)

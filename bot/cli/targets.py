@@ -3,6 +3,7 @@
 from pathlib import Path
 
 import click
+from rich.console import Console
 
 from bot.cli.environment import render_options
 from bot.cli.errors import reviewing, warn
@@ -22,7 +23,7 @@ def targets(head: str | None, output_format: str) -> None:
     It renders every Target in the repository. The exit code is 0 whatever it finds, and 2 if it
     could not look.
     """
-    with reviewing():
+    with reviewing(), Console(stderr=True).status("Rendering every Target"):
         repository = Repository.containing(Path.cwd())
         snapshot = (
             Snapshot.of_commit(repository, repository.commit(head))

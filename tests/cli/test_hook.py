@@ -14,7 +14,7 @@ HOOKS = ".pre-commit-hooks.yaml"
 def test_pre_commit_stops_a_commit_that_would_wedge(checkout, tmp_path):
     source = GitRepo(tmp_path / "hooks")
     revision = source.commit("main", {HOOKS: (Path(__file__).parents[2] / HOOKS).read_text()})
-    # The installed wedgewatch stands in for the one that pre-commit would take a minute to install.
+    # The installed wedgewatch stands in for the one that pre-commit would install, slowly.
     hook = {"id": "wedgewatch", "language": "system"}
     config = {"repos": [{"repo": str(source.folder), "rev": revision, "hooks": [hook]}]}
     repo = checkout({"a.yaml": MEMBER}, {".pre-commit-config.yaml": yaml.safe_dump(config)})

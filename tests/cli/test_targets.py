@@ -63,7 +63,7 @@ def test_text_says_how_each_is_applied_and_why_one_is_unchecked(invoke, repo):
     run = invoke("targets", "--head=change", cwd=repo.folder)
     text = " ".join(run.stdout.split())
 
-    assert run.exit_code == 0
+    assert (run.exit_code, run.stderr) == (0, "")
     assert "Applied by Flux, server-side, with pruning, recreating what cannot be updated" in text
     assert "Assumed to be applied by kubectl, client-side" in text
     assert "- Pulumi programs in C# are not read" in text

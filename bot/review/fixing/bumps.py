@@ -24,4 +24,6 @@ def bump_patches(repository: Repository, report: Report) -> Iterator[Patch]:
         if any(written.shares_line_with(it.path, it.line, it.line) for it in report.suppressed):
             continue
         if splices := chart.source.spell([version.set(bump.to_version)]):
-            yield Patch(f"Bump {code(bump.chart)} to {code(bump.to_version)}", to_edits(splices))
+            why = "; ".join(bump.reasons)
+            title = f"Bump {code(bump.chart)} to {code(bump.to_version)}, because {why}"
+            yield Patch(title, to_edits(splices))
