@@ -35,6 +35,8 @@ class Applier:
     """Nothing in the repository says so. A verdict that rests on it is at most a warning."""
     upgrades_crds: bool = True
     """Applies a chart's `crds/` folder after the first install too."""
+    adds_crds: bool = False
+    """Without that, it still creates the CRDs that are new in that folder."""
     adopts: bool = True
     """Takes over a live object that it did not create."""
     leaves_replicas_of: tuple[tuple[str, str], ...] = ()

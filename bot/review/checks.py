@@ -122,7 +122,7 @@ def _run(rule: Rule, check: Check, change: Change[Resource], review: Review) -> 
 
 def _new_problems(check: Check, change: Change[Resource], review: Review) -> list[Outcome]:
     now = list(check.function(change.after, review.head)) if change.after else []
-    earlier = _predecessors(change, review) if now else []
+    earlier = predecessors(change, review) if now else []
     known = set().union(
         *(_offences(it) for old in earlier for it in check.function(old, review.base))
     )
@@ -140,7 +140,7 @@ def _sparing_edits(outcome: Outcome, change: Change[Resource]) -> Outcome:
     )
 
 
-def _predecessors(change: Change[Resource], review: Review) -> list[Resource]:
+def predecessors(change: Change[Resource], review: Review) -> list[Resource]:
     """A new overlay or values file is not to blame for what its sources always had."""
     new = change.resource
     if change.before:

@@ -13,7 +13,7 @@ the upgrade fails on a kind that it does not know.
 `upgrade.crds: CreateReplace`.
 
 **Not reported.** Changes to descriptions and metadata, a new chart, and installs by Argo CD or by
-Flux with `CreateReplace`.
+Flux with `CreateReplace`. Flux's `Create` applies a new CRD, and no change to an old one.
 
 **Sources.** [Helm: caveats on CRDs](https://helm.sh/docs/chart_best_practices/custom_resource_definitions/#some-caveats-and-explanations)
 """
@@ -80,6 +80,8 @@ def _is_skipped(change: Change[KubernetesObject], review: Review) -> bool:
         return False
     if change.before:
         return _essence(change.before.at("spec").raw) != _essence(crd.at("spec").raw)
+    if crd.target.applier.adds_crds:
+        return False
     return (
         bool(review.base.chart(crd.provenance.chart))
         if crd.target.is_loose

@@ -64,7 +64,7 @@ def chart(helm: Path, scratch: Path) -> tuple[Files, Files]:
 
 def mixed(count: int) -> Files:
     """Of each ten files, five are Kubernetes' and five are code and docs."""
-    files = {}
+    files: Files = {}
     for name in (f"app-{it}" for it in range(count // 10)):
         deployment, service = _DEPLOYMENT.format(name=name), _SERVICE.format(name=name)
         files |= {

@@ -27,6 +27,7 @@ def helm_release_unit(context: Context) -> Unit:
         replaces=upgrade["force"].value is True and mode != "enabled",
         assumed=mode not in ("enabled", "disabled"),
         upgrades_crds=upgrade["crds"].text == "CreateReplace",
+        adds_crds=upgrade["crds"].text == "Create",
         adopts=upgrade["disableTakeOwnership"].value is not True,
     )
     template = _chart_template(context, spec)

@@ -22,6 +22,7 @@ from bot.model.cel.language import CelError, NotInstalled
 from bot.model.selectors import names_type, steps_of
 from bot.model.team_settings import TeamRule, Validation
 from bot.model.wording import printable
+from bot.review.checks import predecessors
 from bot.review.team.admission import Admission, Sight
 from bot.review.team.evaluator import Evaluator, RanAway
 from bot.review.team.expressions import OBJECT, OLD_OBJECT, Expression
@@ -88,12 +89,9 @@ def _admission(change: Change[KubernetesObject]) -> Admission | None:
 
 
 def _in_base(now: Admission, change: Change[KubernetesObject], review: Review) -> list[Admission]:
-    """The same request as base would send it. A new overlay inherits what its sources had."""
-    if (new := now.new) is None:
-        return []
-    olds = [change.before] if change.before else []
-    if not (olds or new.target.is_loose or review.base.has_target(new.target)):
-        olds = [it for it in review.base.objects(new.type) if it.source.path == new.source.path]
+    """The same request as base would send it."""
+    earlier = predecessors(change, review) if now.new else []
+    olds = (it for it in earlier if isinstance(it, KubernetesObject))
     return [Admission(now.operation, it, now.old and it) for it in olds]
 
 
