@@ -1,5 +1,7 @@
 """The entry point."""
 
+import atexit
+import gc
 from importlib import import_module
 
 import click
@@ -29,6 +31,9 @@ class _LazyGroup(click.Group):
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in _MODULES:
             return None
+        # Imports and parsing make many objects and little garbage, and the end needs no sweep.
+        gc.set_threshold(50_000)
+        atexit.register(gc.freeze)
         module = import_module(f"{__package__}.{_MODULES[cmd_name]}")
         command: click.Command = getattr(module, cmd_name)
         return command

@@ -1,12 +1,17 @@
 """`wedgewatch rules` and `wedgewatch explain`."""
 
 from difflib import get_close_matches
+from pathlib import Path
 
 import click
 
 from bot.cli.errors import CannotRun
+from bot.git.repository import GitError, Repository
+from bot.git.snapshot import Snapshot
 from bot.model import Rule
+from bot.review.configuration import read_settings
 from bot.review.packs import PackError, load_rules
+from bot.review.team import team_rules
 
 
 @click.command()
@@ -39,7 +44,13 @@ def explain(rule: str) -> None:
 
 
 def _installed() -> dict[str, Rule]:
+    """With the team's own, in a checkout whose settings have some."""
     try:
-        return load_rules()
+        packs = load_rules()
+        working_tree = Snapshot.of_working_tree(Repository.containing(Path.cwd()))
     except PackError as error:
         raise CannotRun(error) from None
+    except GitError:
+        return packs
+    with team_rules(read_settings(working_tree, packs)[0]) as own:
+        return packs | own

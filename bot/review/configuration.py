@@ -39,6 +39,12 @@ class Mistake:
     message: str
     at: Span
 
+    @property
+    def warning(self) -> str:
+        """For a file that was broken before the change."""
+        line = self.at.line
+        return f"{SETTINGS_PATH} is broken on line {line}, so the defaults apply. {self.message}"
+
 
 def read_settings(snapshot: Snapshot, rule_ids: Collection[str]) -> tuple[Settings, list[Mistake]]:
     """The settings, which are the defaults where the file is missing or has any mistake."""

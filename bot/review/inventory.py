@@ -9,7 +9,6 @@ from posixpath import basename
 from bot.git.snapshot import Snapshot
 from bot.model import KubernetesObject, PulumiStack, Resource, code
 from bot.model.inventory import FoundTarget, Inventory, Omission
-from bot.model.settings import SETTINGS_PATH
 from bot.readers.helm.charts import CHART_FILE
 from bot.readers.helm.installs import Install
 from bot.readers.pulumi.programs import PROJECT_FILES
@@ -45,10 +44,7 @@ def take_inventory(snapshot: Snapshot, options: RenderOptions) -> Inventory:
         tuple(sorted([*rendered, *read], key=lambda it: (it.path, it.name))),
         tuple(sorted(unreadable, key=lambda it: it.path)),
         tuple(_passed_over(survey)),
-        tuple(
-            f"{SETTINGS_PATH} is broken on line {it.at.line}, so the defaults apply. {it.message}"
-            for it in mistakes
-        ),
+        tuple(it.warning for it in mistakes),
     )
 
 

@@ -43,10 +43,7 @@ def review(repository: Repository, commits: Commits, options: RenderOptions) -> 
     settings, mistakes = read_settings(snapshot(commits.settings), load_rules())
     gathered = Gathering(base, head, lambda: snapshot(commits.base_tip), settings, options)
     history = cache(lambda: repository.history(commits.base_tip))
-    warnings = tuple(
-        f"{SETTINGS_PATH} is broken on line {it.at.line}, so the defaults apply. {it.message}"
-        for it in mistakes
-    )
+    warnings = tuple(it.warning for it in mistakes)
     with team_rules(settings) as own:
         report = _Judgement(base, head, gathered, history, load_rules() | own).report()
     return replace(report, warnings=warnings)

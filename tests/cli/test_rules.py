@@ -52,3 +52,12 @@ def test_a_pack_that_does_not_load_stops_the_review(wedgewatch, change, install_
     pull, pack = change({}, {"a.txt": ""}), install_pack("import missing_module")
     run = wedgewatch("review", "--head=change", cwd=pull.repo.folder, **pack)
     assert (run.returncode, "'acme' does not load" in run.stderr) == (2, True)
+
+
+def test_explain_knows_the_teams_own_rules(invoke, checkout):
+    settings = (
+        "team-rules:\n  - id: needs-owner\n    kinds: [Service]\n"
+        "    validations: [{expression: 'has(object.metadata.labels)', message: Label it.}]\n"
+    )
+    repo = checkout({".github/wedgewatch.yaml": settings}, {"README.md": ""})
+    assert "**needs-owner**" in invoke("explain", "needs-owner", cwd=repo.folder).stdout
