@@ -65,7 +65,9 @@ class Program:
     @property
     def label(self) -> str:
         """Its Target's name, where it has no stack file."""
-        return self.project.span.file.path if self.project else f"{self.folder} ({self.language})"
+        if self.project:
+            return self.project.span.file.path
+        return f"{self.language} program" + ("" if self.folder == ROOT else f" in {self.folder}")
 
     @property
     def main(self) -> str:

@@ -109,7 +109,7 @@ resources:
 def test_a_program_is_never_run(report, tmp_path):
     marker = tmp_path / "ran"
     result = report({}, {"main.py": f"{PYTHON}\nopen({str(marker)!r}, 'w')\n"})
-    assert (result.targets, marker.exists()) == ((". (python)",), False)
+    assert (result.targets, marker.exists()) == (("python program",), False)
 
 
 @pytest.mark.parametrize(("old", "new"), [("\n", "\r"), (" as ", "\u00a0as\u00a0")])
