@@ -17,6 +17,8 @@ class Chart(Resource):
     """The blob id of each other file that shapes an install, by its path within the chart."""
     values: Mapping[str, Any] | None
     """values.yaml, or None where it cannot be read."""
+    values_id: str | None
+    """Its blob id."""
     values_read: frozenset[tuple[str, ...]]
     """The paths that the templates name after `.Values`."""
     locked: Mapping[str, str] | None

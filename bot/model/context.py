@@ -66,8 +66,8 @@ class Review:
     base: Side
     head: Side
     changes: Sequence[Change[Resource]]
-    history: Callable[[], Sequence[Collection[str]]]
-    """The paths that each recent commit of the base branch touched, newest first."""
+    history: Callable[[], Sequence[Mapping[str, tuple[str | None, str | None]]]]
+    """Each recent commit of the base branch, newest first: its paths' old and new blob ids."""
     base_tip: Callable[[], Side]
     """The base branch as it is now, which may have moved on since `base`."""
     upgrade_failures: Mapping[str, Sequence[str]] = field(default_factory=dict)

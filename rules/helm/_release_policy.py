@@ -1,6 +1,7 @@
 """When a chart's version is raised: in each pull request, at release, or never."""
 
 import re
+from itertools import takewhile
 from posixpath import normpath
 
 from bot.model import BumpPolicy, Chart, Field, Review, Side, parse_version
@@ -30,6 +31,21 @@ def bump_policy(chart: Chart, review: Review) -> BumpPolicy | None:
         return BumpPolicy.EACH_PULL_REQUEST
     least_share = 0.5 if _PUBLISHES_EACH_MERGE.search(workflows) else 0.8
     return BumpPolicy.EACH_PULL_REQUEST if habit >= least_share else BumpPolicy.AT_RELEASE
+
+
+def returns_to_release(before: Chart, after: Chart, review: Review) -> bool:
+    """Whether the change only takes back edits that were merged since the version was set."""
+    old, new = ({**it.files, "values.yaml": it.values_id} for it in (before, after))
+    edited = {
+        normpath(f"{after.name}/{it}"): new.get(it)
+        for it in old | new
+        if old.get(it) != new.get(it)
+    }
+    if not edited or before.body != after.body:
+        return False
+    unreleased = takewhile(lambda it: after.source.path not in it, review.history())
+    released = {path: ids[0] for commit in unreleased for path, ids in commit.items()}
+    return edited.items() <= released.items()
 
 
 def has_release_please(side: Side) -> bool:

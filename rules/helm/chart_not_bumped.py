@@ -17,11 +17,12 @@ pull requests that make the same bump is told to take the next.
 The rollout note also names the bumps that only follow: those of the charts that package this one,
 and that of a chart whose version picks the image that changed code goes into.
 
-**Not reported.** New charts, changes to docs, tests or files in `.helmignore`, and charts that only
-Argo CD, or Flux with `reconcileStrategy: Revision`, reads from Git. Where versions are raised at
-release, the rollout note says what the next release needs, and nothing is flagged. That is inferred
-from release-please, from a version of `0.0.0`, or from a history in which the chart's changes
-seldom come with a bump. `chart-bump` in the settings overrides it.
+**Not reported.** New charts, the undoing of edits that no version shipped, changes to docs, tests
+or files in `.helmignore`, and charts that only Argo CD, or Flux with `reconcileStrategy: Revision`,
+reads from Git. Where versions are raised at release, the rollout note says what the next release
+needs, and nothing is flagged. That is inferred from release-please, from a version of `0.0.0`, or
+from a history in which the chart's changes seldom come with a bump. `chart-bump` in the settings
+overrides it.
 
 **Sources.** [fluent-operator#1621](https://github.com/fluent/fluent-operator/issues/1621)
 """
@@ -46,7 +47,7 @@ from bot.model import (
     parse_version,
 )
 from rules.helm._needed_bump import needed_bump
-from rules.helm._release_policy import bump_policy, has_release_please
+from rules.helm._release_policy import bump_policy, has_release_please, returns_to_release
 
 rule = Rule("chart-not-bumped", __doc__, Severity.ERROR, Effect.UNRELEASED)
 
@@ -61,6 +62,8 @@ def version_stays(change: Change[Chart], review: Review) -> Iterator[Outcome]:
         if before.image_code != after.image_code and not has_release_please(review.base):
             reason = "its image follows its version, and the code in that image changes"
             yield from filter(None, [_advice(after, Bump.PATCH, reason, review)])
+        return
+    if returns_to_release(before, after, review):
         return
     if advice := _advice(after, *needed, review):
         yield advice

@@ -76,6 +76,7 @@ def read_chart(
         target,
         files,
         values=_values(contents.text(join(folder, VALUES_FILE))),
+        values_id=contents.blob_ids.get(join(folder, VALUES_FILE)),
         values_read=frozenset(key for it in texts.values() for key in values_named(it.text)),
         locked=next((_versions(it.data.get("dependencies")) for it in locks), None),
         image_code={it: contents.blob_ids.get(it, "") for it in code_paths},
