@@ -9,6 +9,7 @@ import time
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
+from posixpath import dirname
 from threading import Thread
 from typing import NamedTuple
 
@@ -69,19 +70,19 @@ def run(
 
 
 def _write(folder: Path, files: Mapping[str, bytes]) -> None:
-    folder.mkdir()
+    if any(name.startswith("/") or ".." in name.split("/") for name in files):
+        raise ValueError("a name leaves the folder")
+    for inner in sorted({"", *map(dirname, files)}):
+        (folder / inner).mkdir(parents=True, exist_ok=True)
     for name, data in files.items():
-        if name.startswith("/") or ".." in name.split("/"):
-            raise ValueError("the name leaves the folder")
-        (folder / name).parent.mkdir(parents=True, exist_ok=True)
         (folder / name).write_bytes(data)
 
 
 def _run(
     program: Path, arguments: Sequence[str], folder: Path, options: RenderOptions, is_confined: bool
 ) -> tuple[int, bytes, bytes]:
-    # A small render is mostly start-up, so Go collects little garbage until memory runs short.
-    environment = {"GOMAXPROCS": "2", "GOGC": "400", "GOMEMLIMIT": f"{options.memory_mb // 2}MiB"}
+    # A render is mostly start-up, which more threads and early garbage collection only slow.
+    environment = {"GOMAXPROCS": "1", "GOGC": "400", "GOMEMLIMIT": f"{options.memory_mb // 2}MiB"}
     # Files, unlike pipes, come under the limit on size.
     out, err = folder.with_name("out"), folder.with_name("err")
     with Path(os.devnull).open("rb") as stdin, out.open("wb") as stdout, err.open("wb") as stderr:

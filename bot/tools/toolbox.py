@@ -1,7 +1,7 @@
 """The tools of one review. Each distinct run happens once, whichever side or thread asks."""
 
 from collections.abc import Mapping, Sequence
-from functools import cached_property
+from functools import cache, cached_property
 from threading import Lock
 from typing import TYPE_CHECKING
 
@@ -18,6 +18,7 @@ class Toolbox:
     def __init__(self, options: RenderOptions) -> None:
         self._options = options
         self.cache = Cache(options.cache)
+        self._find = cache(programs.find)
         self._locks: dict[str, Lock] = {}
         self._answers: dict[str, Answer | CannotRun] = {}
 
@@ -28,7 +29,7 @@ class Toolbox:
         return ChartStore(self._options.chart_hosts, self.cache)
 
     def run(self, name: str, arguments: Sequence[str], files: Mapping[str, bytes]) -> Answer:
-        program = programs.find(name)
+        program = self._find(name)
         if program is None:
             raise CannotRun(f"{name} is not installed. Run `wedgewatch tools install`")
         build = program.stat()

@@ -109,6 +109,13 @@ class Side:
         deployed = filter(self.scope.includes, self.contents.named(*PROJECT_FILES))
         return {folder_of(it): it for it in deployed}
 
+    def read_ahead(self, changed: Iterable[str]) -> None:
+        """One request for the changed code, and for the files above it that say what it is."""
+        code = [it for it in changed if language_of(it)]
+        names = {*PROJECT_FILES, *(name for it in MANIFESTS.values() for name in it)}
+        folders = {folder for it in code for folder in folders_above(it)}
+        self.contents.texts([*code, *(join(folder, it) for folder in folders for it in names)])
+
     def project(self, folder: str) -> Program | None:
         if folder not in self._projects:
             document = (
@@ -195,7 +202,10 @@ class Affected:
 def affected_programs(old: Workshop, new: Workshop, changed: Collection[str]) -> Affected:
     found = Affected(Side(old), Side(new), changed)
     folders: set[str] = set()
-    for path in sorted(filter(new.scope.includes, changed)):
+    paths = sorted(filter(new.scope.includes, changed))
+    for side in (found.base, found.head):
+        side.read_ahead(paths)
+    for path in paths:
         for side in (it for it in (found.base, found.head) if it.contents.has(path)):
             folders.update(_projects_of(path, side, found))
     sides = [(found.base.project(it), found.head.project(it)) for it in sorted(folders)]

@@ -141,7 +141,8 @@ class Comparison:
             # One request to a blobless mirror, in place of one for each Target.
             paths = side.claimed(side.units[it] for it in names if it in side.units)
             list(side.shop.contents.read(filter(side.shop.contents.has, paths)))
-        with ThreadPoolExecutor(min(os.cpu_count() or 1, _MAX_THREADS)) as pool:
+        # One more than there are cores keeps them busy while a thread waits for the interpreter.
+        with ThreadPoolExecutor(min((os.cpu_count() or 1) + 1, _MAX_THREADS)) as pool:
             list(pool.map(lambda job: job[0].rendering(job[1]), jobs))
         for name in names:
             base, head = (
