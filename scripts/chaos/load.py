@@ -25,12 +25,15 @@ MAX_CALLS = 12
 MAX_GROWTH = 0.05
 
 _DELIVERIES_A_PULL = 15
+_REVIEWS_AT_ONCE = 3
 
 
 async def load(
     folder: Path, pulls: int, replicas: int, variables: Mapping[str, str]
 ) -> tuple[dict[str, float], list[str]]:
     """Returns the figures, and the targets that they miss."""
+    # The replicas share this machine, so they share its reviews. Each keeps one worker spare.
+    variables = {**variables, "WEDGEWATCH_WORKERS": str(_REVIEWS_AT_ONCE // replicas + 1)}
     async with (
         FakeGitHub(folder / "github").serving() as github,
         fleet(github, folder, replicas, variables) as servers,
