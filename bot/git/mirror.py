@@ -3,7 +3,6 @@
 import base64
 import fcntl
 import os
-import subprocess
 from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
@@ -76,13 +75,6 @@ class Mirror(Repository):
             if len(blob.data) < min(blob.size, MAX_FILE_BYTES):
                 raise GitError(f"git: the mirror's copy of {blob_id} is damaged")
             yield blob_id, blob
-
-    def _start(self, *arguments: str) -> subprocess.Popen[bytes]:
-        process = super()._start(*arguments)
-        if arguments[0] == "cat-file" and process.stderr:
-            # Nobody reads its complaints about a damaged pack. Let them end it, and not block it.
-            process.stderr.close()
-        return process
 
     def _missing(self) -> set[str]:
         if self._missing_blobs is None:

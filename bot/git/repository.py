@@ -125,7 +125,9 @@ class Repository:
 
     def blobs(self, ids: Collection[str]) -> Iterator[tuple[str, Blob]]:
         with self._start("cat-file", "--batch") as process:
-            assert process.stdin and process.stdout
+            assert process.stdin and process.stdout and process.stderr
+            # Nobody reads its complaints about a damaged pack. Let them end it, and not block it.
+            process.stderr.close()
             wanted = list(ids)
             for position, blob_id in enumerate(wanted):
                 if position % _IDS_AT_ONCE == 0:

@@ -157,8 +157,7 @@ def _judged(
 
 
 def _conclusion(findings: Iterable[Finding], has_unchecked: bool, settings: Settings) -> Conclusion:
-    threshold = -1 if settings.fail_on == "never" else Severity(settings.fail_on).rank
-    if any(finding.severity.rank <= threshold for finding in findings):
+    if any(settings.fails_on(it.severity) for it in findings):
         return Conclusion.FAILURE
     if has_unchecked:
         return Conclusion.FAILURE if settings.fail_on_unchecked else Conclusion.NEUTRAL

@@ -69,6 +69,11 @@ class Config(BaseSettings):
             ) from None
         return self
 
+    def allows(self, account: str) -> bool | None:
+        """None where no list is set, so that only the App's owner is served."""
+        listed = self.allowed_accounts.lower().replace(",", " ").split()
+        return "*" in listed or account.lower() in listed if listed else None
+
     @property
     def pem(self) -> str:
         if self.private_key:

@@ -1,7 +1,6 @@
 """Carries out a claim. Whatever goes wrong, its check is finished here or by a later try."""
 
 import logging
-import re
 
 from gidgethub import GitHubException
 
@@ -40,8 +39,8 @@ async def handle(services: Services, claim: Claim) -> State:
 
 async def _is_allowed(services: Services, job: Job) -> bool:
     account = job.repository.partition("/")[0]
-    if allowed := re.findall(r"[^\s,]+", services.config.allowed_accounts.lower()):
-        return "*" in allowed or account.lower() in allowed
+    if (is_listed := services.config.allows(account)) is not None:
+        return is_listed
     return await services.app.is_owned_by(account)
 
 

@@ -112,8 +112,8 @@ def _account_of(installation: Mapping[str, Any]) -> str:
 
 
 def _is_served(account: str, app: Mapping[str, Any], config: Config) -> bool:
-    if allowed := config.allowed_accounts.lower().replace(",", " ").split():
-        return "*" in allowed or account.lower() in allowed
+    if (is_listed := config.allows(account)) is not None:
+        return is_listed
     return app["owner"].get("login") in (account, None)
 
 
