@@ -12,6 +12,7 @@ from typing import Any, Concatenate, ParamSpec, TypeVar
 import sqlalchemy as sa
 from sqlalchemy.dialects import postgresql, sqlite
 from sqlalchemy.exc import ArgumentError, DBAPIError, OperationalError
+from tenacity import retry, retry_if_exception_message, stop_after_delay, wait_random
 
 from bot.server.store.schema import NewerSchema, migrate
 
@@ -123,6 +124,13 @@ class Database:
         self._threads.shutdown(cancel_futures=True)
         self._pool.dispose()
 
+    # SQLite does not wait for its lock when two connections turn a new file to WAL at once.
+    @retry(
+        retry=retry_if_exception_message(message="database is locked"),
+        wait=wait_random(0.01, 0.1),
+        stop=stop_after_delay(5),
+        reraise=True,
+    )
     def _prepare(self, connection: Any, _: object) -> None:
         for statement in self._engine.on_connect:
             connection.execute(statement)
