@@ -28,7 +28,7 @@ from bot.git.snapshot import Snapshot
 from bot.readers.files import read_texts
 
 ROOT = Path(__file__).parents[1]
-FOLDER = ROOT / "rules" / "api_server"
+FOLDER = ROOT / "rules" / "wedgewatch_rules" / "api_server"
 
 _ALIAS = re.compile(r"^type (\w+) (?:= )?(?!struct \{$)(\S+)", re.MULTILINE)
 _FIELD = re.compile(r'((?:^\s*(?://.*)?\n)*)^\t(?:\w+ +)?(\S+) +`(json:"([^",]*).*)`', re.MULTILINE)

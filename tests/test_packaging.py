@@ -11,6 +11,10 @@ def test_the_wheel_holds_the_tables_and_the_manifest(tmp_path):
     subprocess.run(build, cwd=ROOT, check=True, capture_output=True)
     packed = set(zipfile.ZipFile(next(tmp_path.glob("*.whl"))).namelist())
 
-    files = (it for package in ("bot", "rules") for it in (ROOT / package).rglob("*.*"))
-    sources = {it.relative_to(ROOT).as_posix() for it in files if it.suffix != ".pyc"}
+    sources = {
+        file.relative_to(package.parent).as_posix()
+        for package in (ROOT / "bot", ROOT / "rules" / "wedgewatch_rules")
+        for file in package.rglob("*.*")
+        if file.suffix != ".pyc"
+    }
     assert sources | {"bot/app.yaml"} <= packed

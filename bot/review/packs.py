@@ -11,6 +11,7 @@ from bot.model import Rule
 from bot.review.own_rules import INVALID_SETTINGS, RENDER_FAILED, UNREADABLE_MANIFEST
 
 ENTRY_POINT_GROUP = "wedgewatch.rules"
+_BUILT_IN_PACK = "wedgewatch_rules"
 
 
 class PackError(Exception):
@@ -22,13 +23,18 @@ def load_rules() -> dict[str, Rule]:
     """Every rule by its id, in alphabetical order."""
     rules = {rule.id: rule for rule in (INVALID_SETTINGS, RENDER_FAILED, UNREADABLE_MANIFEST)}
     packs = entry_points(group=ENTRY_POINT_GROUP)
-    if not packs:
-        raise PackError("no rule pack is installed: install wedgewatch with pip")
+    if not any(pack.module == _BUILT_IN_PACK for pack in packs):
+        raise PackError("the built-in rules are not installed: install wedgewatch again with pip")
     for pack in packs:
         try:
             found = list(_rules_in(pack.load()))
         except Exception as error:
             raise PackError(f"the rule pack {pack.name!r} does not load: {error!r}") from error
+        if not found:
+            raise PackError(
+                f"the rule pack {pack.name!r} holds no rule. "
+                f"Another package called {pack.module!r} may hide it"
+            )
         for rule in found:
             if rules.setdefault(rule.id, rule) is not rule:
                 raise PackError(f"the rule pack {pack.name!r} reuses the rule id {rule.id!r}")

@@ -1,4 +1,4 @@
-"""Write rules/config_connector/kinds.json from a clone of Config Connector, read as text.
+"""Write the rule pack's config_connector/kinds.json from a clone of Config Connector, read as text.
 
     python -m scripts.config_connector PATH/TO/k8s-config-connector
 
@@ -26,7 +26,7 @@ from bot.readers.files import read_texts
 from scripts.config_connector.rows import Json, TerraformFacts, row
 from scripts.config_connector.terraform import PROVIDER, Provider
 
-TABLE = Path(__file__).parents[2] / "rules/config_connector/kinds.json"
+TABLE = Path(__file__).parents[2] / "rules/wedgewatch_rules/config_connector/kinds.json"
 CONTROLLERS = "pkg/controller/resourceconfig/static_config.go"
 EXTERNAL_KINDS = "pkg/gvks/externalonlygvks/externalonlygvks.go"
 VERSION = "version/VERSION"

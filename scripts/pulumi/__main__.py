@@ -1,4 +1,4 @@
-"""Write a provider's table in rules/pulumi/providers from its Python SDK or its schema.json.
+"""Write a provider's table for the rule pack from its Python SDK or its schema.json.
 
     python -m scripts.pulumi pulumi_gcp-*.whl --source PATH/TO/terraform-provider-google-beta
 
@@ -21,7 +21,7 @@ from scripts.pulumi.schema_json import read_schema
 from scripts.pulumi.sdk import read_sdk
 from scripts.pulumi.table import build, render
 
-TABLES = Path(__file__).parents[2] / "rules/pulumi/providers"
+TABLES = Path(__file__).parents[2] / "rules/wedgewatch_rules/pulumi/providers"
 
 _GO_FILES = {"kubernetes": KUBERNETES_TABLE} | {name: it.files for name, it in LAYOUTS.items()}
 _FOLDER = click.Path(exists=True, file_okay=False, path_type=Path)

@@ -54,6 +54,17 @@ def test_a_pack_that_does_not_load_stops_the_review(wedgewatch, change, install_
     assert (run.returncode, "'acme' does not load" in run.stderr) == (2, True)
 
 
+@pytest.mark.parametrize(("package", "status"), [("rules", 1), ("wedgewatch_rules", 2)])
+def test_no_other_package_hides_the_built_in_rules(wedgewatch, change, tmp_path, package, status):
+    (tmp_path / "site" / package).mkdir(parents=True)
+    (tmp_path / "site" / package / "__init__.py").touch()
+    service = "apiVersion: v1\nkind: Service\nmetadata: {name: web}\nspec: {clusterIP: 10.0.0.%d}\n"
+    pull = change({"a.yaml": service % 1}, {"a.yaml": service % 2})
+    site = str(tmp_path / "site")
+    run = wedgewatch("review", "--head=change", cwd=pull.repo.folder, PYTHONPATH=site)
+    assert (run.returncode, "holds no rule" in run.stderr) == (status, status == 2)
+
+
 def test_explain_knows_the_teams_own_rules(invoke, checkout):
     settings = (
         "team-rules:\n  - id: needs-owner\n    kinds: [Service]\n"

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-import rules.pulumi
+import wedgewatch_rules.pulumi
 from tests.support.reviews import edited
 from tests.support.samples import DEPLOYMENT, SETTINGS
 
@@ -124,7 +124,7 @@ def test_perpetual_diffs(change, row, fixed):
 
 
 def test_the_built_in_table_is_valid_as_a_teams_rows(report):
-    table = Path(rules.pulumi.__file__).with_name("perpetual_diffs.yaml").read_text()
+    table = Path(wedgewatch_rules.pulumi.__file__).with_name("perpetual_diffs.yaml").read_text()
     assert not report({}, {SETTINGS: f"perpetual-diffs:\n{table}"}).findings
 
 

@@ -4,7 +4,7 @@ import pytest
 import yaml
 
 from bot.model import load_table
-from rules.pulumi import perpetual_diff
+from wedgewatch_rules.pulumi import perpetual_diff
 
 SCALED = {"resourceId": "table/${it.name}"}
 

@@ -1,0 +1,113 @@
+"""Two objects manage one cloud resource, with different specs.
+
+Each undoes the other at every reconcile, and deleting either deletes the resource.
+
+```diff
++kind: StorageBucket
++metadata: {name: archive}
++spec:
++  resourceID: shop-invoices  # another StorageBucket has that name
+```
+
+**What to do.** Keep one. Abandon the other before you remove it.
+
+**Not reported.** Another project, location or parent, equal specs, separate overlays and
+environments, and namespaces whose project the repository does not show.
+
+**Sources.**
+[defaulting.go](https://github.com/GoogleCloudPlatform/k8s-config-connector/blob/master/pkg/managementconflict/defaulting.go),
+in which leasing is off by default
+"""
+
+from collections.abc import Iterator
+
+from bot.model import (
+    Change,
+    Effect,
+    KubernetesObject,
+    Problem,
+    Review,
+    Rule,
+    Severity,
+    Side,
+    code,
+    same_value,
+)
+from wedgewatch_rules.config_connector._fields import is_stand_in
+from wedgewatch_rules.config_connector._kinds import ANY_KIND, kind_facts
+from wedgewatch_rules.config_connector._succession import settings_of
+from wedgewatch_rules.config_connector.ownership import cloud_id, project_of
+
+rule = Rule("kcc-duplicate-owner", __doc__, Severity.WARNING, Effect.LOOPS)
+
+_PLACES = (
+    "location",
+    "region",
+    "zone",
+    "parent",
+    "folderRef",
+    "organizationRef",
+    "billingAccountRef",
+)
+
+
+@rule.on_change(KubernetesObject, ANY_KIND)
+def each_undoes_the_other(change: Change[KubernetesObject], review: Review) -> Iterator[Problem]:
+    if not (obj := change.after):
+        return
+    known = {it.identity for it in _rivals(change.before, review.base)} if change.before else set()
+    for rival in (it for it in _rivals(obj, review.head) if it.identity not in known):
+        # Where both are edited, one report is enough.
+        if not review.change_of(rival).is_edit or rival.label < obj.label:
+            message = (
+                f"{code(obj.label)} and {code(rival.label)} in {code(rival.source.path)} will "
+                f"undo each other, because both manage {code(cloud_id(obj))} with different "
+                "specs. Keep one."
+            )
+            written = obj.at("spec.resourceID")
+            yield Problem(
+                written if written.is_set else obj.at("metadata.name"), message, rival.label
+            )
+            return
+
+
+def _rivals(obj: KubernetesObject, side: Side) -> Iterator[KubernetesObject]:
+    own = cloud_id(obj)
+    for other in side.objects(obj.type) if own else ():
+        is_same = (
+            other.identity != obj.identity
+            and cloud_id(other) == own
+            and _are_deployed_together(obj, other, side)
+        )
+        is_same = is_same and (obj.kind == "StorageBucket" or _share_a_parent(obj, other, side))
+        if (
+            is_same
+            and not same_value(settings_of(obj), settings_of(other))
+            and not any(is_stand_in(obj.at(it)) for it in ("metadata.name", "spec.resourceID"))
+        ):
+            yield other
+
+
+def _are_deployed_together(one: KubernetesObject, other: KubernetesObject, side: Side) -> bool:
+    if one.target.name == other.target.name:
+        return True
+    # A file of something that was not rendered has nothing beside it, and may yet be patched.
+    are_whole = all(
+        it.target.is_declared or (it.target.is_loose and side.beside(it)) for it in (one, other)
+    )
+    return are_whole and one.may_meet(other) and bool(one.namespace and other.namespace)
+
+
+def _share_a_parent(one: KubernetesObject, other: KubernetesObject, side: Side) -> bool:
+    facts = kind_facts(one.kind)
+    parents = [
+        it
+        for it in facts.get("required", ())
+        if it in facts.get("references", {}) and it != "projectRef"
+    ]
+    places = [(one.at("spec")[it], other.at("spec")[it]) for it in (*_PLACES, *parents)]
+    is_local = any(it["name"].is_set and it["namespace"].is_absent for it, _ in places)
+    projects = {project_of(it, side) for it in (one, other)}
+    if len(projects) > 1 or ((is_local or None in projects) and one.namespace != other.namespace):
+        return False
+    return all(same_value(it.raw, twin.raw) for it, twin in places)

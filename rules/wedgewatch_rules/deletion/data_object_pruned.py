@@ -1,0 +1,123 @@
+"""A claim, a Namespace or a CRD is no longer deployed, so the applier deletes it with its data.
+
+That happens when it is removed, renamed, switched off, displaced by `existingClaim`, or, for a
+CRD, moved from `templates/` to `crds/`.
+
+```diff
+ persistence:
+-  existingClaim: ""
++  existingClaim: api-data  # the claim that the chart made, and now deletes
+```
+
+**What to do.** Merge the protection first and the removal later: `helm.sh/resource-policy: keep`,
+Argo CD's `Prune=false`, or `kustomize.toolkit.fluxcd.io/prune: disabled`. Only what base says
+counts.
+
+It is an error where what used the object stays. It is a warning where they go together, where
+nothing says that the applier prunes, and where the object moves to another Application or
+Kustomization, which may or may not adopt it first.
+
+**Not reported.** A protected object, an applier that does not prune, a move between files, and the
+deletion of a chart's own folder.
+
+**Sources.** [traefik-helm-chart#389](https://github.com/traefik/traefik-helm-chart/pull/389),
+[lws#880](https://github.com/kubernetes-sigs/lws/issues/880)
+"""
+
+from collections.abc import Iterator
+
+from bot.model import (
+    CRD,
+    Change,
+    Effect,
+    KubernetesObject,
+    Problem,
+    Review,
+    Rule,
+    Severity,
+    Step,
+    When,
+    code,
+)
+from wedgewatch_rules.deletion.data import LOSSES, is_deleted, listed, protection_of
+from wedgewatch_rules.workloads.pods import CLAIM, WORKLOADS, near, references_to
+
+rule = Rule("data-object-pruned", __doc__, Severity.ERROR, Effect.DESTROYS)
+
+
+@rule.on_change(KubernetesObject, *LOSSES)
+def leaves_the_render(change: Change[KubernetesObject], review: Review) -> Iterator[Problem]:
+    obj = change.before
+    if obj is None or not is_deleted(change, review):
+        return
+    deletes = f"{code(obj.label)} will be deleted, with {LOSSES[obj.type]}"
+    advice = f"To keep it, merge {protection_of(obj)} first."
+    steps = (
+        Step(
+            When.BEFORE_MERGE,
+            f"In a change of its own, give {code(obj.label)} {protection_of(obj)}, and let that "
+            "apply.",
+        ),
+    )
+    is_guess = obj.target.applier.assumed and obj.target.applier.tool != "helm"
+    at = obj.at("metadata.name")
+    if use := _lasting_use(change, review):
+        message = f"{deletes}{', if the applier prunes' if is_guess else ''}: {use}. {advice}"
+        yield Problem(at, message, severity=Severity.WARNING if is_guess else None, steps=steps)
+        return
+    fellows = (review.change_of(it) for it in review.base.beside(obj, *LOSSES))
+    gone = [
+        it.resource for it in fellows if is_deleted(it, review) and not _lasting_use(it, review)
+    ] or [obj]
+    if gone[0] is obj:
+        what = f"{listed(gone)} will be deleted, with their data" if gone[1:] else deletes
+        message = (
+            f"{what}{', if the applier prunes' if is_guess else ''}. If that is not meant, merge "
+            f"{protection_of(obj)} first."
+        )
+        yield Problem(at, message, severity=Severity.WARNING)
+
+
+@rule.on_change(KubernetesObject, *LOSSES)
+def changes_owner(change: Change[KubernetesObject], review: Review) -> Iterator[Problem]:
+    before, after = change.before, change.after
+    if not (before and after and before.is_pruned and before.target.is_declared):
+        return
+    if before.target.name != after.target.name and review.head.has_target(before.target):
+        message = (
+            f"{code(before.label)} moves from {code(before.target.name)} to "
+            f"{code(after.target.name)}. If the first syncs before the second, it deletes it, "
+            f"with {LOSSES[before.type]}. Merge {protection_of(before)} first."
+        )
+        yield Problem(before.at("metadata.name"), message, severity=Severity.WARNING)
+
+
+def _lasting_use(change: Change[KubernetesObject], review: Review) -> str | None:
+    """Why the deletion is probably not meant, as a clause."""
+    obj = change.before
+    assert obj
+    if change.after:
+        return "it leaves the release, and an upgrade deletes what leaves"
+    for heir in review.added(obj.type):
+        if (
+            heir.target.name == obj.target.name
+            and obj.type != CRD
+            and (heir.source.path == obj.source.path or heir.name == obj.name)
+        ):
+            return f"{code(heir.label)} takes its place, and starts empty"
+    if obj.type == CLAIM:
+        had = (
+            review.change_of(it).after
+            for it in near(obj, review.base, *WORKLOADS)
+            if references_to(obj, it)
+        )
+        users = [it for it in near(obj, review.head, *WORKLOADS) if references_to(obj, it)]
+        heirs = [it for it in review.added(CLAIM) if it.target.name == obj.target.name]
+        users += [it for it in filter(None, had) if any(references_to(heir, it) for heir in heirs)]
+    elif obj.type == CRD:
+        users = review.head.beside(
+            obj, f"{obj.at('spec.names.kind').text}.{obj.at('spec.group').text}"
+        )
+    else:
+        users = [it for it in review.head.beside(obj) if it.namespace == obj.name]
+    return f"{code(users[0].label)} stays, and depends on it" if users else None

@@ -1,0 +1,90 @@
+"""An input that cannot be updated changes, so a resource that holds data is replaced.
+
+The value may be in the code, in a constant elsewhere, or in one stack's settings. A Kubernetes
+object with a fixed name is deleted before it is made again, which takes it down meanwhile.
+
+```diff
+ new aws.rds.Instance("invoices", {
+-    storageEncrypted: false,
++    storageEncrypted: true,
+ });
+```
+
+It blocks where the resource holds data, the provider's [table](pulumi-tables.md) is certain, and a
+stack file shows a stack that certainly has the resource. `retainOnDelete` counts only where base
+already has it.
+
+**What to do.** Take the edit back. Or add a second resource, move the data, and remove the first
+later. Where the data can go, set `retainOnDelete` first or override the check.
+
+**Not reported.** Inputs that update in place, ignored inputs, a default that is written out, values
+that cannot be worked out, resources without state, and Kubernetes objects that Pulumi names itself.
+
+**Sources.** [pulumi#13428](https://github.com/pulumi/pulumi/issues/13428),
+[pulumi-kubernetes#1567](https://github.com/pulumi/pulumi-kubernetes/issues/1567)
+"""
+
+from collections.abc import Iterator
+
+from bot.model import Change, Effect, Problem, PulumiResource, Review, Rule, Severity, code
+from wedgewatch_rules.pulumi._fate import is_retained, preview
+from wedgewatch_rules.pulumi._providers import listed_under, physical_name
+from wedgewatch_rules.pulumi._replacement import is_named_alike, place_of, replacement_of
+
+rule = Rule("forced-replacement", __doc__, Severity.WARNING, Effect.DESTROYS)
+
+
+@rule.on_change(PulumiResource)
+def input_is_create_only(change: Change[PulumiResource], review: Review) -> Iterator[Problem]:
+    resource = change.resource
+    data = listed_under("data", resource)
+    lost = data or listed_under("state", resource)
+    if not (lost or resource.provider == "kubernetes") or not (
+        found := replacement_of(change, review)
+    ):
+        return
+    if found.guard or found.collides:
+        return
+    label, severity = code(resource.label), Severity.WARNING
+    if lost:
+        harm = f", and loses {lost}"
+        advice = "Take the edit back, or add a second resource and move over to it."
+        is_certain = found.is_certain and not found.before.may_inherit("retainOnDelete")
+        severity = Severity.ERROR if data and is_certain else severity
+    elif is_named_alike(physical_name(found.before), physical_name(resource)) and not _is_mutable(
+        resource
+    ):
+        harm = (
+            ". It has a fixed name, so it is deleted first, and is missing until it is made again"
+        )
+        advice = "Take the edit back, or give the new object another name."
+    elif resource.at("spec.volumeClaimTemplates").is_set and physical_name(resource).is_absent:
+        harm, advice = ", under a new name and so on new, empty volumes", "Take the edit back."
+    else:
+        return
+    if is_retained(found.before):
+        harm, severity = (
+            ". The old one is retained, but the new one starts empty",
+            Severity.NOTICE,
+        )
+    elif resource.options["retainOnDelete"].is_written:
+        advice = f"`retainOnDelete` counts only once it has been deployed. {advice}"
+    field = found.difference.after
+    message = " ".join(filter(None, [f"{found.cause}{harm}.", found.doubt, advice]))
+    steps = (
+        preview(resource, f"back up {label}, and check whether the preview replaces it.")
+        if data
+        else ()
+    )
+    yield Problem(field, message, field.shown, severity=severity, steps=steps)
+
+
+def _is_mutable(resource: PulumiResource) -> bool:
+    """The provider can be told to update these in place."""
+    kind = resource.type.rpartition(":")[2]
+    switch = place_of(resource, f"enable{kind}Mutable")
+    return (
+        kind in ("ConfigMap", "Secret")
+        and not switch.is_absent
+        and switch.value not in (False, "false")
+    )

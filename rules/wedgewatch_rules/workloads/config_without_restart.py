@@ -1,0 +1,125 @@
+"""A ConfigMap or a Secret changes, and the pods that read it once at start are not restarted.
+
+Environment variables and `subPath` mounts keep their first value. The change then takes effect
+pod by pod, whenever each happens to restart.
+
+```diff
+ kind: ConfigMap  # a Deployment has it in envFrom
+ data:
+-  LOG_LEVEL: info
++  LOG_LEVEL: debug
+```
+
+**What to do.** Restart the workload after the apply, as the rollout note says. For good, put a
+checksum of the object in the pod template, or let a Kustomize generator hash its name.
+
+**Not reported.** A pod template that changes too, or that holds the chart's version. Reloader and
+Wave, Jobs and CronJobs, a volume that is mounted whole, and values that are encrypted or unknown.
+
+**Sources.** [Helm: automatically roll Deployments](https://helm.sh/docs/howto/charts_tips_and_tricks/#automatically-roll-deployments)
+"""
+
+from base64 import b64encode
+from collections.abc import Iterator
+
+from bot.model import (
+    Change,
+    Effect,
+    Field,
+    KubernetesObject,
+    Problem,
+    Review,
+    Rule,
+    Severity,
+    Step,
+    Unknown,
+    When,
+    code,
+    code_list,
+    same_value,
+    walk,
+)
+from wedgewatch_rules.commands import kubectl, reference
+from wedgewatch_rules.workloads.pods import (
+    LONG_RUNNING,
+    entries_of,
+    near,
+    references_to,
+    template_of,
+)
+
+rule = Rule("config-without-restart", __doc__, Severity.WARNING, Effect.IGNORED)
+
+_RELOADERS = ("reloader.stakater.com/", "wave.pusher.com/")
+
+
+@rule.on_change(KubernetesObject, "ConfigMap", "Secret")
+def pods_keep_old_value(change: Change[KubernetesObject], review: Review) -> Iterator[Problem]:
+    before, after = change.before, change.after
+    if not (before and after) or before.at("immutable").value is True or after.is_never_updated:
+        return
+    if after.provenance.declared_by:
+        # Pulumi replaces it, and with it the pods that refer to it.
+        return
+    old, new = entries_of(before), entries_of(after)
+    keys = [it for it in new | old if _differs(old.get(it), new.get(it))]
+    stale = {}
+    for workload in near(after, review.head, *LONG_RUNNING) if keys else ():
+        once = [it.key for it in references_to(after, workload) if it.is_read_once]
+        read = [
+            key for key in keys if any(it is None or (it.text == key and key in new) for it in once)
+        ]
+        if read and not _restarts(review.change_of(workload)):
+            stale[workload] = read[0]
+    if not stale:
+        return
+    key = next(iter(stale.values()))
+    message = (
+        f"The running pods of {code_list(it.label for it in stale)} will not see this change to "
+        f"{code(after.label)}, because they read it only at start. Restart them, or put a checksum "
+        "of it in their template."
+    )
+    steps = tuple(
+        Step(
+            When.AFTER_APPLY,
+            f"Restart {code(it.label)}.",
+            kubectl(it, "rollout", "restart", reference(it)),
+        )
+        for it in stale
+    )
+    at = after.at((old | new)[key].path)
+    yield Problem(after.at(at.path[:1]), message, steps=steps, written_at=at)
+
+
+def _differs(old: Field | None, new: Field | None) -> bool:
+    texts = [_stored(it) if it else "" for it in (old, new)]
+    return None not in texts and texts[0] != texts[1]
+
+
+def _stored(entry: Field) -> str | None:
+    """None where it cannot be told. SOPS encrypts an unchanged value anew."""
+    if entry.text is None or entry.text.startswith("ENC["):
+        return None
+    is_plain = entry.path[0] == "stringData"
+    return b64encode(entry.text.encode(errors="replace")).decode() if is_plain else entry.text
+
+
+def _restarts(change: Change[KubernetesObject]) -> bool:
+    workload = change.resource
+    template = template_of(workload)
+    if not (change.before and same_value(template_of(change.before).raw, template.raw)):
+        return True
+    annotations = [
+        *workload.at("metadata.annotations").children(),
+        *template.at("metadata.annotations").children(),
+    ]
+    if any(
+        name in str(it.path[-1]) and it.raw != "false" for it in annotations for name in _RELOADERS
+    ):
+        return True
+    # Others install only a new version of the chart.
+    versions = () if workload.target.is_declared else workload.provenance.versions[:1]
+    values = [it for _, it in walk(template["metadata"].raw)]
+    return workload.at("spec.replicas").raw == 0 or any(
+        isinstance(it, Unknown) or (isinstance(it, str) and it.endswith(versions)) for it in values
+    )
