@@ -3,14 +3,25 @@
 import re
 from itertools import takewhile
 from posixpath import normpath
+from statistics import fmean
 
 from bot.model import BumpPolicy, Chart, Field, Review, Side, parse_version
 
 _WORKFLOW = re.compile(r"\.github/workflows/[^/]+\.ya?ml")
+_OTHER_AUTOMATION = re.compile(
+    r"\.gitlab-ci\.yml|\.circleci/config\.yml|Makefile|Jenkinsfile|[Jj]ustfile|Taskfile\.ya?ml"
+    r"|\.releaserc.*|release\.config\.\w+|chartpress\.yaml|\.bumpversion\.\w+"
+)
 _RELEASE_PLEASE_FILE = re.compile(r"(.*/)?\.?release-please[\w.-]*\.(json|ya?ml)")
-_PUBLISHES_EACH_MERGE = re.compile(r"chart-releaser|\bcr upload\b")
+_UPLOADS_NEW_VERSIONS = re.compile(r"chart-releaser|\bcr upload\b")
 _PUBLISHES = re.compile(r"chart-releaser|helm[ -](push|package|cm-push|gh-pages|oci)")
-_INSTALLED = re.compile(r"(|.*?/)(templates|crds)/")
+_SETS_VERSION = re.compile(
+    r"(?i:helm\)?) package\b(.|\\\n){0,300}--version|semantic-release-helm|chartpress"
+    r"|\b(?i:yq|sed)\b.{0,200}\bversion ?[:=].{0,300}Chart\.yaml"
+)
+_RELEASE_TRIGGER = re.compile(r"^ {1,8}(tags|release):|^on:.*\brelease\b", re.MULTILINE)
+_MERGE_TRIGGER = re.compile(r"^ {1,8}branches:", re.MULTILINE)
+_INSTALLED = re.compile(r"(|.*?/)(templates/|crds/|files/|values\.yaml$)")
 _LEAST_HISTORY, _AMPLE_HISTORY = 3, 10
 
 
@@ -19,18 +30,30 @@ def bump_policy(chart: Chart, review: Review) -> BumpPolicy | None:
     configured = review.base.settings.chart_bump
     if configured != "auto":
         return None if configured == "off" else BumpPolicy(configured)
-    workflows = _workflows(review.base)
     version = parse_version(chart.at("version").text)
     is_placeholder = version is None or not any(version.to_tuple()[:3])
     if is_placeholder or has_release_please(review.base):
         return BumpPolicy.AT_RELEASE
-    if not _PUBLISHES.search(workflows) and _is_deployed_by_commit(chart, review.head):
+    publishers = list(filter(_PUBLISHES.search, _texts(review.base, _WORKFLOW)))
+    if not publishers and _is_deployed_by_commit(chart, review.head):
         return None
-    habit = _bumps_with_changes(chart, review)
-    if habit is None:
-        return BumpPolicy.EACH_PULL_REQUEST
-    least_share = 0.5 if _PUBLISHES_EACH_MERGE.search(workflows) else 0.8
-    return BumpPolicy.EACH_PULL_REQUEST if habit >= least_share else BumpPolicy.AT_RELEASE
+    bumps = _past_bumps(chart, review)
+    if _is_versioned_by_release(review.base, publishers):
+        is_habit = len(bumps) >= _AMPLE_HISTORY and fmean(bumps) >= 0.8
+    else:
+        least_share = 0.5 if any(map(_UPLOADS_NEW_VERSIONS.search, publishers)) else 0.8
+        is_habit = len(bumps) < _LEAST_HISTORY or fmean(bumps) >= least_share
+    return BumpPolicy.EACH_PULL_REQUEST if is_habit else BumpPolicy.AT_RELEASE
+
+
+def _is_versioned_by_release(side: Side, publishers: list[str]) -> bool:
+    """Whether automation writes the version, or publishes charts only for a tag."""
+    automation = [*_texts(side, _WORKFLOW), *_texts(side, _OTHER_AUTOMATION)]
+    waits_for_tag = [
+        _RELEASE_TRIGGER.search(triggers) and not _MERGE_TRIGGER.search(triggers)
+        for triggers in (workflow.partition("\njobs:")[0] for workflow in publishers)
+    ]
+    return any(map(_SETS_VERSION.search, automation)) or bool(publishers and all(waits_for_tag))
 
 
 def returns_to_release(before: Chart, after: Chart, review: Review) -> bool:
@@ -49,29 +72,28 @@ def returns_to_release(before: Chart, after: Chart, review: Review) -> bool:
 
 
 def has_release_please(side: Side) -> bool:
-    return any(map(_RELEASE_PLEASE_FILE.fullmatch, side.paths)) or "release-please" in _workflows(
-        side
+    return any(map(_RELEASE_PLEASE_FILE.fullmatch, side.paths)) or any(
+        "release-please" in workflow for workflow in _texts(side, _WORKFLOW)
     )
 
 
-def _workflows(side: Side) -> str:
-    return "\n".join(side.texts(filter(_WORKFLOW.fullmatch, side.paths)).values())
+def _texts(side: Side, path: re.Pattern[str]) -> list[str]:
+    return list(side.texts(filter(path.fullmatch, side.paths)).values())
 
 
-def _bumps_with_changes(chart: Chart, review: Review) -> float | None:
-    """The share of recent changes to templates or CRDs that also touched their Chart.yaml.
+def _past_bumps(chart: Chart, review: Review) -> list[bool]:
+    """For each recent change to what a chart installs, whether it also touched Chart.yaml.
 
     A chart with little history of its own is taken to be released as the others are.
     """
     changes = [
-        (folder, f"{folder}Chart.yaml" in commit)
+        (normpath(folder), f"{folder}Chart.yaml" in commit)
         for commit in review.history()
-        for folder in {it[1] for it in map(_INSTALLED.match, commit) if it}
+        for folder in {match[1] for match in map(_INSTALLED.match, commit) if match}
         if f"{folder}Chart.yaml" in review.base.paths
     ]
-    own = [it for it in changes if normpath(it[0]) == chart.name]
-    sample = own if len(own) >= _AMPLE_HISTORY else changes
-    return sum(it for _, it in sample) / len(sample) if len(sample) >= _LEAST_HISTORY else None
+    own = [is_bumped for folder, is_bumped in changes if folder == chart.name]
+    return own if len(own) >= _AMPLE_HISTORY else [is_bumped for _, is_bumped in changes]
 
 
 def _is_deployed_by_commit(chart: Chart, side: Side) -> bool:
