@@ -32,7 +32,7 @@ from bot.model import (
     Unknown,
 )
 from wedgewatch_rules.kubernetes._webhooks import CONFIGURATIONS
-from wedgewatch_rules.workloads.pods import LONG_RUNNING, labels_of
+from wedgewatch_rules.workloads.pods import LONG_RUNNING, pod_labels
 from wedgewatch_rules.workloads.selectors import has_labels, selects
 
 rule = Rule("webhook-blocks-own-pods", __doc__, Severity.WARNING, Effect.LOOPS)
@@ -89,10 +89,10 @@ def _pod_labels(service: str | None, configuration: KubernetesObject, side: Side
     )
     workloads = side.beside(configuration, *LONG_RUNNING)
     found = (
-        labels_of(it).raw
+        labels
         for selector in selectors
-        for it in workloads
-        if has_labels(selector, labels_of(it).raw)
+        for labels in map(pod_labels, workloads)
+        if has_labels(selector, labels)
     )
     return next(found, Unknown())
 

@@ -22,7 +22,7 @@ from collections.abc import Iterator
 
 from bot.model import Effect, Field, Fix, KubernetesObject, Problem, Rule, Severity, Side, code
 from wedgewatch_rules.workloads._scaling import count_in, least_replicas, share_of
-from wedgewatch_rules.workloads.pods import AUTOSCALERS, SCALED, autoscaler_of, labels_of, near
+from wedgewatch_rules.workloads.pods import AUTOSCALERS, SCALED, autoscaler_of, near, pod_labels
 from wedgewatch_rules.workloads.selectors import selects
 
 rule = Rule("budget-blocks-drain", __doc__, Severity.WARNING, Effect.LOOPS)
@@ -33,7 +33,7 @@ def no_pod_may_go(budget: KubernetesObject, side: Side) -> Iterator[Problem]:
     spec = budget.at("spec")
     least, most = spec["minAvailable"], spec["maxUnavailable"]
     covered = [
-        it for it in near(budget, side, *SCALED) if selects(spec["selector"], labels_of(it).raw)
+        pods for pods in near(budget, side, *SCALED) if selects(spec["selector"], pod_labels(pods))
     ]
     fields = [_count_of(it, side) for it in covered]
     counts = [count_in(it, 1) for it in fields]

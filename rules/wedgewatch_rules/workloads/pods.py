@@ -1,9 +1,9 @@
 """What a workload's pods are: their template, labels and count, and the objects that they name."""
 
 from collections.abc import Iterator
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from bot.model import Field, KubernetesObject, Side
+from bot.model import Field, KubernetesObject, OpenMap, Side, Unknown
 
 SCALED = ("Deployment.apps", "StatefulSet.apps", "ReplicaSet.apps", "Rollout.argoproj.io")
 LONG_RUNNING = (*SCALED, "DaemonSet.apps")
@@ -12,6 +12,26 @@ AUTOSCALERS = ("HorizontalPodAutoscaler.autoscaling", "ScaledObject.keda.sh")
 CLAIM = "PersistentVolumeClaim"
 
 _SOURCES = {"configMap": "ConfigMap", "secret": "Secret"}
+_JOB_LABELS = (
+    *("job-name", "controller-uid", "batch.kubernetes.io/job-name"),
+    *("batch.kubernetes.io/controller-uid", "batch.kubernetes.io/job-completion-index"),
+)
+_CONTROLLER_LABELS = {
+    "Deployment": ("pod-template-hash",),
+    "Rollout": ("rollouts-pod-template-hash",),
+    "DaemonSet": ("controller-revision-hash", "pod-template-generation"),
+    "StatefulSet": (
+        "controller-revision-hash",
+        "statefulset.kubernetes.io/pod-name",
+        "apps.kubernetes.io/pod-index",
+    ),
+    "Job": _JOB_LABELS,
+    "CronJob": _JOB_LABELS,
+}
+_ROLLOUT_METADATA = (
+    *("canary.canaryMetadata", "canary.stableMetadata"),
+    *("blueGreen.activeMetadata", "blueGreen.previewMetadata"),
+)
 
 
 class Reference(NamedTuple):
@@ -33,6 +53,20 @@ def template_of(workload: KubernetesObject) -> Field:
 
 def labels_of(workload: KubernetesObject) -> Field:
     return template_of(workload).at("metadata.labels")
+
+
+def pod_labels(workload: KubernetesObject) -> Any:
+    """The template's, and those that the workload's controller adds, whose values are unknown."""
+    written = labels_of(workload).raw or {}
+    if not isinstance(written, dict):
+        return written
+    strategy = workload.at("spec.strategy")
+    staged = (
+        label for path in _ROLLOUT_METADATA for label in strategy.at(path)["labels"].children()
+    )
+    added = [*_CONTROLLER_LABELS.get(workload.kind, ()), *(str(label.path[-1]) for label in staged)]
+    labels = written | dict.fromkeys(added, Unknown())
+    return OpenMap(labels) if isinstance(written, OpenMap) else labels
 
 
 def containers_of(workload: KubernetesObject) -> list[Field]:

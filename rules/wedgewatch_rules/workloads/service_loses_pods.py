@@ -11,7 +11,8 @@ Everything applies and every pod is ready, but the Service has no endpoints.
 
 **What to do.** Change the Service and the pods together.
 
-**Not reported.** A Service that matched nothing in base either, a named port that gets another
+**Not reported.** A Service that matched nothing in base either, a selector on labels that
+controllers add, such as `statefulset.kubernetes.io/pod-name`, a named port that gets another
 number, and a workload that gives way to a custom resource, whose operator may make the pods.
 
 **Sources.** [Kubernetes: debug Services](https://kubernetes.io/docs/tasks/debug/debug-application/debug-service/)
@@ -31,7 +32,7 @@ from bot.model import (
     Severity,
     code,
 )
-from wedgewatch_rules.workloads.pods import WORKLOADS, containers_of, labels_of, near
+from wedgewatch_rules.workloads.pods import WORKLOADS, containers_of, labels_of, near, pod_labels
 from wedgewatch_rules.workloads.selectors import has_labels
 
 rule = Rule("service-loses-pods", __doc__, Severity.WARNING, Effect.BREAKS)
@@ -54,11 +55,7 @@ def _judge(change: Change[KubernetesObject], review: Review) -> Iterator[Problem
     before, after = change.before, change.after
     if not (before and after and all(it.at("spec.selector").children() for it in (before, after))):
         return
-    had = [
-        it
-        for it in near(before, review.base, *WORKLOADS)
-        if has_labels(before.at("spec.selector"), labels_of(it).raw)
-    ]
+    had = [pods for pods in near(before, review.base, *WORKLOADS) if _selected(before, pods)]
     if not had:
         return
     moved = filter(None, (review.change_of(it).after for it in had))
@@ -127,8 +124,25 @@ def _named_ports(workloads: list[KubernetesObject]) -> dict[str, Field]:
     return {name: it for it in ports if (name := it["name"].text)}
 
 
+def _selected(service: KubernetesObject, workload: KubernetesObject) -> bool:
+    """Whether it matches in every label whose value the repository decides."""
+    selector, written = service.at("spec.selector"), labels_of(workload).raw
+    if not isinstance(written, dict):
+        return False
+    labels = {
+        key: selector[key].raw if key not in written and selector[key].is_set else value
+        for key, value in pod_labels(workload).items()
+    }
+    return _may_select(service, workload) and has_labels(selector, labels) is True
+
+
 def _may_select(service: KubernetesObject, workload: KubernetesObject) -> bool:
-    matches = has_labels(service.at("spec.selector"), labels_of(workload).raw)
+    selector = service.at("spec.selector")
+    if pod := selector["statefulset.kubernetes.io/pod-name"].text:
+        is_named = workload.at("metadata.name").text and "${" not in pod + workload.name
+        if is_named and pod.rpartition("-")[0] != workload.name:
+            return False
+    matches = has_labels(selector, pod_labels(workload))
     return matches is not False and workload.may_be_in(service.namespace)
 
 
