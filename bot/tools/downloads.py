@@ -1,5 +1,8 @@
 """HTTP GET, to the allowed hosts alone. Each redirect is checked like a first request."""
 
+import io
+import re
+import ssl
 import time
 from collections.abc import Mapping, Sequence
 from email.message import Message
@@ -7,7 +10,7 @@ from fnmatch import fnmatchcase
 from http.client import HTTPException
 from typing import Any, NamedTuple
 from urllib.parse import urljoin, urlsplit
-from urllib.request import HTTPErrorProcessor, Request, build_opener
+from urllib.request import HTTPErrorProcessor, ProxyHandler, Request, build_opener
 
 from bot import __version__
 from bot.tools.options import HOSTS_VARIABLE
@@ -17,6 +20,7 @@ TIMEOUT_S = 30.0
 
 _MAX_REDIRECTS = 5
 _REDIRECTS = (301, 302, 303, 307, 308)
+_LOOPBACK = re.compile(r"(localhost|127\.\d+\.\d+\.\d+|\[::1\])(:\d+)?")
 
 
 class Unavailable(Exception):
@@ -38,10 +42,14 @@ class _AsItComes(HTTPErrorProcessor):
     https_response = http_response
 
 
+def is_loopback(host: str) -> bool:
+    return bool(_LOOPBACK.fullmatch(host))
+
+
 class Downloader:
     def __init__(self, hosts: Sequence[str]) -> None:
         self._hosts = hosts
-        self._silent_hosts: set[str] = set()
+        self._unreachable: dict[str, Unavailable] = {}
 
     def allowed(self, url: str) -> tuple[str, str]:
         """The host, and the address spelled anew so that urllib dials that very host."""
@@ -61,37 +69,47 @@ class Downloader:
 
     def get(self, url: str, headers: Mapping[str, str] | None = None) -> Response:
         first_host, _ = self.allowed(url)
+        sent = {"user-agent": f"wedgewatch/{__version__}", **(headers or {})}
         deadline = time.monotonic() + TIMEOUT_S
         for _ in range(_MAX_REDIRECTS + 1):
             host, url = self.allowed(url)
-            response = self._get(host, url, headers if host == first_host else None, deadline)
+            if host != first_host:
+                sent.pop("authorization", None)
+            response = self._get(host, url, sent, deadline)
             if response.status not in _REDIRECTS:
                 return response
             url = urljoin(url, response.headers.get("location", ""))
         raise Unavailable(f"`{first_host}` redirects too often")
 
-    def _get(
-        self, host: str, url: str, headers: Mapping[str, str] | None, deadline: float
-    ) -> Response:
-        silence = Unavailable(f"`{host}` does not answer")
+    def _get(self, host: str, url: str, headers: dict[str, str], deadline: float) -> Response:
         # Otherwise each of its charts would wait out the time limit in turn.
-        if host in self._silent_hosts:
-            raise silence
-        body = bytearray()
+        if host in self._unreachable:
+            raise self._unreachable[host]
+        # As in helm, the proxy variables count for every host but this machine.
+        opener = build_opener(_AsItComes, ProxyHandler({} if is_loopback(host) else None))
+        body = io.BytesIO()
         try:
-            sent = {"user-agent": f"wedgewatch/{__version__}", **(headers or {})}
-            request = Request(url, headers=sent)
-            with build_opener(_AsItComes).open(request, timeout=TIMEOUT_S / 2) as answer:
+            request = Request(url, headers=headers)
+            with opener.open(request, timeout=TIMEOUT_S / 2) as answer:
                 while chunk := answer.read1(2**16):
-                    body += chunk
-                    if len(body) > MAX_DOWNLOAD_BYTES:
+                    body.write(chunk)
+                    if body.tell() > MAX_DOWNLOAD_BYTES:
                         limit = MAX_DOWNLOAD_BYTES // 2**20
                         raise Unavailable(f"its download is past the limit of {limit} MiB")
                     if time.monotonic() > deadline:
                         raise TimeoutError
+                # An index that breaks off may still parse, without its later versions.
+                if answer.length:
+                    raise Unavailable(f"the answer of `{host}` breaks off")
         except (ValueError, HTTPException):
             raise Unavailable(f"the exchange with `{host}` is malformed") from None
-        except OSError:
-            self._silent_hosts.add(host)
-            raise silence from None
-        return Response(answer.status, answer.headers, bytes(body))
+        except OSError as error:
+            self._unreachable[host] = Unavailable(_why_unreachable(host, request, error))
+            raise self._unreachable[host] from None
+        return Response(answer.status, answer.headers, body.getvalue())
+
+
+def _why_unreachable(host: str, request: Request, error: OSError) -> str:
+    if isinstance(getattr(error, "reason", None), ssl.SSLCertVerificationError):
+        return f"the certificate of `{host}` is not trusted"
+    return f"`{host}` does not answer" + (" through the proxy" if request.host != host else "")

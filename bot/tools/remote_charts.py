@@ -1,16 +1,17 @@
 """Charts from HTTP repositories and OCI registries."""
 
 import hashlib
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from threading import Lock
 from typing import Any, TypeVar
 from urllib.parse import urljoin
 
 import yaml
 
-from bot.model.versions import is_exact, newest_within
+from bot.model.versions import is_exact, is_range, newest_within
 from bot.tools.archives import BadArchive, unpack
 from bot.tools.cache import Cache, digest
+from bot.tools.chart_index import Entry, read_index
 from bot.tools.downloads import Downloader, Unavailable
 from bot.tools.registries import Registry
 
@@ -55,10 +56,9 @@ class ChartStore:
         # What is cached from a host that is no longer allowed is not used.
         self._downloader.allowed(registry.url if registry else repository)
         if not (is_exact(version) or version.startswith("sha256:")):
-            offered = registry.versions() if registry else self._index(repository, name)
-            if not (newest := newest_within(offered, version)):
-                raise NoSuchVersion("its repository has no such version")
-            version = newest
+            version = _chosen(
+                registry.versions() if registry else self._index(repository, name), version
+            )
         key = digest(repository, name, version)
         if cached := self._cache.get(key):
             return cached
@@ -68,27 +68,34 @@ class ChartStore:
         self._cache.put(key, archive)
         return archive
 
-    def _file(self, repository: str, name: str, version: str) -> bytes | None:
+    def _file(self, repository: str, name: str, version: str) -> bytes:
         entries = self._index(repository, name)
-        if not (
-            entry := entries.get(version) or entries.get(newest_within(entries, version) or "")
-        ):
-            return None
-        archive = self._download(urljoin(f"{repository}/", entry["urls"][0]))
-        if entry.get("digest") and not entry["digest"].endswith(
-            hashlib.sha256(archive).hexdigest()
-        ):
+        entry = entries[_chosen(entries, version)]
+        if not entry.url:
+            raise Unavailable("its repository's index gives no address for it")
+        archive = self._download(urljoin(f"{repository}/", entry.url))
+        if entry.digest and not entry.digest.endswith(hashlib.sha256(archive).hexdigest()):
             raise Unavailable("its repository does not deliver what its index names")
         return archive
 
-    def _index(self, repository: str, name: str) -> dict[str, Any]:
+    def _index(self, repository: str, name: str) -> dict[str, Entry]:
         """The chart's entries, by version."""
         url = f"{repository}/index.yaml"
-        index = self._once(url, lambda: yaml.load(self._download(url), yaml.CBaseLoader))
-        return {entry["version"]: entry for entry in index["entries"].get(name, [])}
+        return self._once(url, lambda: read_index(self._download(url))).get(name, {})
 
     def _download(self, url: str) -> bytes:
         response = self._downloader.get(url)
         if response.status != 200:
             raise Unavailable(f"its repository answers with status {response.status}")
         return response.body
+
+
+def _chosen(offered: Collection[str], wanted: str) -> str:
+    """As in helm, a version that is spelled the same comes before any in the range."""
+    if wanted and wanted in offered:
+        return wanted
+    if not is_range(wanted):
+        raise Unavailable("its version is neither a number nor a range that can be read")
+    if newest := newest_within(offered, wanted):
+        return newest
+    raise NoSuchVersion("its repository has no such version")

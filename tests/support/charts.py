@@ -7,6 +7,7 @@ import tarfile
 from contextlib import contextmanager
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from threading import Thread
+from urllib.parse import urlsplit
 
 import yaml
 
@@ -90,7 +91,8 @@ class ChartHost(ThreadingHTTPServer):
 
 class _Handler(BaseHTTPRequestHandler):
     def do_GET(self):
-        host, path = self.server, self.path.partition("?")[0]
+        # A request to a proxy has the whole address.
+        host, path = self.server, urlsplit(self.path).path
         host.requests.append((path, self.headers["authorization"]))
         status, headers, body = 200 if path in host.files else 404, {}, host.files.get(path, b"")
         if path.startswith("/v2/") and self.headers["authorization"] != "Bearer anonymous":
@@ -99,6 +101,8 @@ class _Handler(BaseHTTPRequestHandler):
             (url for start, url in host.redirects.items() if path.startswith(start)), None
         ):
             status, headers, body = 307, {"location": to}, b""
+        elif "manifests/" in path and _type_of(body) not in (self.headers["accept"] or ""):
+            status, body = 404, b""
         self.send_response(status)
         for header in (headers | {"content-length": str(len(body))}).items():
             self.send_header(*header)
@@ -107,6 +111,12 @@ class _Handler(BaseHTTPRequestHandler):
 
     def log_message(self, *_):
         pass
+
+
+def _type_of(manifest):
+    """A strict registry delivers a manifest only to those who accept its type."""
+    sort = "index" if b'"manifests"' in manifest else "manifest"
+    return f"application/vnd.oci.image.{sort}.v1+json"
 
 
 @contextmanager
