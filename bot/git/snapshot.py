@@ -15,10 +15,10 @@ _SUBMODULE_MODE = b"160000"
 _NO_MODE = b"000000"
 _LISTED_BLOB = re.compile(r"\0\d{6} blob (\w+)\t([^\0]*)")
 _LISTED_LINK = re.compile(r"\x00120000 blob \w+\t([^\0]*)")
+_LISTED_SUBMODULE = re.compile(r"\x00160000 commit (\w+)\t([^\0]*)")
 
-_LAST_LISTED: WeakKeyDictionary[Repository, tuple[str, dict[str, str], set[str]]] = (
-    WeakKeyDictionary()
-)
+_Listing = tuple[str, dict[str, str], set[str], dict[str, str]]
+_LAST_LISTED: WeakKeyDictionary[Repository, _Listing] = WeakKeyDictionary()
 
 
 @dataclass
@@ -28,6 +28,8 @@ class Snapshot:
     """None for the working tree."""
     blob_ids: dict[str, str] = field(default_factory=dict)
     links: set[str] = field(default_factory=set)
+    submodules: dict[str, str] = field(default_factory=dict)
+    """The commit of each, by its folder."""
     _uncommitted: dict[str, Path] = field(default_factory=dict)
     _uncommitted_links: dict[str, bytes] = field(default_factory=dict)
 
@@ -41,7 +43,8 @@ class Snapshot:
             listing = "\0" + decode_path(repository.run("ls-tree", "-r", "-z", commit))
             snapshot.blob_ids = {path: blob_id for blob_id, path in _LISTED_BLOB.findall(listing)}
             snapshot.links = set(_LISTED_LINK.findall(listing))
-        _LAST_LISTED[repository] = commit, snapshot.blob_ids, snapshot.links
+            snapshot.submodules = {path: pin for pin, path in _LISTED_SUBMODULE.findall(listing)}
+        _LAST_LISTED[repository] = commit, snapshot.blob_ids, snapshot.links, snapshot.submodules
         return snapshot
 
     @classmethod
@@ -75,17 +78,20 @@ class Snapshot:
             for blob_id, blob in self.repository.blobs(paths_by_id):
                 yield from ((path, blob) for path in paths_by_id[blob_id])
 
-    def _take_changes(self, earlier: str, blob_ids: dict[str, str], links: set[str]) -> None:
-        self.blob_ids, self.links = dict(blob_ids), set(links)
+    def _take_changes(
+        self, earlier: str, blob_ids: dict[str, str], links: set[str], submodules: dict[str, str]
+    ) -> None:
+        self.blob_ids, self.links, self.submodules = dict(blob_ids), set(links), dict(submodules)
         fields = _records(
             self.repository, "diff-tree", "-r", "-z", "--no-renames", earlier, self.commit or ""
         )
         for details, name in zip(fields[::2], fields[1::2], strict=True):
             path, (_, mode, _, blob_id, _) = decode_path(name), details.split()
             self.links.discard(path)
+            self.submodules.pop(path, None)
             if mode in (_SUBMODULE_MODE, _NO_MODE):
                 self.blob_ids.pop(path, None)
-            else:
+            if mode != _NO_MODE:
                 self._add(path, mode, blob_id)
         if any(decode_path(it) not in blob_ids for it in fields[1::2]):
             self.blob_ids = dict(sorted(self.blob_ids.items()))
@@ -93,8 +99,7 @@ class Snapshot:
     def _add(self, path: str, mode: bytes, blob_id: bytes) -> None:
         if mode == _LINK_MODE:
             self.links.add(path)
-        if mode != _SUBMODULE_MODE:
-            self.blob_ids[path] = blob_id.decode()
+        (self.submodules if mode == _SUBMODULE_MODE else self.blob_ids)[path] = blob_id.decode()
 
     def _take_from_disk(self, names: Iterable[bytes]) -> None:
         quoted = []
@@ -105,6 +110,8 @@ class Snapshot:
             if file.is_symlink():
                 self._uncommitted_links[path] = destination = os.fsencode(file.readlink())
                 self._add(path, _LINK_MODE, b"link to " + destination.hex().encode())
+            elif path in self.submodules and (file / ".git").exists():
+                self.submodules[path] = Repository(file).commit("HEAD")
             elif file.is_file():
                 self._uncommitted[path] = file
                 quoted.append(b'"' + b"".join(b"\\%03o" % byte for byte in name) + b'"\n')

@@ -146,6 +146,8 @@ class Report:
     steps: tuple[Step, ...] = ()
     unchecked: tuple[Unchecked, ...] = ()
     suppressed: tuple[Suppressed, ...] = ()
+    skipped: tuple[str, ...] = ()
+    """The changed files that `skip` in the settings keeps out, other than prose."""
     warnings: tuple[str, ...] = ()
     """Trouble with the review's own set-up, such as a settings file that was already broken."""
     targets: tuple[str, ...] = ()

@@ -28,6 +28,7 @@ def report_data(report: Report) -> dict[str, Any]:
         },
         "unchecked": [_pick(it, "path", "reason", "targets") for it in report.unchecked],
         "suppressed": [_pick(it, "rule", "path", "line", "reason") for it in report.suppressed],
+        "skipped": report.skipped,
         "warnings": report.warnings,
     }
 

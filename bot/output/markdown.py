@@ -15,6 +15,7 @@ from bot.output.phrases import (
     counted,
     headline,
     restart_advice,
+    skipped_files,
     split_lines,
     unified_diff,
 )
@@ -74,6 +75,7 @@ def render_markdown(
     ]
     title = f"### {_CONCLUSION_ICONS[report.conclusion]} wedgewatch: {headline(report)}"
     reviewed = f"Reviewed {code_list(report.targets)}." if report.targets else ""
+    reviewed = f"{reviewed} {skipped_files(report)}".strip()
     room = max_bytes - _size(title + reviewed) - _ROOM_FOR_OMISSIONS * len(sections)
     return "\n\n".join(filter(None, [title, *_fitted(sections, room), reviewed])) + "\n"
 

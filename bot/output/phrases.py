@@ -22,9 +22,13 @@ def headline(report: Report) -> str:
     counts = Counter(finding.severity for finding in report.findings)
     parts = [counted(counts[it], it) for it in Severity if counts[it]]
     if not (parts or report.targets or report.unchecked):
-        return "No infrastructure changes"
+        return "Only skipped files changed" if report.skipped else "No infrastructure changes"
     unchecked = [f"{len(report.unchecked)} unchecked"] if report.unchecked else []
     return ", ".join([*(parts or ["No findings"]), *unchecked])
+
+
+def skipped_files(report: Report) -> str:
+    return f"The settings skip {code_list(report.skipped)}." if report.skipped else ""
 
 
 def place(finding: Finding) -> str:

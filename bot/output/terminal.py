@@ -9,7 +9,14 @@ from bot.model import Severity, code
 from bot.model.report import Conclusion, Finding, Report
 from bot.model.wording import printable
 from bot.output.escaping import CODE_SPAN
-from bot.output.phrases import changed_lines, headline, place, rollout_advice, split_lines
+from bot.output.phrases import (
+    changed_lines,
+    headline,
+    place,
+    rollout_advice,
+    skipped_files,
+    split_lines,
+)
 
 _SEVERITY_STYLES = {Severity.ERROR: "red", Severity.WARNING: "yellow", Severity.NOTICE: "blue"}
 _VERDICTS = {
@@ -38,6 +45,7 @@ def print_report(report: Report) -> None:
         "Suppressed",
         (f"{it.rule} at {code(f'{it.path}:{it.line}')}: {it.reason}" for it in report.suppressed),
     )
+    print_list(console, "Skipped", filter(None, [skipped_files(report)]))
     verdict, style = _VERDICTS[report.conclusion]
     console.print(Text.assemble((f"{verdict}: ", f"bold {style}"), f"{headline(report)}."))
     if report.findings:

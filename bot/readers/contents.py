@@ -9,10 +9,11 @@ from threading import Lock
 
 from bot.git.repository import Blob, decode_path
 from bot.git.snapshot import Snapshot, differing
+from bot.model import code
 from bot.model.text import TextFile
 from bot.readers.files import decode
 from bot.readers.reading import Unreadable
-from bot.readers.scope import ROOT, folder_of, join, within
+from bot.readers.scope import ROOT, folder_of, folders_above, join, within
 from bot.readers.yaml.documents import Document, load_mapping
 from bot.readers.yaml.scalars import Dialect, as_kubectl
 
@@ -39,6 +40,8 @@ class Contents:
         self._texts: dict[str, TextFile | None] = {}
         self.links = set(snapshot.links)
         """Those that lead nowhere, or out of the repository."""
+        self.closed = dict.fromkeys(snapshot.submodules, "a submodule")
+        """The folders that cannot be looked into, each with what it is."""
         self._follow_links()
 
     def real(self, path: str) -> str:
@@ -50,6 +53,11 @@ class Contents:
 
     def has(self, path: str) -> bool:
         return path in self.blob_ids and path not in self.links
+
+    def closed_above(self, path: str) -> str | None:
+        """The closed folder that is the path, or that holds it."""
+        places = [path, *folders_above(path)] if self.closed else []
+        return next((folder for folder in places if folder in self.closed), None)
 
     def under(self, folder: str) -> list[str]:
         return [it for it in _under(self._sorted, folder) if it not in self.links]
@@ -70,7 +78,9 @@ class Contents:
         )
 
     def changed_since(self, base: "Contents") -> set[str]:
-        return differing(self.blob_ids, base.blob_ids)
+        """A submodule with another commit counts as one path."""
+        bumped = differing(self.snapshot.submodules, base.snapshot.submodules)
+        return differing(self.blob_ids, base.blob_ids) | bumped
 
     def read(self, paths: Iterable[str]) -> Iterator[tuple[str, Blob]]:
         """In one batch, and in no set order."""
@@ -135,14 +145,20 @@ class Contents:
             for link, to in leads.items():
                 if self.has(to):
                     self._add(link, to)
+                elif folder := self.closed_above(to):
+                    self.closed[link] = f"a link to {code(folder)}, which is not read"
                 # A link to a folder above itself has no end.
                 elif to != ROOT and not link.startswith(f"{to}/"):
-                    for path in _under(known, to)[: max(0, _MAX_LINKED_FILES - len(self._real))]:
+                    below, room = _under(known, to), max(0, _MAX_LINKED_FILES - len(self._real))
+                    if len(below) > room:
+                        self.closed[link] = f"a link past the limit of {_MAX_LINKED_FILES:,} files"
+                    for path in below[:room]:
                         self.links.discard(link)
                         self.blob_ids.pop(link, None)
                         self._add(f"{link}/{within(path, to)}", path)
             if len(self._real) == count:
                 return
+        self.closed |= dict.fromkeys(self.links & leads.keys(), "a link that leads too deep")
 
     def _add(self, path: str, to: str) -> None:
         self.links.discard(path)

@@ -8,10 +8,28 @@ from bot.git.snapshot import Snapshot
 from bot.model.text import TextFile
 from bot.readers.reading import Unreadable
 
+_STAND_INS = {
+    b"version https://git-lfs.github.com/spec/": "a pointer to a large file outside git",
+    b"\0GITCRYPT\0": "encrypted with git-crypt",
+    b"$ANSIBLE_VAULT;": "encrypted with Ansible Vault",
+    b"age-encryption.org/": "encrypted with age",
+    b"-----BEGIN AGE ENCRYPTED FILE-----": "encrypted with age",
+    b"-----BEGIN PGP MESSAGE-----": "encrypted with PGP",
+    b"# STRONGBOX ENCRYPTED RESOURCE": "encrypted with Strongbox",
+    b"U2FsdGVkX1": "encrypted with OpenSSL",
+}
+
+
+def stand_in(blob: Blob) -> str | None:
+    """What a file is, where an applier gets other content than git holds."""
+    return next((what for start, what in _STAND_INS.items() if blob.data.startswith(start)), None)
+
 
 def decode(path: str, blob: Blob) -> TextFile:
     if blob.size > MAX_FILE_BYTES:
         raise Unreadable(f"it is larger than the size limit of {MAX_FILE_BYTES // 2**20} MiB")
+    if what := stand_in(blob):
+        raise Unreadable(f"it is {what}")
     encoding = json.detect_encoding(blob.data)
     try:
         text = blob.data.decode(encoding)

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from bot.git.repository import Blob
-from bot.model import KubernetesObject, Target, Unknown
+from bot.model import KubernetesObject, Target, Unknown, api_lives
 from bot.model.kubernetes import object_type
 from bot.model.paths import Address
 from bot.model.resource import Source
@@ -40,12 +40,13 @@ def read_manifest(path: str, blob: Blob, target: Target) -> list[KubernetesObjec
         for address, body in candidates((), document.data):
             source = YamlSource(document, address)
             if missing := _missing_key(body):
-                incomplete.append((missing, source))
+                type_ = f"{body.get('apiVersion')} {body.get('kind')}"
+                incomplete.append((missing, source, type_ in api_lives()))
             else:
                 objects.append(_object(body, source, target))
     if incomplete:
-        missing, source = incomplete[0]
-        failure = Unreadable if objects else OtherToolsFile
+        missing, source, is_built_in = incomplete[0]
+        failure = Unreadable if objects or is_built_in else OtherToolsFile
         raise failure(f"an object has no `{missing}`", source.locate(()), refused=True)
     return objects
 

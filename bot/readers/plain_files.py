@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable
 from functools import cached_property
+from itertools import filterfalse
 
 from bot.git.repository import Blob
 from bot.model import CRD, Applier, KubernetesObject, Resource, Target
@@ -13,10 +14,12 @@ from bot.readers.helm import charts
 from bot.readers.index import Index, may_hold
 from bot.readers.kustomize.kustomizations import Kustomizations
 from bot.readers.manifests import MANIFEST_SUFFIXES
-from bot.readers.reading import Reading, Unreadable, Unsupported
+from bot.readers.reading import NotReviewed, Reading, Unreadable, Unsupported, crash_reason
 from bot.readers.scope import Scope, folder_of, within
 
 KUBECTL = Applier("kubectl", assumed=True)
+
+_FEEDS_A_FUNCTION = "it is `local-config`, the input of a function that is not run"
 
 
 class PlainFiles:
@@ -71,9 +74,15 @@ class PlainFiles:
                 wanted.append(path)
         for path, blob in contents.read(wanted):
             try:
-                reading.resources += self._read_file(path, blob)
+                found = list(self._read_file(path, blob))
             except Unreadable as error:
                 reading.failures[contents.real(path)] = error
+            except Exception as error:
+                reading.failures[contents.real(path)] = Unreadable(crash_reason(error))
+            else:
+                reading.resources += filterfalse(_is_local_config, found)
+                if any(map(_is_local_config, found)):
+                    reading.failures[contents.real(path)] = NotReviewed(_FEEDS_A_FUNCTION)
         return reading
 
     @cached_property
@@ -106,3 +115,10 @@ class PlainFiles:
                 made = Provenance(chart, in_crds_folder=part == "crds")
         target = self._scope.target(path, assumed)
         return self._index.objects(real, blob_ids[path], blob, target, made)
+
+
+def _is_local_config(resource: Resource) -> bool:
+    """Kustomize and kpt leave out such an object, unless the annotation says `false`."""
+    mark = resource.at("metadata.annotations")["config.kubernetes.io/local-config"]
+    is_marked = mark.is_set and str(mark.raw).lower() != "false"
+    return is_marked and resource.target.applier.tool == "kubectl"

@@ -1,9 +1,13 @@
 """What a reader returns, and how it says that it cannot read a file."""
 
+import logging
 from dataclasses import dataclass, field
 
-from bot.model import Resource
+from bot.git.repository import GitError
+from bot.model import Resource, code
 from bot.model.text import Span
+
+log = logging.getLogger(__name__)
 
 
 class Unreadable(Exception):
@@ -24,8 +28,20 @@ class Unsupported(Unreadable):
     """A sort of input that is never checked, so that no change is to blame."""
 
 
+class NotReviewed(Unsupported):
+    """No reader takes the file. All that have one reason are listed as one."""
+
+
 class OtherToolsFile(Unreadable):
     """Shows no sign of being a manifest, so it matters only if it was one in base."""
+
+
+def crash_reason(error: Exception) -> str:
+    """For a reader's bug, which costs its Target alone. Trouble with the machine is raised."""
+    if isinstance(error, GitError | MemoryError | OSError):
+        raise error
+    log.error("a reader crashed", exc_info=error)
+    return f"reading it crashed with {code(type(error).__name__)}, which is a bug in wedgewatch"
 
 
 @dataclass

@@ -1,13 +1,14 @@
 """What becomes of the files that cannot be read: an error, an unchecked entry, or nothing."""
 
+from collections import defaultdict
 from collections.abc import Collection, Iterator
+from posixpath import commonpath, splitext
 
-from bot.model import Change, Chart, KubernetesObject, Resource, Unchecked
-from bot.readers.reading import OtherToolsFile, Reading, Unsupported
-from bot.readers.scope import folder_of
-from bot.review.configuration import Mistake
+from bot.model import Change, Chart, KubernetesObject, Resource, Unchecked, code_list
+from bot.readers.reading import NotReviewed, OtherToolsFile, Reading, Unsupported
+from bot.readers.scope import ROOT, folder_of
 from bot.review.findings import Placed, file_finding
-from bot.review.own_rules import INVALID_SETTINGS, UNREADABLE_MANIFEST
+from bot.review.own_rules import UNREADABLE_MANIFEST
 
 
 class BrokenFiles:
@@ -29,6 +30,10 @@ class BrokenFiles:
             path if isinstance(failure, Unsupported) else folder_of(path)
             for path, failure in self._failures.items()
         }
+        # `web.yaml` may have become `web.yaml.j2`.
+        self._places_in_doubt.update(
+            splitext(path)[0] for path in self._failures if path.count(".") > 1
+        )
 
     def may_hide(self, change: Change[Resource]) -> bool:
         """Whether a Resource that seems removed may live on in a file that cannot be read."""
@@ -47,14 +52,13 @@ class BrokenFiles:
 
     def unchecked(self, reported: Collection[str]) -> Iterator[Unchecked]:
         """The failures in files other than those that have a finding to say so."""
+        unread = defaultdict(list)
         for path, failure in self._failures.items():
-            if path not in reported:
+            if isinstance(failure, NotReviewed):
+                unread[failure.reason].append(path)
+            elif path not in reported:
                 is_new = path not in self._failed_in_base and not isinstance(failure, Unsupported)
                 yield Unchecked(path, str(failure), is_new)
-
-
-def settings_findings(before: list[Mistake], after: list[Mistake]) -> Iterator[Placed]:
-    known = {mistake.message for mistake in before}
-    for message, mistake in {it.message: it for it in after if it.message not in known}.items():
-        consequence = "After the merge, every review would use the default settings."
-        yield file_finding(INVALID_SETTINGS, mistake.at, f"{message} {consequence}")
+        for reason, paths in unread.items():
+            files = f" ({code_list(sorted(paths))})" if paths[1:] else ""
+            yield Unchecked(commonpath(paths) or ROOT, reason + files, is_new=False)

@@ -6,8 +6,10 @@ from dataclasses import replace
 from functools import cached_property
 
 from bot.model import Change, Resource, Severity, Unchecked, code_list
+from bot.readers.helm.charts import CHART_FILE
 from bot.readers.rendering import NotRendered, OutOfReach
-from bot.readers.targets.comparison import Comparison, Pair
+from bot.readers.scope import join
+from bot.readers.targets.comparison import Comparison, Pair, Rendered
 from bot.review.findings import Placed, file_finding
 from bot.review.own_rules import RENDER_FAILED
 from bot.review.tracing.tracer import Place, Tracer
@@ -17,6 +19,7 @@ class BrokenTargets:
     def __init__(self, comparison: Comparison) -> None:
         self._comparison = comparison
         self._pairs = comparison.affected
+        self._failures = _failures_brought_about(comparison)
 
     @cached_property
     def paths(self) -> set[str]:
@@ -40,7 +43,7 @@ class BrokenTargets:
         """`reported` files already have a finding. `relaunched` charts take a major bump."""
         groups: dict[object, list[tuple[Pair, NotRendered]]] = defaultdict(list)
         for pair in self._pairs:
-            failure = _new_failure(pair)
+            failure = self._failures.get(pair.name)
             if failure and pair.sides[-1].inputs.isdisjoint(reported):
                 groups[failure.reason].append((pair, failure))
         by_place: dict[object, tuple[Place, list[tuple[Pair, NotRendered]]]] = {}
@@ -51,10 +54,9 @@ class BrokenTargets:
             )
         for place, group in by_place.values():
             names = tuple(sorted(pair.name for pair, _ in group))
-            message = (
-                f"Applying {code_list(names)} will fail, because {group[0][1].reason}. "
-                "It rendered before this change."
-            )
+            message = f"Applying {code_list(names)} will fail, because {group[0][1].reason}."
+            if group[0][0].base:
+                message += " It rendered before this change."
             placed = file_finding(RENDER_FAILED, place.span, message, identity=names[0])
             is_meant = all(
                 it.is_guard and pair.sides[-1].unit.place in relaunched for pair, it in group
@@ -68,7 +70,7 @@ class BrokenTargets:
     def unchecked(self, are_failures_reported: bool) -> Iterator[Unchecked]:
         targets: dict[Unchecked, list[str]] = defaultdict(list)
         for pair in self._pairs:
-            if not (are_failures_reported and _new_failure(pair)):
+            if not (are_failures_reported and pair.name in self._failures):
                 for entry in _lacks(pair):
                     targets[entry].append(pair.name)
         return (replace(it, targets=tuple(names)) for it, names in targets.items())
@@ -79,17 +81,67 @@ def _has_new_gaps(pair: Pair) -> bool:
     return bool(base and head and {*head.rendering.gaps} - {*base.rendering.gaps})
 
 
-def _new_failure(pair: Pair) -> NotRendered | None:
-    """One that the real applier is certain to meet, and did not meet in base."""
-    base, head = pair.base, pair.head
-    if not (base and head and (failure := head.rendering.failure)) or base.rendering.failure:
-        return None
-    # What was left out may be just what is missing now, but it cannot mend bad syntax.
-    is_whole = not head.rendering.gaps or failure.is_syntax
-    return (
-        failure
-        if failure.is_verdict and is_whole and base.unit.sources == head.unit.sources
-        else None
+def _failures_brought_about(comparison: Comparison) -> dict[str, NotRendered]:
+    """Those that the real applier is certain to meet, and did not meet in base, by Target."""
+    found = {}
+    for pair in comparison.affected:
+        base, head = pair.base, pair.head
+        if not (head and (failure := head.rendering.failure) and failure.is_verdict):
+            continue
+        # What was left out may be just what is missing now, but it cannot mend bad syntax.
+        is_whole = not head.rendering.gaps or failure.is_syntax
+        if is_whole and (
+            not base.rendering.failure and base.unit.sources == head.unit.sources
+            if base
+            else _is_stillborn(head, failure, comparison)
+        ):
+            found[pair.name] = failure
+    return found
+
+
+def _is_stillborn(new: Rendered, failure: NotRendered, comparison: Comparison) -> bool:
+    """Whether a Target that the change adds fails for a reason inside the repository."""
+    failed_in_base = (pair.base for pair in comparison.affected if pair.base)
+    if any(
+        old.rendering.failure
+        and old.rendering.failure.is_verdict
+        and _is_akin(old, new, comparison)
+        for old in failed_in_base
+    ):
+        return False
+    unit = new.unit
+    if unit.owner is None:
+        return not (failure.is_guard or _is_a_part(new, failure, comparison))
+    parents = (comparison.rendered[above.target.name].sides[-1] for above in unit.lineage[:-1])
+    if any(parent.rendering.failure or parent.rendering.gaps for parent in parents):
+        return False
+    if not new.inputs and "${" in failure.reason:
+        return False
+    # The path may be another repository's, or another branch's.
+    base = comparison.base
+    here = {source for old in base.as_written if base.inputs(old) for source in old.sources}
+    return bool(new.inputs & comparison.changed) or bool(unit.sources and here >= {*unit.sources})
+
+
+def _is_akin(old: Rendered, new: Rendered, comparison: Comparison) -> bool:
+    """Whether they share a file, perhaps a moved one."""
+    before, after = comparison.base.shop.contents.blob_ids, comparison.head.shop.contents.blob_ids
+    shared = {before.get(path) for path in old.inputs} & {after.get(path) for path in new.inputs}
+    is_same_owner = old.unit.owner and old.unit.recipes == new.unit.recipes
+    return bool(shared - {None} or is_same_owner)
+
+
+def _is_a_part(new: Rendered, failure: NotRendered, comparison: Comparison) -> bool:
+    """Whether it may never be meant to render by itself, as a component or a chart's defaults."""
+    shop, folder = comparison.head.shop, new.unit.place
+    if folder not in shop.shelf.folders:
+        is_component = shop.kustomizations.data(folder).get("kind") == "Component"
+        return is_component and all(map(shop.contents.has, new.inputs))
+    has_defaults_alone = new.unit.target.name == folder
+    return not failure.is_syntax and any(
+        join(folder, CHART_FILE) in other.inputs and not other.rendering.failure
+        for pair in (comparison.affected if has_defaults_alone else ())
+        if (other := pair.head)
     )
 
 

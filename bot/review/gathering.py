@@ -2,15 +2,20 @@
 
 from collections.abc import Callable
 from functools import cached_property
+from itertools import filterfalse
 
 from bot.git.snapshot import Snapshot
 from bot.model import Settings
 from bot.readers.contents import BlobStore, Contents
+from bot.readers.file_sorts import is_prose
 from bot.readers.helm.images import charts_shipping
 from bot.readers.index import Index
+from bot.readers.other_tools import other_tools_files
 from bot.readers.pulumi import read_programs
+from bot.readers.reading import OtherToolsFile, Reading
 from bot.readers.scope import Scope
 from bot.readers.targets.comparison import Comparison
+from bot.readers.targets.leftovers import leftovers
 from bot.readers.targets.survey import Survey
 from bot.readers.tree import Tree
 from bot.readers.workshop import Workshop
@@ -31,14 +36,15 @@ class Gathering:
         settings: Settings,
         options: RenderOptions,
     ) -> None:
-        self._store, self._base_tip, scope = BlobStore(), base_tip, Scope(settings)
+        self._store, self._base_tip = BlobStore(), base_tip
+        scope = Scope(settings, base.blob_ids, head.blob_ids)
         tools = Toolbox(options)
         index = Index(tools.cache, str(base.repository.folder.resolve()))
         old = Workshop(Contents(base, self._store), settings, scope, index, tools)
         new = old.on(Contents(head, self._store))
-        changed = {
-            it for it in new.contents.changed_since(old.contents) if not scope.is_skipped(it)
-        }
+        differing = new.contents.changed_since(old.contents)
+        changed = set(filterfalse(scope.is_skipped, differing))
+        self.skipped = tuple(sorted(filterfalse(is_prose, differing - changed)))
         self.comparison = comparison = Comparison(Survey(old), Survey(new), changed)
         rendered = [name for name, it in comparison.rendered.items() if it.is_comparable]
         programs = read_programs(old, new, changed)
@@ -52,6 +58,7 @@ class Gathering:
         )
         before.failures |= programs.base.failures
         after.failures |= programs.head.failures
+        self._add_unread(before, after, changed)
         index.store()
         self.unreadable_paths = frozenset(after.failures)
         self.broken_files = BrokenFiles(before, after)
@@ -66,6 +73,16 @@ class Gathering:
             for it in changes
             if not (self.broken_files.may_hide(it) or self.broken_targets.may_hide(it))
         ] + pair_programs(programs)
+
+    def _add_unread(self, before: Reading, after: Reading, changed: set[str]) -> None:
+        old, new = self.comparison.base.shop.contents, self.comparison.head.shop.contents
+        others = other_tools_files(old, new, changed)
+        read = {*others}
+        for side in (before, after):
+            read.update(resource.source.path for resource in side.resources)
+            failures = side.failures.items()
+            read.update(path for path, why in failures if not isinstance(why, OtherToolsFile))
+        after.failures |= leftovers(self.comparison, read) | others
 
     @cached_property
     def base_tip(self) -> Tree:

@@ -34,6 +34,8 @@ def take_inventory(snapshot: Snapshot, options: RenderOptions) -> Inventory:
     read = [*_stacks(resources), *_as_written(resources, survey.claimed())]
     reasons, unreadable = defaultdict(list), []
     for failure in gathered.broken_files.unchecked(()):
+        if survey.shop.scope.set_aside_in(f"{failure.path}/"):
+            continue
         owners = _owners(failure.path, read)
         unreadable += [] if owners else [Omission(failure.path, failure.reason)]
         for owner in owners:

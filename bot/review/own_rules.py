@@ -28,7 +28,7 @@ UNREADABLE_MANIFEST = Rule(
 
 RENDER_FAILED = Rule(
     "render-failed",
-    """A chart or a kustomization that rendered before this change no longer does.
+    """A chart or a kustomization no longer renders, or is new and does not.
 
     The upgrade or the sync stops before it applies anything. The finding has the tool's own
     message, on the edit whose undoing mends the render.
@@ -42,8 +42,9 @@ RENDER_FAILED = Rule(
     **What to do.** Mend that line. A chart that now insists on a value needs that value in each
     install, or a major bump, which makes this a warning.
 
-    **Not reported.** A Target that is new, that failed in base too, or that is rendered without a
-    remote part is listed as unchecked instead.
+    **Not reported.** These are listed as unchecked instead: a Target that failed in base too, one
+    that needs a remote part, a submodule or a file in `.gitignore`, and a new chart that only
+    insists on values.
     """,
     Severity.ERROR,
     Effect.REJECTED,
@@ -67,3 +68,25 @@ INVALID_SETTINGS = Rule(
     Severity.ERROR,
     Effect.IGNORED,
 )
+
+GATE_LOOSENED = Rule(
+    "gate-loosened",
+    """The change makes wedgewatch's settings let more through.
+
+    It is itself judged by the settings that base has. Every later change is judged by the new ones.
+
+    ```diff
+    -fail-on: error
+    +fail-on: never
+    ```
+
+    **What to do.** Nothing, if that is meant. The finding is there so that reviewers see it. It
+    is a notice where only single paths or rules are let off.
+
+    **Not reported.** Settings that become stricter, versions and rollout steps.
+    """,
+    Severity.WARNING,
+    Effect.IGNORED,
+)
+
+OWN_RULES = (GATE_LOOSENED, INVALID_SETTINGS, RENDER_FAILED, UNREADABLE_MANIFEST)

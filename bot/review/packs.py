@@ -8,7 +8,7 @@ from importlib.metadata import entry_points
 from types import ModuleType
 
 from bot.model import Rule
-from bot.review.own_rules import INVALID_SETTINGS, RENDER_FAILED, UNREADABLE_MANIFEST
+from bot.review.own_rules import OWN_RULES
 
 ENTRY_POINT_GROUP = "wedgewatch.rules"
 _BUILT_IN_PACK = "wedgewatch_rules"
@@ -21,7 +21,7 @@ class PackError(Exception):
 @cache
 def load_rules() -> dict[str, Rule]:
     """Every rule by its id, in alphabetical order."""
-    rules = {rule.id: rule for rule in (INVALID_SETTINGS, RENDER_FAILED, UNREADABLE_MANIFEST)}
+    rules = {rule.id: rule for rule in OWN_RULES}
     packs = entry_points(group=ENTRY_POINT_GROUP)
     if not any(pack.module == _BUILT_IN_PACK for pack in packs):
         raise PackError("the built-in rules are not installed: install wedgewatch again with pip")

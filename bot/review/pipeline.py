@@ -10,7 +10,6 @@ from bot.model import ChartBump, Problem, Review, Rule, Settings, Severity, Step
 from bot.model.report import Conclusion, Finding, Report, Suppressed
 from bot.model.settings import SETTINGS_PATH
 from bot.review import rollout, softening
-from bot.review.broken_files import settings_findings
 from bot.review.checks import Result, clears_a_finding, run_rules
 from bot.review.configuration import read_settings
 from bot.review.findings import FindingMaker, Placed
@@ -18,6 +17,7 @@ from bot.review.gathering import Gathering
 from bot.review.own_rules import RENDER_FAILED, UNREADABLE_MANIFEST
 from bot.review.packs import load_rules
 from bot.review.reverts import History, Reverts
+from bot.review.settings_changes import settings_findings
 from bot.review.suppressions import apply_suppression
 from bot.review.team import team_rules
 from bot.review.tracing.fixes import Speller
@@ -103,6 +103,7 @@ class _Judgement:
             steps=rollout.in_order(steps),
             unchecked=tuple(sorted(unchecked, key=lambda it: it.path)),
             suppressed=suppressed,
+            skipped=gathered.skipped,
             targets=tuple(sorted(edited | {it.name for it in gathered.comparison.affected})),
             restarts=rollout.restarts(gathered.changes),
             ships_a_fix=not all(it.done for it in charts)
@@ -136,9 +137,7 @@ class _Judgement:
         reported = {it.finding.path for it in unreadable}
         yield from self._gathered.broken_targets.findings(self._tracer, reported, self._relaunched)
         if SETTINGS_PATH in self._changed:
-            yield from settings_findings(
-                *(read_settings(it, load_rules())[1] for it in (self._base, self._head))
-            )
+            yield from settings_findings(self._base, self._head, load_rules())
 
 
 def _judged(

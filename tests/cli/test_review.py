@@ -30,6 +30,7 @@ def test_json_follows_the_contract(wedgewatch, pull):
         "rollout": {"charts": [], "steps": [], "restarts": [], "targets": ["iam"]},
         "unchecked": [],
         "suppressed": [],
+        "skipped": [],
         "warnings": [],
     }
     assert finding.pop("message") and finding.pop("fingerprint")

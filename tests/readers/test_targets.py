@@ -161,10 +161,8 @@ def test_links_inside_the_repository_are_followed(refused):
     ],
 )
 def test_an_applications_values(refused, helm, line):
-    files = CHART | {
-        "app.yaml": application(source=HERE | {"path": "chart", "helm": helm}),
-        "prod.yaml": "tier: old\n",
-    }
+    files = CHART | {"app.yaml": application(source=HERE | {"path": "chart", "helm": helm})}
+    files |= {"prod.yaml": "tier: old\n"} if "valueFiles" in helm else {}
     assert refused(files, ": old", ": new") == (["Application shop"], line)
 
 

@@ -14,6 +14,10 @@ class Link(str):
     """A symbolic link's target, as a file's content."""
 
 
+class Submodule(str):
+    """A submodule's commit, as a file's content."""
+
+
 class GitRepo:
     def __init__(self, folder, bare=False):
         self.folder = folder
@@ -50,6 +54,8 @@ def _file_change(path, content):
     quoted = b'"' + b"".join(b"\\%03o" % byte for byte in os.fsencode(path)) + b'"'
     if content is None:
         return b"D %s\n" % quoted
+    if isinstance(content, Submodule):
+        return b"M 160000 %s %s\n" % (content.encode(), quoted)
     data = content if isinstance(content, bytes) else content.encode()
     mode = b"120000" if isinstance(content, Link) else b"100644"
     return b"M %s inline %s\ndata %d\n%s\n" % (mode, quoted, len(data), data)

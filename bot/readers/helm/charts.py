@@ -32,7 +32,7 @@ _BESIDE_THE_POINT = re.compile(
     r"|(README|LICENSE|NOTICE|CHANGELOG|OWNERS|CODEOWNERS|Makefile|artifacthub-)[^/]*"
     r"|[^/]*\.(png|svg|jpe?g)|values[-._][^/]*\.ya?ml|[^/]*[-._]values\.ya?ml)"
 )
-_OTHER_VALUES = re.compile(r"(values[-._][^/]+|ci/[^/]+)\.ya?ml")
+_OTHER_VALUES = re.compile(r"(values[-._][^/]+|[^/]+[-._]values|ci/[^/]+)\.ya?ml")
 _VALUES_REFERENCE = re.compile(r"\.Values((?:\.\w+)*)")
 
 
@@ -95,6 +95,12 @@ def _versions(entries: Any) -> dict[str, str]:
 
 def is_template(name_in_chart: str) -> bool:
     return name_in_chart.startswith("templates/")
+
+
+def is_helms(name_in_chart: str) -> bool:
+    """Whether helm reads the file without a template asking for it."""
+    is_read = _HELMS_OWN.fullmatch(name_in_chart) and not name_in_chart.startswith("files/")
+    return bool(is_read) or name_in_chart in (CHART_FILE, VALUES_FILE)
 
 
 def is_other_values(name_in_chart: str) -> bool:

@@ -5,12 +5,12 @@ from collections.abc import Iterable
 from posixpath import basename
 
 from bot.model import walk
+from bot.readers.file_sorts import is_code
 from bot.readers.helm import charts
 from bot.readers.helm.templates import Templates, includes
 from bot.readers.scope import folders_above, join, within
 from bot.readers.workshop import Workshop
 
-_CODE = re.compile(r".*\.(go|rs|py|[cm]?[jt]sx?|java|kt|scala|rb|cs|c|cc|cpp|ex|php)")
 _TEST = re.compile(
     r"(^|/)(test_[^/]*|[^/]*[._](test|spec)s?\.\w+|(hack|scripts?|tools|benches)/.*)$"
 )
@@ -31,9 +31,7 @@ _OWN_VERSION = re.compile(r"\.Chart\.(App)?Version")
 def charts_shipping(shop: Workshop, changed: Iterable[str]) -> dict[str, list[str]]:
     """The changed source files, by the folder of each chart that deploys their image."""
     code = [
-        it
-        for it in changed
-        if _CODE.fullmatch(it) and not _TEST.search(it) and shop.scope.includes(it)
+        it for it in changed if is_code(it) and not _TEST.search(it) and shop.scope.includes(it)
     ]
     folders = (
         [it for it in shop.shelf.folders if shop.scope.includes(join(it, charts.CHART_FILE))]

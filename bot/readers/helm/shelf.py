@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping
+from fnmatch import fnmatchcase
 from functools import cached_property
 from posixpath import basename
 from typing import Any, NamedTuple
@@ -10,6 +11,7 @@ from bot.model import is_within
 from bot.model.values import dig
 from bot.readers.contents import Contents
 from bot.readers.helm import charts
+from bot.readers.manifests import MANIFEST_SUFFIXES
 from bot.readers.scope import folder_of, join, within
 from bot.readers.yaml.scalars import as_text
 
@@ -19,6 +21,7 @@ _WORKFLOW = re.compile(
 _PUBLISHES = re.compile(
     r"chart-releaser|release-please|\bcr upload\b|helm[ -](push|package|cm-push|gh-pages|oci)"
 )
+_READS_FILES = re.compile(r'\.Files\b(?:\.\w+[ (]+(?:printf )?"([\w.*/-]+)(?=["%]))?')
 _SIGNS_OF_PUBLISHING = ("cr.yaml", "artifacthub-repo.yml", "release-please-config.json")
 
 
@@ -79,6 +82,19 @@ class Shelf:
         return [
             it for it in self._contents.under(folder) if charts.is_read(within(it, folder), folder)
         ]
+
+    def is_stray(self, path: str) -> bool:
+        """Whether a manifest or values file lies in a chart's folder where no template reads it."""
+        chart = charts.chart_above(path, self._contents.blob_ids)
+        if not (chart and path.endswith(MANIFEST_SUFFIXES)) or charts.is_helms(within(path, chart)):
+            return False
+        own = (path for path in self.own_files(chart) if charts.is_template(within(path, chart)))
+        top = within(path, chart).partition("/")[0]
+        return not any(
+            not argument or fnmatchcase(top, argument.partition("/")[0] + "*")
+            for template in self._contents.texts(own).values()
+            for argument in _READS_FILES.findall(template.text)
+        )
 
     def stand_in(self, dependency: Dependency) -> str | None:
         """The repository's own copy of a library that a chart takes from a registry."""

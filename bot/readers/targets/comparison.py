@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from bot.model import Resource
-from bot.readers.helm.charts import CHART_FILE, chart_above, is_other_values
-from bot.readers.manifests import MANIFEST_SUFFIXES
+from bot.readers.file_sorts import is_code, is_prose
+from bot.readers.helm.charts import CHART_FILE, chart_above, is_helms, is_other_values
 from bot.readers.rendering import Rendering, Unit
 from bot.readers.scope import folder_of, folders_above, join, within
 from bot.readers.targets.survey import Survey
@@ -55,12 +55,17 @@ class Comparison:
             self._survey()
 
     def _may_be_input(self, path: str) -> bool:
-        """A change to nothing but a program's code needs no survey."""
-        return path.endswith(MANIFEST_SUFFIXES) or any(
-            it.shop.contents.has(join(folder, CHART_FILE)) or folder in it.shop.kustomizations.files
-            for it in (self.base, self.head)
+        """A change to nothing but prose or a program's code seldom needs a survey."""
+        sides = self.base.shop, self.head.shop
+        if any(
+            shop.contents.has(join(folder, CHART_FILE)) or folder in shop.kustomizations.files
+            for shop in sides
             for folder in folders_above(path)
-        )
+        ):
+            return True
+        if is_code(path):
+            return any(path in shop.kustomizations.users for shop in sides)
+        return not is_prose(path)
 
     def _survey(self) -> None:
         sides = self.base, self.head
@@ -80,6 +85,8 @@ class Comparison:
         for side in (self.base, self.head):
             known = side.shop.kustomizations
             found |= known.above({*self.changed, *self._stirred, *side.declaring_files, *reclaimed})
+            closed_above = side.shop.contents.closed_above
+            found |= known.above(path for path in known.users if closed_above(path) in self.changed)
             # A base is a Target of its own for as long as nothing builds on it.
             edited = (
                 it for it in map(folder_of, self.changed) if known.files.get(it) in self.changed
@@ -182,7 +189,15 @@ class Comparison:
         taken = {
             path for it in self.affected if it.head and it.is_comparable for path in it.head.inputs
         }
-        return (
-            fallback.union(self.base.unclaimed(self.changed | taken)),
-            fallback.union(self.head.unclaimed(self.changed)),
+        old, new = self.base.shop.contents, self.head.shop.contents
+        was_loose = self.base.unclaimed(self.changed | taken)
+        # A Chart.yaml beside a manifest does not stop whoever applied that manifest.
+        engulfed = (
+            path
+            for path in self.changed.intersection(was_loose)
+            if old.has(path) and not chart_above(path, old.blob_ids)
+            if (chart := chart_above(path, new.blob_ids)) and not is_helms(within(path, chart))
+        )
+        return fallback.union(was_loose), fallback.union(
+            self.head.unclaimed(self.changed), engulfed
         )

@@ -18,9 +18,14 @@ from bot.readers.gitops.applications import application_unit
 from bot.readers.gitops.context import Context
 from bot.readers.gitops.flux_kustomizations import flux_kustomization_unit
 from bot.readers.gitops.helm_releases import helm_release_unit
+from bot.readers.helm.charts import chart_above
 from bot.readers.helm.installs import Install
-from bot.readers.rendering import Rendering, Unit
+from bot.readers.helm.packages import RemoteChart
+from bot.readers.plain_files import KUBECTL
+from bot.readers.reading import crash_reason
+from bot.readers.rendering import NotRendered, OutOfReach, Rendering, Unit
 from bot.readers.targets import assumed
+from bot.readers.targets.unseen import allowing_for_unseen, closed_folders
 from bot.readers.workshop import Workshop
 
 _UNIT_OF: dict[str, Callable[[Context], Unit]] = {
@@ -31,7 +36,9 @@ _UNIT_OF: dict[str, Callable[[Context], Unit]] = {
 }
 _PARENT_KINDS = ("Kustomization", "Application", "ApplicationSet")
 _DECLARES = re.compile(r"""apiVersion["']?:\s*["']?(kustomize\.toolkit\.fluxcd|argoproj)\.io/""")
+_NO_CHART = RemoteChart("", "", "")
 _MAX_DEPTH = 10
+_TOO_DEEP = (OutOfReach(f"it lies more than {_MAX_DEPTH} Argo CD or Flux objects deep"),)
 
 
 class Survey:
@@ -46,13 +53,25 @@ class Survey:
 
     def inputs(self, unit: Unit) -> frozenset[str]:
         if unit.recipes not in self._inputs:
-            paths = (path for it in unit.recipes for path in it.inputs(self.shop))
-            self._inputs[unit.recipes] = frozenset(paths)
+            try:
+                paths = {path for recipe in unit.recipes for path in recipe.inputs(self.shop)}
+            except Exception as error:
+                # Its files are then read as they are written, or listed as unchecked.
+                crash_reason(error)
+                paths = set()
+            self._inputs[unit.recipes] = frozenset(paths | closed_folders(self.shop, unit, paths))
         return self._inputs[unit.recipes]
 
     def rendering(self, name: str) -> Rendering:
         if name not in self._renderings:
-            self._renderings[name] = self.units[name].render(self.shop)
+            unit = self.units[name]
+            try:
+                rendering = unit.render(self.shop)
+            except Exception as error:
+                rendering = Rendering(failure=NotRendered(crash_reason(error)))
+            self._renderings[name] = allowing_for_unseen(
+                self.shop, unit, self.inputs(unit), rendering
+            )
         return self._renderings[name]
 
     def claimed(self, units: Iterable[Unit] | None = None) -> set[str]:
@@ -72,14 +91,57 @@ class Survey:
                 is_deployed(known.files[it]) for it in known.above([path])
             )
 
-        return [it for it in paths if it not in self._claimed[1] and not is_in_overlay(it)]
+        def is_claimed(path: str) -> bool:
+            return path in self._claimed[1] and not self._is_only_packaged(path)
+
+        return [path for path in paths if not is_claimed(path) and not is_in_overlay(path)]
+
+    def _is_only_packaged(self, path: str) -> bool:
+        """Whether a file only happens to lie in a chart's folder."""
+        if not self.shop.shelf.is_stray(path):
+            return False
+        recipes = (recipe for unit in self.units.values() for recipe in unit.recipes)
+        return not any(
+            path
+            in (replace(recipe, chart=_NO_CHART) if isinstance(recipe, Install) else recipe).inputs(
+                self.shop
+            )
+            for recipe in recipes
+        )
 
     @cached_property
     def as_written(self) -> list[Unit]:
         """The Target of each Argo CD or Flux object, before anything has patched that object."""
-        return [
-            _UNIT_OF[it.type](Context(self.shop, it)) for it in self.shop.plain.objects(*DEPLOYERS)
-        ]
+        shop = self.shop
+        units = [_unit_of(Context(shop, owner)) for owner in shop.plain.objects(*DEPLOYERS)]
+        known = shop.kustomizations
+        listed = (path for path in known.users if not shop.scope.includes(path))
+        reached = {
+            path
+            for used in listed
+            if any(shop.scope.includes(known.files[folder]) for folder in known.above([used]))
+            for path in (
+                known.reached_from(known.references(used))[1] if used in known.files else [used]
+            )
+        }
+        seen, fresh = set[str](), units
+        while paths := self._set_aside(reached.union(*map(self.inputs, fresh)) - seen):
+            seen.update(paths)
+            owners = (obj for obj in shop.plain.objects_in(paths) if obj.type in DEPLOYERS)
+            fresh = [_unit_of(Context(shop, owner)) for owner in owners]
+            units = units + fresh
+        return units
+
+    def _set_aside(self, paths: Iterable[str]) -> list[str]:
+        """What an applier reaches is deployed, whatever its folder is called."""
+        scope, contents = self.shop.scope, self.shop.contents
+        return sorted(
+            path
+            for path in paths
+            if not (scope.includes(path) or scope.is_skipped(path))
+            and contents.has(path)
+            and not chart_above(path, contents.blob_ids)
+        )
 
     def add_tops(self) -> None:
         """The Argo CD and Flux objects that nothing else deploys, and overlays that hold such."""
@@ -110,11 +172,13 @@ class Survey:
         self._deployed[unit.target.name] = objects
         lineage = unit.lineage
         around = [obj for it in reversed(lineage) for obj in self._deployed.get(it.target.name, ())]
-        for obj in objects if len(lineage) < _MAX_DEPTH else ():
+        for obj in objects if len(lineage) <= _MAX_DEPTH else ():
             # Flux's bootstrap Kustomization, and Argo CD's root Application, deploy themselves.
             is_above = any(it.owner and _is_same(it.owner, obj) for it in lineage)
             if obj.type in _UNIT_OF and not is_above:
-                self._add(_UNIT_OF[obj.type](Context(self.shop, obj, unit, around)))
+                child = _unit_of(Context(self.shop, obj, unit, around))
+                limit = _TOO_DEEP if len(lineage) == _MAX_DEPTH else ()
+                self._add(replace(child, recipes=child.recipes + limit))
 
     def objects_as_written(self, unit: Unit) -> list[KubernetesObject]:
         """What stands in for a render that failed."""
@@ -130,7 +194,11 @@ class Survey:
     def declaring_files(self) -> set[str]:
         paths = {path for it in _PARENT_KINDS for path in self.shop.plain.mentioning(it)}
         texts = self.shop.contents.texts(paths.difference(self.shop.kustomizations.files.values()))
-        return {path for path, file in texts.items() if _DECLARES.search(file.text)}
+        reached = (unit.owner for unit in self.as_written if unit.owner)
+        return {
+            *(path for path, file in texts.items() if _DECLARES.search(file.text)),
+            *(owner.source.path for owner in reached if owner.kind in _PARENT_KINDS),
+        }
 
     def _add(self, unit: Unit) -> None:
         known = self.units.get(unit.target.name)
@@ -139,6 +207,13 @@ class Survey:
             name = f"{unit.target.name} from {unit.lineage[0].place}"
             unit = replace(unit, target=replace(unit.target, name=name))
         self.units.setdefault(unit.target.name, unit)
+
+
+def _unit_of(context: Context) -> Unit:
+    try:
+        return _UNIT_OF[context.owner.type](context)
+    except Exception as error:
+        return context.unit(KUBECTL, [OutOfReach(crash_reason(error))])
 
 
 def _is_same(one: KubernetesObject, other: KubernetesObject) -> bool:
