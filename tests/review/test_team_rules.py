@@ -42,6 +42,7 @@ FROZEN = (
 )
 MANY, FEWER = edited(FILES, "s: 6", "s: 40"), edited(FILES, "s: 6", "s: 3")
 RELABELLED = edited(FILES, "shop", "mall")
+NO_LIMIT = 3600
 
 
 @pytest.fixture(scope="module")
@@ -54,6 +55,7 @@ def lasting_evaluator():
 def _one_process(monkeypatch, lasting_evaluator):
     """Starting one for each review would take most of these tests' time."""
     monkeypatch.setattr(evaluator, "Evaluator", lambda: lasting_evaluator)
+    monkeypatch.setattr(evaluator, "CPU_SECONDS", NO_LIMIT)
 
 
 def settings(expression=FEW, validation=None, more=None, **rule):
@@ -236,19 +238,29 @@ def test_a_charts_stand_in_for_its_release_name_gives_no_finding(report):
     assert outcome(report(rule, files)) == "unchecked"
 
 
+ENDLESS = "lists.range(1000000).distinct().size() > 0"
+
+
 @pytest.mark.parametrize(
     "expression",
     [
         "lists.range(200).all(a, lists.range(200).all(b, true))",
-        "lists.range(1000000).distinct().size() > 0",
+        ENDLESS,
         "['aaaaaaaaaa']" + ".map(x, x+x+x+x+x+x+x+x+x+x)" * 10 + "[0] != ''",
     ],
+    ids=["iterations", "time", "memory"],
 )
 def test_a_runaway_leaves_objects_unchecked_and_other_rules_working(
     report, monkeypatch, expression
 ):
-    monkeypatch.setattr(evaluator, "Evaluator", Evaluator)
-    monkeypatch.setattr(evaluator, "CPU_SECONDS", 0.3)
+    class Impatient(Evaluator):
+        """Only what takes hours has a limit within reach, so no speed decides the result."""
+
+        def evaluate(self, source, values):
+            monkeypatch.setattr(evaluator, "CPU_SECONDS", 0.05 if source == ENDLESS else NO_LIMIT)
+            return super().evaluate(source, values)
+
+    monkeypatch.setattr(evaluator, "Evaluator", Impatient)
     rule = settings(validations=[{"expression": expression}, {"expression": FEW}])
     result = report(rule, MANY | {"b.yaml": TOPIC.replace("orders", "refunds")})
 

@@ -35,14 +35,15 @@ class Evaluator:
         if source in self._runaways:
             raise RanAway
         # -P keeps the checkout under review off the module path.
-        command = [sys.executable, "-P", "-m", __name__, str(CPU_SECONDS)]
+        command = [sys.executable, "-P", "-m", __name__]
         pipe = subprocess.PIPE
         self._process = process = self._process or subprocess.Popen(
             command, stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL
         )
         assert process.stdin and process.stdout
         try:
-            pickle.dump((source, values), process.stdin)
+            # In one piece, since half a request would garble the next.
+            process.stdin.write(pickle.dumps((source, values, CPU_SECONDS)))
             process.stdin.flush()
             result: bool | str | CelError | None = pickle.load(process.stdout)
         except (EOFError, BrokenPipeError):
@@ -60,20 +61,19 @@ class Evaluator:
         self._process = None
 
 
-def _serve(cpu_seconds: float) -> None:
+def _serve() -> None:
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
     # It fails where the review itself runs under a lower limit.
     with suppress(ValueError):
         resource.setrlimit(resource.RLIMIT_DATA, (_MEMORY_BYTES, _MEMORY_BYTES))
-    # Loading the evaluator is not charged to the first expression.
-    CEL.program("true")
     with suppress(EOFError):
         while True:
             result: object
-            source, values = pickle.load(sys.stdin.buffer)
-            # The signal ends the process. It counts CPU time, so a busy machine changes nothing.
-            signal.setitimer(signal.ITIMER_PROF, cpu_seconds)
+            source, values, seconds = pickle.load(sys.stdin.buffer)
             try:
+                # Compiling is not charged. The signal ends the process, and counts only CPU time.
+                CEL.program(source)
+                signal.setitimer(signal.ITIMER_PROF, seconds)
                 value = CEL.evaluate(source, values)
                 result = value if isinstance(value, bool | str) else None
             except CelError as error:
@@ -84,4 +84,4 @@ def _serve(cpu_seconds: float) -> None:
 
 
 if __name__ == "__main__":
-    _serve(float(sys.argv[1]))
+    _serve()
