@@ -140,6 +140,7 @@ class Contents:
     def _follow_links(self) -> None:
         texts = {path: decode_path(blob.data) for path, blob in self.snapshot.read(self.links)}
         leads = {it: join(folder_of(it), to) for it, to in texts.items() if not to.startswith("/")}
+        self.closed |= dict.fromkeys(texts.keys() - leads.keys(), "a link out of the repository")
         for _ in range(_MAX_LINK_DEPTH if leads else 0):
             known, count = sorted(self.blob_ids.keys() - self.links), len(self._real)
             for link, to in leads.items():
