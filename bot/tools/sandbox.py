@@ -3,6 +3,7 @@
 import math
 import mmap
 import os
+import shutil
 import subprocess
 import tempfile
 import time
@@ -19,6 +20,7 @@ from bot.tools.options import UNCONFINED_VARIABLE, RenderOptions
 MAX_OUTPUT_BYTES = 64 * 2**20
 
 _WATCH_INTERVAL_S = 0.02
+_LEAST_FREE_BYTES = 2**20
 # Go's collector ends in SIGSEGV when it is refused memory. A fault in the tool itself is a panic.
 _OUT_OF_MEMORY = (
     "out of memory",
@@ -57,6 +59,9 @@ def run(
             raise _crashed(program) from None
         except (OSError, ValueError):
             raise CannotRun("a file name or an argument cannot be handed to the tool") from None
+        # A tool that cannot write all of its output may still exit with 0.
+        if shutil.disk_usage(scratch).free < _LEAST_FREE_BYTES:
+            raise CannotRun("the disk of the temporary folder is full")
     if len(output) >= MAX_OUTPUT_BYTES:
         raise CannotRun(f"its output is past the limit of {MAX_OUTPUT_BYTES // 2**20} MiB")
     if status == 0:

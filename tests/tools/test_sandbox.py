@@ -142,3 +142,9 @@ def test_a_tools_message_holds_no_secret(report, head):
 
     assert [it.rule for it in result.findings] == ["render-failed"]
     assert SECRET_VALUE not in repr(result)
+
+
+def test_a_full_disk_leaves_the_target_unchecked(report, monkeypatch):
+    monkeypatch.setattr(sandbox, "_LEAST_FREE_BYTES", 2**80)
+    (unchecked,) = report(CHART, {"chart/values.yaml": "tier: edge\n"}).unchecked
+    assert "is full" in unchecked.reason
