@@ -2,8 +2,8 @@
 
 import click
 
+from bot.model.secrets import redact
 from bot.model.wording import printable
-from bot.output.redaction import redact
 
 _COLOURS = {"ok": "green", "warning": "yellow", "failed": "red"}
 _STATUS_WIDTH, _SUBJECT_WIDTH = 9, 14

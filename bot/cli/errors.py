@@ -7,6 +7,7 @@ from contextlib import contextmanager
 import click
 
 from bot.git.repository import GitError
+from bot.model.secrets import redact
 from bot.model.wording import printable
 from bot.output.redaction import RedactingFormatter, describe_crash
 from bot.review.packs import PackError
@@ -16,12 +17,12 @@ class CannotRun(click.ClickException):
     exit_code = 2
 
     def __init__(self, cause: object) -> None:
-        super().__init__(printable(str(cause)))
+        super().__init__(printable(redact(str(cause))))
 
 
 def warn(warnings: Iterable[str]) -> None:
     for warning in warnings:
-        click.echo(f"Warning: {printable(warning)}", err=True)
+        click.echo(f"Warning: {printable(redact(warning))}", err=True)
 
 
 @contextmanager

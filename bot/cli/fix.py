@@ -31,20 +31,22 @@ def fix(base: str | None, is_preview: bool) -> None:
     """
     with reviewing(CannotFix):
         repository = Repository.containing(Path.cwd())
-        fixes = work_out_fixes(repository, commits_of(repository, base), render_options())
+        commits = commits_of(repository, base)
+        fixes = work_out_fixes(repository, commits, render_options(), is_shown=is_preview)
         if not is_preview:
             write_files(repository.folder, fixes.files)
     warn(fixes.report.warnings)
     if is_preview:
         _preview(fixes)
-        raise SystemExit(int(bool(fixes.files)))
+        is_more = any(finding.secret_fix for finding in fixes.report.findings)
+        raise SystemExit(int(bool(fixes.files) or is_more))
     print_fixes(fixes)
     raise SystemExit(int(fixes.report.conclusion is Conclusion.FAILURE))
 
 
 def _preview(fixes: Fixes) -> None:
     warn(refusals(fixes))
-    lines = [line for file in fixes.files for line in diff_lines(file)]
+    lines = [line for file in fixes.files for line in diff_lines(file, fixes.report.secrets)]
     if sys.stdout.isatty():
         for line in "".join(lines).replace("\r\n", "\n").split("\n")[:-1]:
             click.secho(printable(line.expandtabs(4)), fg=_COLOURS.get(line[:1]))

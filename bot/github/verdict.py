@@ -6,10 +6,10 @@ from typing import Self
 
 from bot.model import Settings, code
 from bot.model.report import Conclusion, Report
+from bot.model.secrets import redact
 from bot.output.escaping import prose
 from bot.output.markdown import Links, render_markdown
 from bot.output.phrases import counted, headline
-from bot.output.redaction import redact
 
 Blockers = Mapping[str, str]
 """What fails a check: a line of Markdown for each thing, by a key that outlasts a push."""

@@ -8,8 +8,10 @@ from enum import Enum, auto
 from typing import TYPE_CHECKING, Any
 
 from bot.model.paths import Address, FieldPath, Named, PathStep, format_path, item_steps
+from bot.model.secrets.data import Redactor
+from bot.model.secrets.prose import HIDDEN
 from bot.model.values import Maybe, OpenMap, Unknown
-from bot.model.wording import code
+from bot.model.wording import code, code_span
 
 if TYPE_CHECKING:
     from bot.model.resource import Resource
@@ -101,14 +103,30 @@ class Field:
 
     @property
     def shown(self) -> str:
-        """The value as a message may quote it. A secret's is withheld."""
+        """The value as a message may quote it, without its secrets."""
         if self.is_absent:
             return "unset"
-        if self.resource.is_secret(self.path):
+        if self.is_secret:
             return "a hidden value"
         if self.state is not State.KNOWN:
             return "a computed value"
-        return code(self.text or json.dumps(self.raw, ensure_ascii=False, default=lambda _: "…"))
+        return code(_as_text(self.redacted(self.raw)))
+
+    @property
+    def evidence(self) -> str:
+        """Tells one value from another in a Problem, secrets too. Fingerprints rest on its form."""
+        if self.state is State.KNOWN:
+            return code_span(_as_text(self.raw))
+        return "unset" if self.is_absent else "a computed value"
+
+    @property
+    def is_secret(self) -> bool:
+        """Whether nothing of the value may be shown."""
+        return self.resource.is_secret(self.path) or self.redacted(self.possible_value) == HIDDEN
+
+    def redacted(self, value: Any) -> Any:
+        """A value of this field, present or past, with a mask for each secret in it."""
+        return Redactor(self.resource.is_secret).redacted(value, self.path, self.resource.body)
 
     @property
     def literal(self) -> str | None:
@@ -173,3 +191,9 @@ class Field:
         nowhere = -1 if isinstance(step, Named) else step
         is_unseen = isinstance(holder, Unknown) or (holder is None and self.raw is not None)
         return nowhere, Maybe() if is_unseen else None
+
+
+def _as_text(value: Any) -> str:
+    if value and isinstance(value, str):
+        return value
+    return json.dumps(value, ensure_ascii=False, default=lambda _: "…")

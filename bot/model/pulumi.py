@@ -16,7 +16,12 @@ OPTIONS, NAME = "$options", "$name"
 """The body's keys for the resource options and the logical name. Its other keys are the inputs."""
 
 _PROPERTY_STEP = re.compile(r'\["((?:[^"\\]|\\.)*)"\]|\[([^\]]*)\]|([^.\[]+)')
-_SECRET_INPUT = re.compile(
+_STORES_A_SECRET = re.compile(r".*(Secret(Version|Patch)?|:ssm:Parameter)")
+_STORED = frozenset(
+    {"data", "stringdata", "datajson", "value", "plaintextvalue", "secretbinary", "properties"}
+)
+# Part of the format of fingerprints, so it does not follow the policy on what is shown.
+_NOT_FINGERPRINTED = re.compile(
     r"(?i).*(password|passphrase|secret(string|key|data)?|token|private_?key)"
 )
 
@@ -172,9 +177,13 @@ class PulumiResource(Resource):
         return next((written for written in holder if folded(written) == wanted), key)
 
     def is_secret(self, path: FieldPath) -> bool:
+        is_store = bool(_STORES_A_SECRET.fullmatch(self.type))
+        return is_store and (not path or folded(str(path[0])) in _STORED)
+
+    def is_fingerprinted(self, path: FieldPath) -> bool:
         if self.type == "kubernetes:core/v1:Secret" and path[:1] != ("metadata",):
-            return bool(path) and path[0] in ("data", "stringData")
-        return any(isinstance(it, str) and _SECRET_INPUT.fullmatch(it) for it in path)
+            return not path or path[0] not in ("data", "stringData")
+        return not any(isinstance(key, str) and _NOT_FINGERPRINTED.fullmatch(key) for key in path)
 
 
 def referred_to(field: Field) -> list[PulumiResource]:

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from bot.model.field import Field
 from bot.model.resource import Resource
+from bot.model.secrets.data import Redactor
 
 ValuesKey = tuple[str, ...]
 
@@ -39,3 +40,9 @@ class Release(Resource):
     def is_secret(self, path: tuple[object, ...]) -> bool:
         # Any value may end up in a Secret.
         return path[:1] != ("unfetched",)
+
+    def secrets(self) -> list[str]:
+        """Only those that are so by name or shape. The rendered Secrets tell of the others."""
+        redactor = Redactor()
+        redactor.redacted(self.body)
+        return redactor.found

@@ -1,8 +1,10 @@
 """The result of a review."""
 
 from dataclasses import dataclass
+from dataclasses import field as attribute
 from enum import StrEnum
 
+from bot.model.secrets import KnownSecrets
 from bot.model.text import Edit
 
 
@@ -113,7 +115,9 @@ class Finding:
     fix: Patch | None = None
     steps: tuple[Step, ...] = ()
     excerpt: str = ""
-    """The source lines, unless they may hold a secret."""
+    """The source lines, with a mask for each secret."""
+    secret_fix: Patch | None = attribute(default=None, repr=False)
+    """In place of `fix`, one whose lines hold a secret. It can be applied, and is never shown."""
 
 
 @dataclass(frozen=True)
@@ -160,6 +164,8 @@ class Report:
     """The files in which a finding may have vanished without being fixed."""
     manuals: tuple[Manual, ...] = ()
     """The pages of the rules that fired."""
+    secrets: KnownSecrets = attribute(default_factory=KnownSecrets, repr=False, compare=False)
+    """For those who show more of the files than the findings do."""
 
     @property
     def needs_attention(self) -> bool:

@@ -8,6 +8,7 @@ from typing import Any, Protocol, TypeVar
 
 from bot.model.field import Field, FieldEdit
 from bot.model.paths import Address, FieldPath
+from bot.model.secrets.data import Redactor
 from bot.model.target import Target, environment_of
 from bot.model.text import Span, Splice
 from bot.model.values import same_value
@@ -90,8 +91,18 @@ class Resource:
         )
 
     def is_secret(self, path: FieldPath) -> bool:
-        """Whether a secret lies at, or somewhere below, the path."""
+        """Whether the type keeps a secret at, or somewhere below, the path, under any name."""
         return False
+
+    def secrets(self) -> list[str]:
+        """The values in it that are never shown."""
+        redactor = Redactor(self.is_secret)
+        redactor.redacted(self.body)
+        return redactor.found
+
+    def is_fingerprinted(self, path: FieldPath) -> bool:
+        """Whether a finding's fingerprint holds the value. Stored ones rest on the answer."""
+        return not self.is_secret(path)
 
     def spelling_of(self, key: str, holder: Mapping[str, Any]) -> str:
         """How `holder` spells a key, in languages that allow several spellings."""

@@ -3,8 +3,11 @@
 import re
 from collections.abc import Iterable
 
+from bot.model.secrets import redact
+
 MAX_QUOTED_CHARS = 200
 MAX_LISTED = 5
+_MAX_SEARCHED_CHARS = 20_000
 
 
 def printable(text: str) -> str:
@@ -28,8 +31,12 @@ def backticks_around(text: str, at_least: int) -> str:
 
 
 def code(value: object) -> str:
+    """A code span, with a mask for whatever has the shape of a secret."""
+    return code_span(redact(str(value)[:_MAX_SEARCHED_CHARS]))
+
+
+def code_span(whole: str) -> str:
     """A one-line Markdown code span, in which nothing mentions, links or closes a tag."""
-    whole = str(value)
     text = printable(whole[:MAX_QUOTED_CHARS]) or '""'
     if len(whole) > MAX_QUOTED_CHARS:
         text += "…"

@@ -7,9 +7,8 @@ from difflib import unified_diff
 from bot.model import code
 from bot.model.fixing import FixedFile, Fixes
 from bot.model.report import Patch
-from bot.model.text import BOM
-from bot.output.masking import masked
-from bot.output.phrases import split_lines
+from bot.model.secrets import KnownSecrets
+from bot.model.secrets.source import Source, Trust
 from bot.output.terminal import open_console, print_list, print_report
 
 _CONTEXT_LINES = 3
@@ -29,14 +28,14 @@ def refusals(fixes: Fixes) -> list[str]:
     return [f"{_described(patch)}: {reason}" for patch, reason in fixes.refused]
 
 
-def diff_lines(file: FixedFile) -> list[str]:
+def diff_lines(file: FixedFile, known: KnownSecrets) -> list[str]:
     """A patch for `git apply`, with as much context as can be shown without a secret."""
-    plain = split_lines(file.before.removeprefix(BOM))
     old, new = (io.StringIO(it, newline="\n").readlines() for it in (file.before, file.after))
+    shown = Source(file.path, file.before, known).lines(Trust.UNTRACED)
     doubtful = {
         f" {line}"
-        for line, text, shown in zip(old, plain, masked(file.path, plain), strict=True)
-        if shown.text != text
+        for line, text in zip(old, shown, strict=False)
+        if text != line.removesuffix("\n")
     }
     names = _name(f"a/{file.path}"), _name(f"b/{file.path}")
     diffs = (list(unified_diff(old, new, *names, n=it)) for it in range(_CONTEXT_LINES, -1, -1))

@@ -1,21 +1,10 @@
-"""Keeps credentials and file contents out of logs, crash reports and check runs."""
+"""Keeps secrets and file contents out of logs and crash reports."""
 
 import logging
-import re
 import traceback
 from typing import Any
 
-_CREDENTIAL = re.compile(
-    r"\b(gh[pousr]|github_pat)_[\w.-]+"
-    r"|\beyJ[\w-]+\.[\w-]+\.[\w-]*"
-    r"|(?<=Basic )[\w+/=]{16,}"
-    r"|(?<=://)[^/\s:@]*:[^/\s@]*(?=@)"
-    r"|-----BEGIN [A-Z ]*PRIVATE KEY-----[^-]*"
-)
-
-
-def redact(text: str) -> str:
-    return _CREDENTIAL.sub("[redacted]", text)
+from bot.model.secrets import redact
 
 
 def describe_crash(error: BaseException) -> str:

@@ -1,5 +1,6 @@
 """Each finding of a report in the diff of its file."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import replace
 from textwrap import dedent
@@ -8,8 +9,9 @@ from bot.git.repository import Repository
 from bot.git.snapshot import Snapshot
 from bot.model.replay import DiffLine, Excerpt
 from bot.model.report import Finding, Report
+from bot.model.secrets import HIDDEN, KnownSecrets
+from bot.model.secrets.source import Source, Trust
 from bot.model.text import TextFile
-from bot.output.masking import HIDDEN, key_of, masked
 from bot.output.phrases import split_lines
 from bot.readers.files import read_texts
 from bot.review.tracing.hunks import Hunk, hunks_between
@@ -28,15 +30,19 @@ def excerpts_of(repository: Repository, report: Report) -> list[Excerpt]:
         {it.path: it for it in read_texts(Snapshot.of_commit(repository, commit), paths)}
         for commit in (report.base, report.head)
     )
-    diffs = {path: _FileDiff(path, base.get(path), head.get(path)) for path in paths}
+    diffs = {
+        path: _FileDiff(path, base.get(path), head.get(path), report.secrets) for path in paths
+    }
     return [diffs[it.path].around(it) for it in report.findings]
 
 
 class _FileDiff:
-    def __init__(self, path: str, base: TextFile | None, head: TextFile | None) -> None:
+    def __init__(
+        self, path: str, base: TextFile | None, head: TextFile | None, known: KnownSecrets
+    ) -> None:
         old, new = (split_lines(it.text) if it else [] for it in (base, head))
         self._lines = list(_merged(old, new, list(hunks_between(base, head))))
-        self._masked = masked(path, old), masked(path, new)
+        self._sources = [Source(path, "\n".join(lines), known) for lines in (old, new)]
 
     def around(self, finding: Finding) -> Excerpt:
         lines = self._lines
@@ -54,24 +60,38 @@ class _FileDiff:
         start = max(0, (edit if own[0] - edit <= _MAX_LINES // 2 else own[0]) - _CONTEXT_LINES)
         window = range(start, min(len(lines), own[-1] + 1 + _CONTEXT_LINES, start + _MAX_LINES))
 
-        # The report quotes a finding's lines only where they hold no secret.
-        vouched = own[: len(split_lines(finding.excerpt))]
-        keys = {key_of(lines[it].text) for it in vouched}
-        replaced = (it for it in range(edit, own[0]) if not lines[it].new)
-        vouched += [it for it in replaced if key_of(lines[it].text) in keys]
-        texts = {it: self._shown(lines[it], it in vouched) for it in window}
+        # The review has traced the finding's own lines, and so those that they replace.
+        quoted = dict(zip(own, split_lines(finding.excerpt), strict=False))
+        trusts = {
+            index: Trust.TRACED if text == lines[index].text else Trust.UNTRACED
+            for index, text in quoted.items()
+        }
+        by_key = {_key_of(lines[index].text): trust for index, trust in trusts.items()}
+        for index in range(edit, own[0]):
+            if not lines[index].new:
+                trusts[index] = by_key.get(_key_of(lines[index].text), Trust.UNTRACED)
+        texts = {
+            index: self._shown(lines[index], trusts.get(index, Trust.UNTRACED)) for index in window
+        }
+        texts |= {
+            index: text for index, text in quoted.items() if index in texts and HIDDEN in text
+        }
         shown = zip(window, dedent("\n".join(texts.values())).split("\n"), strict=True)
         return Excerpt(
             tuple(replace(lines[it], text=_cut(text), is_finding=it in own) for it, text in shown),
             any(texts[it] != lines[it].text for it in window),
         )
 
-    def _shown(self, line: DiffLine, is_vouched: bool) -> str:
+    def _shown(self, line: DiffLine, trust: Trust) -> str:
         """A line that both sides have is hidden if either side hides it."""
-        numbers = zip(self._masked, (line.old, line.new), strict=True)
-        versions = (side[number - 1] for side, number in numbers if number)
-        texts = (it.if_vouched if is_vouched else it.text for it in versions)
-        return max(texts, key=lambda it: HIDDEN in it)
+        numbers = zip(self._sources, (line.old, line.new), strict=True)
+        texts = (source.lines(trust)[number - 1] for source, number in numbers if number)
+        return max(texts, key=lambda text: text.count(HIDDEN))
+
+
+def _key_of(line: str) -> str:
+    """With its indentation."""
+    return re.split(r":\s|=", line, maxsplit=1)[0]
 
 
 def _merged(old: list[str], new: list[str], hunks: list[Hunk]) -> Iterator[DiffLine]:

@@ -1,7 +1,6 @@
 """Turns the rules' Problems into Findings: one for each cause, placed, with its fix spelled."""
 
 import hashlib
-import re
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterable
 from dataclasses import dataclass, replace
@@ -19,13 +18,15 @@ from bot.model import (
     same_value,
 )
 from bot.model.report import Finding, Patch
+from bot.model.secrets import HIDDEN
+from bot.model.secrets.names import mentions_a_secret
+from bot.model.secrets.source import Trust
 from bot.model.text import Span, Splice, TextFile, to_edits
+from bot.review.secrecy import Censor
 from bot.review.tracing.fixes import Speller
 from bot.review.tracing.tracer import Place, Tracer
 
-_MAX_EXCERPT_LINES = 8
-_MAX_EXCERPT_CHARS = 1_000
-_SIGN_OF_SECRET = re.compile(r"""\b(kind["']?\s*:\s*["']?Secret\b|(string)?[dD]ata["']?\s*:)""")
+_SECRET_FIX = " `wedgewatch fix` mends it. The patch is not shown, because it holds a secret."
 
 
 @dataclass(frozen=True)
@@ -55,11 +56,6 @@ def fingerprint(*parts: object) -> str:
     return hashlib.sha256(ascii(stable).encode()).hexdigest()[:16]
 
 
-def excerpt(span: Span) -> str:
-    text = span.file.lines(span.line, min(span.end_line, span.line + _MAX_EXCERPT_LINES - 1))
-    return "" if _SIGN_OF_SECRET.search(text) else text[:_MAX_EXCERPT_CHARS]
-
-
 def file_finding(rule: Rule, at: Span, message: str, identity: str | None = None) -> Placed:
     """One that is about no Resource, and that no comment suppresses."""
     path = at.file.path
@@ -72,8 +68,10 @@ def file_finding(rule: Rule, at: Span, message: str, identity: str | None = None
         end_line=at.line,
         message=message,
         fingerprint=fingerprint(rule.id, path, identity or message),
-        # In a file that does not parse, any line may be a Secret's.
-        excerpt="" if "secret" in at.file.text.lower() else excerpt(at.first_line()),
+        # In a file that does not parse, any line may be a secret's.
+        excerpt=""
+        if mentions_a_secret(at.file.text)
+        else Censor(()).excerpt(at.first_line(), Trust.TRACED),
     )
     return Placed(finding, (), ())
 
@@ -81,6 +79,7 @@ def file_finding(rule: Rule, at: Span, message: str, identity: str | None = None
 class FindingMaker:
     def __init__(self, review: Review, tracer: Tracer, speller: Speller) -> None:
         self._review, self._tracer, self._speller = review, tracer, speller
+        self.censor = Censor(review.changes)
 
     def make(self, problems: Iterable[tuple[Rule, Problem]]) -> list[Placed]:
         occurrences = [_Occurrence(rule, it, *self.place(it)) for rule, it in problems]
@@ -114,8 +113,8 @@ class FindingMaker:
     def _finding(self, group: list[_Occurrence]) -> Placed:
         first = min(group, key=lambda it: (it.problem.severity or it.rule.severity).rank)
         rule, problem, span, resource = first.rule, first.problem, first.span, first.resource
-        involved = [resource, *([problem.cause.resource] if problem.cause else [])]
-        offence = None if resource.is_secret(problem.at.path) else problem.evidence
+        offence = problem.evidence if resource.is_fingerprinted(problem.at.path) else None
+        fix, is_secret_fix = self._patch([it.problem.fix for it in group])
         finding = Finding(
             rule=rule.id,
             severity=problem.severity or rule.severity,
@@ -124,19 +123,31 @@ class FindingMaker:
             line=span.line,
             end_line=span.end_line,
             in_base=first.in_base,
-            message=problem.message + _reach(first, group),
+            message=problem.message + _reach(first, group) + _SECRET_FIX * is_secret_fix,
             fingerprint=fingerprint(
                 rule.id, resource.target.name, resource.identity, problem.at.name, offence
             ),
             resource=resource.label,
             field=problem.at.name or None,
             targets=tuple(sorted({it.resource.target.name for it in group})),
-            fix=self._patch([it.problem.fix for it in group]),
+            fix=None if is_secret_fix else fix,
+            secret_fix=fix if is_secret_fix else None,
             steps=tuple(dict.fromkeys(step for it in group for step in it.problem.steps)),
-            excerpt="" if any(it.is_secret(()) for it in involved) else excerpt(span),
+            excerpt=self._excerpt(problem, span),
         )
         own = resource.source.locate(problem.at.address, self._earlier_body(resource))
         return Placed(finding, (span, own), self._in_base(resource, span))
+
+    def _excerpt(self, problem: Problem, span: Span) -> str:
+        """A line that leads to a secret may hold it under any name, or in another form."""
+        fields = filter(None, (problem.at, problem.written_at, problem.cause))
+        secret = [field for field in fields if field.is_secret]
+        if any(not field.path for field in secret):
+            return ""
+        traced = self.censor.excerpt(span, Trust.TRACED)
+        is_declared = any(field.resource.is_secret(field.path) for field in secret)
+        is_missed = bool(secret) and HIDDEN not in traced
+        return self.censor.excerpt(span, Trust.SECRET) if is_declared or is_missed else traced
 
     def _in_base(self, resource: Resource, span: Span) -> tuple[Span, ...]:
         before = self._review.change_of(resource).before
@@ -146,8 +157,19 @@ class FindingMaker:
             spans.append(Span(TextFile(path, text), 0, len(text)))
         return tuple(spans)
 
-    def _patch(self, fixes: list[Fix | None]) -> Patch | None:
-        """One patch for every occurrence, since anything less would not clear the finding."""
+    def _patch(self, fixes: list[Fix | None]) -> tuple[Patch | None, bool]:
+        """With whether it holds a secret."""
+        splices = self._splices(fixes)
+        if not (fixes[0] and splices):
+            return None, False
+        edits = to_edits(splices)
+        shown = self.censor.showable(edits, (splice.span.file for splice in splices))
+        if not shown or any(edit.field.is_secret for fix in fixes if fix for edit in fix.edits):
+            return Patch(fixes[0].title, edits), True
+        return Patch(fixes[0].title, shown), False
+
+    def _splices(self, fixes: list[Fix | None]) -> list[Splice] | None:
+        """For every occurrence, since anything less would not clear the finding."""
         splices: dict[tuple[str, int, int, str], Splice] = {}
         for fix in fixes:
             if fix is None:
@@ -155,10 +177,7 @@ class FindingMaker:
             for resource in dict.fromkeys(edit.field.resource for edit in fix.edits):
                 own = [edit for edit in fix.edits if edit.field.resource is resource]
                 earlier = self._earlier_body(resource)
-                if (
-                    resource.is_secret(())
-                    or (spelled := self._speller.spell(resource, own, earlier)) is None
-                ):
+                if (spelled := self._speller.spell(resource, own, earlier)) is None:
                     return None
                 found = {
                     (it.span.file.path, it.span.start, it.span.end, it.text): it for it in spelled
@@ -170,10 +189,7 @@ class FindingMaker:
                 ):
                     return None
                 splices |= found
-        edits = to_edits(splices.values())
-        if not (fixes[0] and edits) or any(_SIGN_OF_SECRET.search(it.old_text) for it in edits):
-            return None
-        return Patch(fixes[0].title, edits)
+        return list(splices.values())
 
 
 def _collide(one: Splice, other: Splice) -> bool:

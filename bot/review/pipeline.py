@@ -94,7 +94,7 @@ class _Judgement:
         ]
         charts = tuple({it.chart: it for it in outcomes if isinstance(it, ChartBump)}.values())
         edited = {it.resource.target.name for it in gathered.changes if it.is_edit}
-        return Report(
+        report = Report(
             base=self._base.commit or "",
             head=self._head.commit,
             conclusion=_conclusion(findings, bool(unchecked), self._settings),
@@ -113,6 +113,7 @@ class _Judgement:
                 self._by_id[it].manual for it in dict.fromkeys(it.rule for it in findings)
             ),
         )
+        return self._maker.censor.report(report)
 
     def _results(self) -> list[Result]:
         """Charts come last, since the bump that one needs follows from what its objects do."""

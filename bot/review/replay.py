@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 from bot.git.repository import GitError, Repository
 from bot.model.replay import PastChange, Replay
+from bot.model.secrets import redact
 from bot.review.packs import load_rules
 from bot.review.pipeline import Commits, review
 from bot.tools.options import RenderOptions
@@ -31,7 +32,7 @@ def replay(
                 repository, Commits(commit.parent, commit.id, commit.parent, tip), options
             )
         except GitError as error:
-            failures.append((commit.id, str(error)))
+            failures.append((commit.id, redact(str(error))))
             continue
         except Exception as error:
             # One commit must not cost the others. The error's message may quote a Secret.
@@ -39,6 +40,7 @@ def replay(
             failures.append((commit.id, crash))
             continue
         if report.targets or report.unchecked or report.findings:
-            changes.append(PastChange(commit.id, commit.date, commit.subject, report))
+            subject = report.secrets.redact(commit.subject)
+            changes.append(PastChange(commit.id, commit.date, subject, report))
             advance()
     return Replay(tuple(changes), tuple(failures))

@@ -9,7 +9,7 @@ from sentry_sdk.integrations.logging import LoggingIntegration
 from structlog.contextvars import get_contextvars
 
 from bot import __version__
-from bot.output.redaction import redact
+from bot.model.secrets import redact_data
 
 
 def start_sentry() -> None:
@@ -28,4 +28,4 @@ def _redacted(event: Any, _: Any) -> Any:
     for exception in event.get("exception", {}).get("values", []):
         exception["value"] = ""
     event.setdefault("tags", {}).update(get_contextvars())
-    return json.loads(redact(json.dumps(event, default=str)))
+    return redact_data(json.loads(json.dumps(event, default=str)))

@@ -186,3 +186,20 @@ def test_fixes_that_do_not_settle_write_nothing(invoke, checkout, monkeypatch):
 
     assert (run.exit_code, "do not settle" in run.stderr) == (2, True)
     assert repo.git("status", "--short") == b""
+
+
+@pytest.mark.parametrize(
+    "text",
+    [SECRET.replace(SECRET_VALUE, "73519"), f"{CONFIG_MAP}  password: 73519\n"],
+    ids=["Secret", "ConfigMap"],
+)
+def test_a_fix_on_a_secrets_line_is_applied_and_never_shown(invoke, checkout, text):
+    repo = checkout({"b.txt": ""}, {"a.yaml": text})
+    review, preview, run = (
+        invoke(*command, cwd=repo.folder) for command in (["review"], ["fix", "--diff"], ["fix"])
+    )
+
+    assert "`wedgewatch fix`" in " ".join(review.output.split())
+    assert (preview.exit_code, preview.stdout, "hold a secret" in preview.stderr) == (1, "", True)
+    assert "73519" not in review.output + preview.output + run.output
+    assert (repo.folder / "a.yaml").read_text() == text.replace("73519", '"73519"')

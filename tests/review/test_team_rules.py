@@ -93,6 +93,7 @@ def test_a_finding_has_the_rules_words_and_points_at_the_edit(change):
         (FEW, MANY, {"kafka/topic.yaml": None}, "nothing"),
         (GROWS, FILES, MANY, "nothing"),
         (GROWS, {}, FILES, "nothing"),
+        ("oldObject != null || object.spec.retention.size == 1", {}, FILES, "unchecked"),
         ("object.spec.partitions > oldObject.spec.partitions", FILES, FEWER, "finding"),
         (f"{GROWS} && {FEW}", MANY, edited(MANY, "shop", "mall"), "nothing"),
         (FROZEN, FILES, edited(FILES, "lag: 2", "lag: 9"), "finding"),

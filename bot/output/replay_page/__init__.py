@@ -12,7 +12,6 @@ from bot.model.text import BOM, Edit
 from bot.model.wording import printable
 from bot.output import phrases
 from bot.output.escaping import CODE_SPAN
-from bot.output.masking import masked
 from bot.output.replay_page.timeline import timeline_of
 
 _MAX_REASONS = 10
@@ -42,9 +41,8 @@ def render_page(replay: Replay, title: str, excerpts: Mapping[str, Sequence[Exce
 
 
 def _patch(edit: Edit) -> list[tuple[str, str]]:
-    """Each line with its sign. An edit may repeat a neighbour, and that may be a password."""
-    texts = (phrases.split_lines(it.removeprefix(BOM)) for it in (edit.old_text, edit.text))
-    old, new = ([it.if_vouched for it in masked(edit.path, lines)] for lines in texts)
+    """Each line with its sign."""
+    old, new = (phrases.split_lines(text.removeprefix(BOM)) for text in (edit.old_text, edit.text))
     return [(it[0], it[1:]) for it in phrases.changed_lines(old, new)]
 
 

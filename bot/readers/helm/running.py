@@ -81,7 +81,7 @@ def _failure(
         else complaint
     )
     return NotRendered(
-        f"helm fails with {quoted(brief, files.values())}",
+        f"helm fails with {quoted(brief, files)}",
         is_verdict=not (needs_cluster or is_guess),
         is_guard=is_guard,
         is_syntax="parse error at" in complaint,

@@ -51,7 +51,7 @@ def build(
     path = next(
         (it for it in files if it.lower().startswith(f"{culprit}/kustomization".lower())), None
     )
-    complaint = quoted(re.sub(rf"(\.\./)?{_TREE}/", "", answer.text), files.values())
+    complaint = quoted(re.sub(rf"(\.\./)?{_TREE}/", "", answer.text), files)
     raise NotRendered(f"kustomize fails with {complaint}", is_verdict=True, path=path)
 
 

@@ -15,10 +15,16 @@ from bot.tools.options import RenderOptions
 
 SPARE_ROUNDS = 20
 """Beyond one for each of the first findings, since those that edit one line must take turns."""
+_HOLDS_A_SECRET = "its lines hold a secret, so only `wedgewatch fix` without `--diff` applies it"
 
 
-def work_out_fixes(checkout: Repository, commits: Commits, options: RenderOptions) -> Fixes:
-    """It writes nothing. It raises CannotFix where the fixes undo each other, or never end."""
+def work_out_fixes(
+    checkout: Repository, commits: Commits, options: RenderOptions, *, is_shown: bool = False
+) -> Fixes:
+    """It writes nothing. It raises CannotFix where the fixes undo each other, or never end.
+
+    Where the result `is_shown` as a patch, the fixes whose lines hold a secret are refused.
+    """
     with TemporaryDirectory(prefix="wedgewatch-") as scratch:
         draft = Draft(checkout, Path(scratch))
         applied: list[Patch] = []
@@ -28,7 +34,11 @@ def work_out_fixes(checkout: Repository, commits: Commits, options: RenderOption
             refused.clear()
             bumps = list(bump_patches(draft.repository, report))
             # Bumps come last, because another fix can lessen the one that a chart needs.
-            done = _apply(draft, _fixes(report, bumps), refused) or _apply(draft, bumps, refused)
+            secret = [finding.secret_fix for finding in report.findings if finding.secret_fix]
+            if is_shown:
+                refused |= dict.fromkeys(secret, _HOLDS_A_SECRET)
+            fixes = _fixes(report, bumps) + ([] if is_shown else secret)
+            done = _apply(draft, fixes, refused) or _apply(draft, bumps, refused)
             if not done:
                 return Fixes(draft.files, tuple(applied), tuple(refused.items()), report)
             applied += done

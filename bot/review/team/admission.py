@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 from bot.model import Field, FieldPath, KubernetesObject, Maybe, OpenMap, Unknown, walk
 from bot.model.cel.reads import Depth, Read
 from bot.model.placeholders import PLACEHOLDER
+from bot.model.secrets import redact_data
 from bot.model.selectors import EACH
 from bot.model.target import RELEASE_NAME, RELEASE_NAMESPACE
 from bot.model.team_settings import Operation
@@ -21,10 +22,16 @@ class Sight(NamedTuple):
     path: FieldPath
     seen: Any
     is_secret: bool
+    """The object's type keeps a secret there."""
 
     @property
     def root(self) -> str:
         return self.read.steps[0]
+
+    @property
+    def is_dead_end(self) -> bool:
+        """The expression looks for a key in what is no map."""
+        return len(self.path) < len(self.read.steps) - 1 and not isinstance(self.seen, list | None)
 
     @property
     def is_known(self) -> bool:
@@ -46,6 +53,10 @@ class Admission:
     def values(self, expression: Expression) -> dict[str, Any]:
         """With a dummy for what is not known, so only for an expression that sees none of that."""
         return {it.steps[0]: self._values[it.steps[0]] for it in expression.reads}
+
+    def shown_values(self, expression: Expression) -> dict[str, Any]:
+        """The same with a mask for each secret, for an expression whose result is shown."""
+        return {root: redact_data(value) for root, value in self.values(expression).items()}
 
     def sights(self, expression: Expression) -> list[Sight]:
         return [sight for it in expression.reads for sight in self._sights(it)]

@@ -176,10 +176,24 @@ class _Test:
             now.old is None
             and any(it.root == OLD_OBJECT for it in sights)
             and _ON_NULL.search(str(error))
+            and not any(sight.root == OBJECT and sight.is_dead_end for sight in sights)
         ):
             return None
-        is_shown = not any(it.is_secret for it in sights)
+        is_shown = not any(sight.is_secret for sight in sights) and self._is_harmless(error, now)
         return self._unchecked(now, f"it fails{f' with {code(error)}' * is_shown}", is_touched)
+
+    def _is_harmless(self, error: CelError, now: Admission) -> bool:
+        """An error may quote a value. It quotes no secret if it reads the same without them."""
+        expressions = [*self.conditions, self.expression]
+        if all(now.shown_values(each) == now.values(each) for each in expressions):
+            return True
+        for expression in expressions:
+            try:
+                self.evaluator.evaluate(expression.source, now.shown_values(expression))
+            except CelError as again:
+                if str(again) == str(error):
+                    return True
+        return False
 
     def _unchecked(self, now: Admission, why: str, is_new: bool) -> Unchecked:
         reason = f"{code(self.rule)} did not judge {code(now.subject.label)}: {why}"
@@ -208,7 +222,7 @@ class _Test:
         sights = now.sights(self.message) if self.message else []
         if self.message and all(it.is_known and not it.is_secret for it in sights):
             try:
-                text = self.evaluator.evaluate(self.message.source, now.values(self.message))
+                text = self.evaluator.evaluate(self.message.source, now.shown_values(self.message))
             except CelError:
                 text = None
             if isinstance(text, str) and text.strip():

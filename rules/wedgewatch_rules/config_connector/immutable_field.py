@@ -24,7 +24,6 @@ default of the CRD, or an IAM reference's `apiVersion`. Placeholders and `# kpt-
 **Sources.** [immutable_fields_validator.go](https://github.com/GoogleCloudPlatform/k8s-config-connector/blob/master/pkg/webhook/immutable_fields_validator.go)
 """
 
-import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -55,8 +54,6 @@ from wedgewatch_rules.config_connector._one_way import ONE_WAY
 from wedgewatch_rules.config_connector.ownership import cloud_id, destroys_data
 
 rule = Rule("kcc-immutable-field", __doc__, Severity.ERROR, Effect.REJECTED)
-
-_MAY_BE_SECRET = re.compile(r"(?i)password|secret|token|(raw|private|client|encrypted)Key")
 
 
 class _Edit(NamedTuple):
@@ -149,8 +146,9 @@ def _is_implied(old: Field, new: Field, path: str, obj: KubernetesObject) -> boo
 def _problem(edit: _Edit, before: KubernetesObject, after: KubernetesObject) -> Iterator[Problem]:
     old, new, label = edit.old, edit.new, code(after.label)
     what = f"{code(new.name)} {edit.limit}"
-    if not _MAY_BE_SECRET.search(new.name) and not any(
-        isinstance(it.raw, dict | list) or "\n" in str(it.raw) for it in (old, new)
+    if not any(
+        side.is_secret or isinstance(side.raw, dict | list) or "\n" in str(side.raw)
+        for side in (old, new)
     ):
         what += f", and goes from {old.shown} to {new.shown}"
     advice = (

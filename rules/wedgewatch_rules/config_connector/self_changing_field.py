@@ -69,7 +69,7 @@ def cloud_moves_it(obj: KubernetesObject, _: Side) -> Iterator[Problem]:
                 pinned,
                 message,
                 # A larger disk size is a request that works.
-                pinned.shown if is_gke else None,
+                pinned.evidence if is_gke else None,
                 Fix(f"Remove {code(name)}", pinned.remove()),
                 effect=None if fights else Effect.IGNORED,
                 cause=automation,

@@ -6,6 +6,7 @@ from enum import Enum
 from typing import Any, NamedTuple
 
 from bot.model import FieldPath, code, code_list
+from bot.model.wording import code_span
 from wedgewatch_rules.api_server.refusals.refusal import shown
 from wedgewatch_rules.api_server.simulation.values import entries, items
 from wedgewatch_rules.crds._patterns import takes_all_of
@@ -155,7 +156,7 @@ def _validations(old: Schema, new: Schema) -> _Found:
         if _essence(validation) not in known:
             text = str(entries(validation).get("rule"))
             is_for_new_field = any(_has(new, it) and not _has(old, it) for it in _guards(text))
-            what = f"gains the rule {code(text)}"
+            what = f"gains the rule {code_span(text)}"
             yield Narrowing(Harm.REFUSES, (VALIDATIONS, index), what, is_for_new_field)
     for keyword in ("allOf", "anyOf", "oneOf", "not"):
         is_type_hint = keyword == "anyOf" and new.get("x-kubernetes-int-or-string")

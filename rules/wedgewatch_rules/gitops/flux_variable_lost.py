@@ -31,7 +31,7 @@ def not_filled_in(obj: KubernetesObject, _: Side) -> Iterator[Problem]:
         faults = [it for it in obj.provenance.variable_faults if it.is_malformed == is_malformed]
         for address in dict.fromkeys(it.address for it in faults):
             expressions = [it.expression for it in faults if it.address == address]
-            shown = "a `${...}`" if obj.is_secret(address) else code_list(expressions)
+            shown = "a `${...}`" if obj.at(address).is_secret else code_list(expressions)
             keep = "To keep the text, write `$${` for `${`."
             at, evidence = obj.at(address), frozenset(expressions)
             if is_malformed:

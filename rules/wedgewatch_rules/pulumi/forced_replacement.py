@@ -76,7 +76,7 @@ def input_is_create_only(change: Change[PulumiResource], review: Review) -> Iter
         if data
         else ()
     )
-    yield Problem(field, message, field.shown, severity=severity, steps=steps)
+    yield Problem(field, message, field.evidence, severity=severity, steps=steps)
 
 
 def _is_mutable(resource: PulumiResource) -> bool:

@@ -52,4 +52,4 @@ def edit_is_muted(change: Change[PulumiResource], review: Review) -> Iterator[Pr
         )
         fix = Fix(f"Stop ignoring {code(entry.text)}", entry.remove())
         warning = " The edit may then replace the resource." if replaces else ""
-        yield Problem(new, message + warning, new.shown, fix=None if replaces else fix)
+        yield Problem(new, message + warning, new.evidence, fix=None if replaces else fix)

@@ -77,7 +77,9 @@ def is_replaced(change: Change[PulumiResource], review: Review) -> Iterator[Prob
         refusal = f"{found.cause}. The update will fail, because it has {switch}."
         message = " ".join(filter(None, [refusal, found.doubt, _ADVICE]))
         severity = Severity.ERROR if is_written and found.is_certain else None
-        yield Problem(field, message, field.shown, severity=severity, steps=_release(found.before))
+        yield Problem(
+            field, message, field.evidence, severity=severity, steps=_release(found.before)
+        )
 
 
 def _release(resource: PulumiResource) -> tuple[Step, ...]:

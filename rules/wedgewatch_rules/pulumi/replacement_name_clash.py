@@ -42,4 +42,4 @@ def create_comes_first(change: Change[PulumiResource], review: Review) -> Iterat
         )
     clash = f"{found.cause}. The new one is created first, and {name_is_taken(after)}."
     message = " ".join(filter(None, [clash, found.doubt, advice]))
-    yield Problem(field, message, field.shown, None if lost else fix)
+    yield Problem(field, message, field.evidence, None if lost else fix)

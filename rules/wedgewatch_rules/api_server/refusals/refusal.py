@@ -8,6 +8,8 @@ from typing import Any
 
 from bot.model import Field, FieldPath, KubernetesObject, Severity, code, format_path
 from bot.model.quantity import Quantity
+from bot.model.secrets import HIDDEN
+from bot.model.wording import code_span
 from wedgewatch_rules.api_server.simulation.values import ASSIGNED, Delta
 
 _MAX_DESCRIBED = 2
@@ -65,11 +67,13 @@ def described(deltas: Sequence[Delta], obj: KubernetesObject, subject: FieldPath
     clauses = []
     for path, old, new in deltas[:_MAX_DESCRIBED]:
         name = code(format_path(path[len(subject) :])) if path[len(subject) :] else "it"
-        if obj.is_secret(path):
+        field = obj.at(path)
+        before, after = (field.redacted(value) for value in (old, new))
+        if obj.is_secret(path) or HIDDEN in (before, after) or before == after:
             verb = "is added" if old is None else "is removed" if new is None else "changes"
             clauses.append(f"{name} {verb}")
         else:
-            clauses.append(f"{name} goes from {shown(old)} to {shown(new)}")
+            clauses.append(f"{name} goes from {shown(before)} to {shown(after)}")
     more = len(deltas) - len(clauses)
     return " and ".join(clauses) + (f", with {more} more changed" if more else "")
 
@@ -81,7 +85,7 @@ def shown(value: Any) -> str:
         return "what the cluster assigned"
     text = _text(value)
     is_long = isinstance(value, dict | list) and len(text) > _MAX_SHOWN_CHARS
-    return code(f"{text[:_MAX_SHOWN_CHARS]}…" if is_long else text)
+    return code_span(f"{text[:_MAX_SHOWN_CHARS]}…" if is_long else text)
 
 
 def _text(value: Any) -> str:
