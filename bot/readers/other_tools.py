@@ -23,7 +23,7 @@ _BY_TEXT = {
     "CloudFormation": r"AWSTemplateFormatVersion|Type\W{1,5}AWS::\w+::",
     "Azure Resource Manager": r"schema\.management\.azure\.com/schemas/.{0,40}deployment",
     "ytt": r"(?m)^#@ ?(load\(|data/values|overlay/)|: #@ data\.values",
-    "Helmfile": r"(?m)^releases:\s*\n(.*\n){0,12}?[ -]+chart:",
+    "Helmfile": r"(?m)^helmDefaults:|^releases:\s*\n(.*\n){0,12}?[ -]+chart:",
 }
 _DATA = (".yaml", ".yml", ".json", ".template")
 _PROJECT_FILE = re.compile(r"\.tf$|(^|/)(Pulumi\.ya?ml|helmfile\.yaml|jsonnetfile\.json)$")

@@ -148,6 +148,7 @@ def test_a_manifest_that_a_template_embeds_is_not_applied(report):
         ("live/terragrunt.hcl", "inputs = {}", "Terraform"),
         ("helmfile.yaml", "releases: []", "Helmfile"),
         ("deploy/apps.yaml", "releases:\n  - name: a\n    chart: b/c", "Helmfile"),
+        ("bootstrap/crds.yaml", "helmDefaults:\n  wait: true", "Helmfile"),
         ("lib/web.libsonnet", "{}", "Jsonnet"),
         ("stack.yaml", "Resources:\n  A: {Type: AWS::S3::Bucket}", "CloudFormation"),
         ("k8s/web.yaml.j2", WEB, "template language"),
