@@ -29,6 +29,7 @@ from bot.model.report import Bump, BumpPolicy, ChartBump, Effect, Severity, Step
 from bot.model.resource import Resource
 from bot.model.rule import Fix, Outcome, Problem, Rule
 from bot.model.settings import Settings
+from bot.model.stray_file import StrayFile
 from bot.model.tables import load_table
 from bot.model.target import Applier, Target
 from bot.model.templates import Built, Gap, Urn
@@ -80,6 +81,7 @@ __all__ = [
     "Side",
     "State",
     "Step",
+    "StrayFile",
     "Target",
     "Unchecked",
     "Unknown",

@@ -40,6 +40,12 @@ class Side(Protocol):
 
     def has_target(self, target: Target) -> bool: ...
 
+    def files_of(self, target: Target) -> Collection[str]:
+        """Those that it is rendered from."""
+
+    def is_deployed(self, chart: str) -> bool:
+        """Whether an Argo CD or Flux object installs the chart in a folder."""
+
     def chart(self, folder: str) -> Chart | None: ...
 
     def charts_using(self, folder: str) -> list[Chart]:

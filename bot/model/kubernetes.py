@@ -4,8 +4,9 @@ from collections.abc import Hashable
 from dataclasses import dataclass
 from functools import cached_property
 
+from bot.model.cel.patterns import matches_whole
 from bot.model.field import Field, State
-from bot.model.paths import FieldPath
+from bot.model.paths import Address, FieldPath
 from bot.model.provenance import Provenance
 from bot.model.resource import Resource
 from bot.model.target import Tool
@@ -134,6 +135,7 @@ class KubernetesObject(Resource):
             or self.is_never_applied
             or (is_helms and self.provenance.in_crds_folder)
             or self.has_sync_option("Prune=false")
+            or self.has_sync_option("Prune=confirm")
             or "keep" in self._instructions("helm.sh/resource-policy", "helm")
             or self._is_disabled_for_flux("prune")
         )
@@ -145,9 +147,29 @@ class KubernetesObject(Resource):
         return (
             self.is_never_applied
             or (is_helms and (self.is_hook or self.provenance.in_crds_folder))
+            or (self.target.applier.tool == "argo-cd" and self.type == CRD)
             or self.has_sync_option("Delete=false")
+            or self.has_sync_option("Delete=confirm")
             or "keep" in self._instructions("helm.sh/resource-policy", "helm", "argo-cd")
             or self._is_disabled_for_flux("prune")
+        )
+
+    def is_ignored_at(self, address: Address) -> bool:
+        """Whether the applier is told to leave a field of the live object as it is."""
+        own = self.group, self.kind, self.namespace, self.name
+        return any(
+            len(path) <= len(address)
+            and all(step in ("*", str(key)) for step, key in zip(path, address, strict=False))
+            and all(map(matches_whole, patterns, own))
+            for path, *patterns in self.target.applier.ignores
+        )
+
+    def is_reinstalled_as(self, after: "KubernetesObject") -> bool:
+        """Whether Flux deletes it with its release, and then creates `after` with a new one."""
+        old, new = self.provenance.installation, after.provenance.installation
+        is_same_owner = self.target.name == after.target.name
+        return bool(
+            old and new and is_same_owner and old.changed_part(new) and not self.outlives_owner
         )
 
     @property

@@ -14,9 +14,9 @@ class Overlay(Resource):
 
     digest: str
     """Changes whenever the Target's objects do."""
-    matches: Callable[[], Mapping[Address, Sequence[KubernetesObject | None]]]
+    matches: Callable[[], Mapping[Address, Sequence[KubernetesObject | None]] | None]
     """What each entry, such as `("patches", 0)`, selects, with None for an object that is then
-    deleted. It costs a build, and lacks the entries of which that tells nothing."""
+    deleted. It costs a build, and is None where that fails."""
 
     @property
     def label(self) -> str:

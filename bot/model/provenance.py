@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from bot.model.installation import Installation
 from bot.model.paths import Address
 from bot.model.pulumi import PulumiResource
 
@@ -13,7 +14,7 @@ class VariableFault(NamedTuple):
     address: Address
     expression: str
     is_malformed: bool
-    """It stops the build. Otherwise it becomes empty."""
+    """It stops the build in every version of Flux. Otherwise it is undefined."""
 
 
 @dataclass(frozen=True)
@@ -29,3 +30,7 @@ class Provenance:
     """Those that override the chart's defaults."""
     declared_by: PulumiResource | None = None
     variable_faults: tuple[VariableFault, ...] = ()
+    installation: Installation | None = None
+    """That of the HelmRelease that renders it."""
+    generated_from: str = ""
+    """For an ApplicationSet's Application, the file that its parameters come from."""

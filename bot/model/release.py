@@ -5,6 +5,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from bot.model.field import Field
+from bot.model.installation import Installation
+from bot.model.kubernetes import KubernetesObject
 from bot.model.resource import Resource
 from bot.model.secrets.data import Redactor
 
@@ -22,6 +24,9 @@ class Release(Resource):
     """How often the chart mentions each key, in its defaults or after `.Values`."""
     uses: Callable[[ValuesKey], bool | None]
     """Whether the render differs without an override. It costs a render, and None is no answer."""
+    owner: KubernetesObject | None = None
+    """The HelmRelease or the Application that installs it."""
+    installation: Installation | None = None
 
     @property
     def label(self) -> str:
@@ -35,7 +40,11 @@ class Release(Resource):
         return self.at(("values", *key))
 
     def same_as(self, other: Resource) -> bool:
-        return isinstance(other, Release) and self.digest == other.digest and super().same_as(other)
+        return (
+            isinstance(other, Release)
+            and (self.digest, self.installation) == (other.digest, other.installation)
+            and super().same_as(other)
+        )
 
     def is_secret(self, path: tuple[object, ...]) -> bool:
         # Any value may end up in a Secret.

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 from functools import cache
 from itertools import pairwise
-from typing import Literal
+from typing import Literal, NamedTuple
 
 Tool = Literal["kubectl", "helm", "argo-cd", "flux", "pulumi", "operator"]
 
@@ -20,6 +20,17 @@ _ENVIRONMENT_WORD = re.compile(
     r"dev|development|test|testing|qa|uat|sandbox|stg|stage|staging|preprod|prd|prod|production"
 )
 _SHARED_FOLDERS = frozenset({"all", "base", "common", "shared"})
+
+
+class IgnoredField(NamedTuple):
+    """A field that an applier leaves as it is in the live objects that the patterns match."""
+
+    path: tuple[str, ...]
+    """A step may be `*`."""
+    group: str = ".*"
+    kind: str = ".*"
+    namespace: str = ".*"
+    name: str = ".*"
 
 
 @dataclass(frozen=True)
@@ -39,8 +50,7 @@ class Applier:
     """Without that, it still creates the CRDs that are new in that folder."""
     adopts: bool = True
     """Takes over a live object that it did not create."""
-    leaves_replicas_of: tuple[tuple[str, str], ...] = ()
-    """Patterns for the kind and the name of the workloads whose `replicas` it never applies."""
+    ignores: tuple[IgnoredField, ...] = ()
 
 
 @dataclass(frozen=True)

@@ -21,7 +21,7 @@ from bot.tools.cache import Cache, digest
 _KIND = re.compile(r"""kind["']?\s*:\s*(?:[&!]\S*\s+)?["']?(\*|\w+)""")
 _FROM_ALIAS = "*"
 _BATCH = 2000
-_FORMAT = "index 1"
+_FORMAT = "index 2"
 _MAX_STORED = 200_000
 _WORTH_STORING = 20
 

@@ -16,6 +16,7 @@ class NotRendered(Exception):
         is_verdict: bool = False,
         is_guard: bool = False,
         is_syntax: bool = False,
+        needs_cluster: bool = False,
         path: str | None = None,
         line: int = 1,
     ) -> None:
@@ -26,6 +27,8 @@ class NotRendered(Exception):
         self.path = path
         self.line = line
         self.is_syntax = is_syntax
+        self.needs_cluster = needs_cluster
+        """A chart fails for want of something that a real cluster may have."""
         self.is_guard = is_guard
         """The chart itself refuses the values, with `required`, `fail` or its schema."""
 
@@ -34,12 +37,25 @@ class NotRendered(Exception):
 class Rendering:
     objects: list[KubernetesObject] = field(default_factory=list)
     facts: list[Resource] = field(default_factory=list)
-    """Releases and Overlays."""
+    """Releases, Overlays and StrayFiles."""
     gaps: list[str] = field(default_factory=list)
     """What it was rendered without, each as a clause."""
     failure: NotRendered | None = None
+    caveats: list[str] = field(default_factory=list)
+    """What else goes unchecked. Unlike a gap, it puts no failure and no removal in doubt."""
+    upgrade: "Rendering | None" = None
+    """What takes its place where the release is installed already, if that may differ."""
+    upgrade_parts: list[str] = field(default_factory=list)
+    """The texts that ask whether it is an install or an upgrade."""
 
     def extend(self, other: "Rendering") -> None:
+        if self.upgrade or other.upgrade:
+            upgrade = Rendering()
+            upgrade.extend(self.upgrade or self)
+            upgrade.extend(other.upgrade or other)
+            self.upgrade = upgrade
+        self.upgrade_parts += other.upgrade_parts
+        self.caveats += other.caveats
         self.objects += other.objects
         self.facts += other.facts
         self.gaps += other.gaps
@@ -64,7 +80,7 @@ class Unit:
     place: str = field(compare=False)
     """Its folder, or its owner's file."""
     sources: tuple[str, ...] = ()
-    """The repositories and revisions that its owner names."""
+    """The repositories, revisions and clusters that its owner names, each as a phrase."""
     owner: KubernetesObject | None = field(default=None, compare=False)
     parent: "Unit | None" = field(default=None, compare=False)
     """What deploys the owner."""
@@ -82,6 +98,24 @@ class Unit:
             except NotRendered as failure:
                 whole.extend(Rendering(failure=failure))
         return whole
+
+
+@dataclass(frozen=True)
+class Remarks:
+    """The recipe for what a Target has besides its objects."""
+
+    gaps: tuple[str, ...] = ()
+    caveats: tuple[str, ...] = ()
+    files: tuple[str, ...] = ()
+    """Those that shape the other recipes."""
+    values: str = ""
+    """What the gaps and caveats are about, so that a change to it affects the Target."""
+
+    def inputs(self, shop: Workshop) -> Iterable[str]:
+        return self.files
+
+    def render(self, shop: Workshop, unit: Unit) -> Rendering:
+        return Rendering(gaps=list(self.gaps), caveats=list(self.caveats))
 
 
 @dataclass(frozen=True)

@@ -77,6 +77,15 @@ class Tree:
             return bool(self._shop.plain.manifests_in(target.name))
         return target.name in self._survey.units or target.applier.tool == "pulumi"
 
+    def files_of(self, target: Target) -> Collection[str]:
+        unit = self._survey.units.get(target.name)
+        return self._survey.inputs(unit) if unit else ()
+
+    def is_deployed(self, chart: str) -> bool:
+        path, survey = join(chart, charts.CHART_FILE), self._survey
+        units = (*survey.units.values(), *survey.as_written)
+        return any(unit.owner and path in survey.inputs(unit) for unit in units)
+
     def chart(self, folder: str) -> Chart | None:
         if folder in self._shop.shelf.folders and folder not in self._charts:
             try:

@@ -1,7 +1,7 @@
 """What becomes of the files that cannot be read: an error, an unchecked entry, or nothing."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from posixpath import commonpath, splitext
 
 from bot.model import Change, Chart, KubernetesObject, Resource, Unchecked, code_list
@@ -60,5 +60,11 @@ class BrokenFiles:
                 is_new = path not in self._failed_in_base and not isinstance(failure, Unsupported)
                 yield Unchecked(path, str(failure), is_new)
         for reason, paths in unread.items():
-            files = f" ({code_list(sorted(paths))})" if paths[1:] else ""
-            yield Unchecked(commonpath(paths) or ROOT, reason + files, is_new=False)
+            yield one_entry(paths, reason)
+
+
+def one_entry(paths: Iterable[str], reason: str) -> Unchecked:
+    """For all the paths that one cause leaves unchecked."""
+    distinct = sorted(set(paths))
+    listed = f" ({code_list(distinct)})" if distinct[1:] else ""
+    return Unchecked(commonpath(distinct) or ROOT, reason + listed, is_new=False)

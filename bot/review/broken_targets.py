@@ -10,6 +10,7 @@ from bot.readers.helm.charts import CHART_FILE
 from bot.readers.rendering import NotRendered, OutOfReach
 from bot.readers.scope import join
 from bot.readers.targets.comparison import Comparison, Pair, Rendered
+from bot.review.broken_files import one_entry
 from bot.review.findings import Placed, file_finding
 from bot.review.own_rules import RENDER_FAILED
 from bot.review.tracing.tracer import Place, Tracer
@@ -68,12 +69,18 @@ class BrokenTargets:
             yield replace(placed, finding=finding)
 
     def unchecked(self, are_failures_reported: bool) -> Iterator[Unchecked]:
-        targets: dict[Unchecked, list[str]] = defaultdict(list)
+        """One entry for each cause."""
+        causes: dict[str, dict[str, Unchecked]] = defaultdict(dict)
         for pair in self._pairs:
             if not (are_failures_reported and pair.name in self._failures):
                 for entry in _lacks(pair):
-                    targets[entry].append(pair.name)
-        return (replace(it, targets=tuple(names)) for it, names in targets.items())
+                    causes[entry.reason][pair.name] = entry
+        for reason, entries in causes.items():
+            yield replace(
+                one_entry((entry.path for entry in entries.values()), reason),
+                is_new=any(entry.is_new for entry in entries.values()),
+                targets=tuple(entries),
+            )
 
 
 def _has_new_gaps(pair: Pair) -> bool:
@@ -148,8 +155,15 @@ def _is_a_part(new: Rendered, failure: NotRendered, comparison: Comparison) -> b
 def _lacks(pair: Pair) -> Iterator[Unchecked]:
     side = pair.sides[-1]
     place, failure = side.unit.place, side.rendering.failure
-    for gap in dict.fromkeys(side.rendering.gaps):
+    gaps = list(dict.fromkeys(side.rendering.gaps))
+    # What was left out is the likely cause of the failure.
+    causes = [gaps.pop(0)] if gaps and failure and failure.is_verdict else []
+    for gap in [*gaps, *side.rendering.caveats]:
         yield Unchecked(place, gap, is_new=False)
+    if pair.base and not failure:
+        earlier_sources = pair.base.unit.sources
+        for source in dict.fromkeys(new for new in side.unit.sources if new not in earlier_sources):
+            yield Unchecked(place, f"it now takes {source}, which this commit does not show")
     if failure:
         is_elsewhere = any(isinstance(it, OutOfReach) for it in side.unit.recipes)
         is_new = (
@@ -157,7 +171,7 @@ def _lacks(pair: Pair) -> Iterator[Unchecked]:
             if pair.base
             else failure.is_verdict and not is_elsewhere
         )
-        yield Unchecked(place, failure.reason, is_new)
+        yield Unchecked(place, ", and ".join([*causes, failure.reason]), is_new)
     elif earlier := pair.sides[0].rendering.failure:
         yield Unchecked(
             place, f"it cannot be compared with base, where {earlier.reason}", is_new=False

@@ -59,7 +59,7 @@ def _rendered(unit: Unit, rendering: Rendering) -> FoundTarget:
         unit.place,
         unit.target.applier,
         0 if failure else len(rendering.objects),
-        tuple(dict.fromkeys([*failure, *rendering.gaps])),
+        tuple(dict.fromkeys([*failure, *rendering.gaps, *rendering.caveats])),
         parent=unit.parent.target.name if unit.parent else None,
     )
 

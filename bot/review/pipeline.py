@@ -121,6 +121,7 @@ class _Judgement:
         results = [
             self._reverts.soften(softening.soften_doubts(it, self._review))
             for it in run_rules(self._rules, self._review, on_charts=False)
+            if not softening.is_never_sent(it, self._review)
         ]
         informed = replace(
             self._review, upgrade_failures=softening.upgrade_failures(results, changed)

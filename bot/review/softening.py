@@ -20,7 +20,25 @@ from bot.model import (
 from bot.readers.workshop import Workshop
 from bot.review.checks import Result
 
+_OF_UPDATES = (Effect.REJECTED, Effect.IGNORED)
 _RELAUNCH = "The chart's major bump announces this, so it does not block."
+
+
+def is_never_sent(result: Result, review: Review) -> bool:
+    """Whether it judges an update that the applier does not make."""
+    problem = result.outcome
+    if not isinstance(problem, Problem) or result.is_condition or result.effect not in _OF_UPDATES:
+        return False
+    change = review.change_of(problem.at.resource)
+    before, after = change.before, change.after
+    return (
+        isinstance(before, KubernetesObject)
+        and isinstance(after, KubernetesObject)
+        and (
+            before.is_reinstalled_as(after)
+            or (result.effect is Effect.REJECTED and after.is_ignored_at(problem.at.address))
+        )
+    )
 
 
 def soften_doubts(result: Result, review: Review) -> Result:

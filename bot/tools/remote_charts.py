@@ -8,6 +8,7 @@ from urllib.parse import urljoin
 
 import yaml
 
+from bot.model.cel.patterns import matches_whole
 from bot.model.versions import is_exact, is_range, newest_within
 from bot.tools.archives import BadArchive, unpack
 from bot.tools.cache import Cache, digest
@@ -29,9 +30,15 @@ class ChartStore:
         self._locks: dict[object, Lock] = {}
         self._results: dict[object, Any] = {}
 
-    def files(self, repository: str, name: str, version: str) -> dict[str, bytes]:
-        """The newest chart in a version range. Raises Unavailable."""
-        chart = repository.rstrip("/"), name, version
+    def files(
+        self, repository: str, name: str, version: str, reference: str = "", tag_filter: str = ""
+    ) -> dict[str, bytes]:
+        """The newest chart in a version range. Raises Unavailable.
+
+        In a registry, a tag or a digest as `reference` takes the place of the range, and
+        `tag_filter` is a regular expression that narrows it.
+        """
+        chart = repository.rstrip("/"), name, reference or version, bool(reference), tag_filter
         return self._once(chart, lambda: unpack(self._archive(*chart)))
 
     def _once(self, key: object, work: Callable[[], T]) -> T:
@@ -50,17 +57,22 @@ class ChartStore:
             raise result
         return result
 
-    def _archive(self, repository: str, name: str, version: str) -> bytes:
+    def _archive(
+        self, repository: str, name: str, version: str, is_reference: bool, tag_filter: str
+    ) -> bytes:
         is_oci = repository.startswith("oci://")
         registry = Registry(f"{repository}/{name}", self._downloader) if is_oci else None
         # What is cached from a host that is no longer allowed is not used.
         self._downloader.allowed(registry.url if registry else repository)
-        if not (is_exact(version) or version.startswith("sha256:")):
-            version = _chosen(
-                registry.versions() if registry else self._index(repository, name), version
-            )
+        is_fixed = is_exact(version) or version.startswith("sha256:")
+        if not (is_fixed or is_reference):
+            offered = registry.versions() if registry else self._index(repository, name)
+            pattern = f".*(?:{tag_filter}).*" if tag_filter else ".*"
+            narrowed = [one for one in offered if matches_whole(pattern, one.replace("+", "_"))]
+            version = _chosen(narrowed, version)
         key = digest(repository, name, version)
-        if cached := self._cache.get(key):
+        # A tag such as `latest` moves.
+        if (is_fixed or not is_reference) and (cached := self._cache.get(key)):
             return cached
         archive = registry.archive(version) if registry else self._file(repository, name, version)
         if archive is None:

@@ -5,6 +5,7 @@ import yaml
 
 from bot.tools import sandbox
 from tests.support.charts import (
+    LOCAL_CHART,
     NO_BUMPS,
     TEMPLATE,
     application,
@@ -20,9 +21,6 @@ from tests.support.samples import CONFIG_MAP, DEPLOYMENT, SETTINGS
 
 CHART = chart() | NO_BUMPS
 BASE = {"base/kustomization.yaml": "resources: [api.yaml]\n", "base/api.yaml": DEPLOYMENT}
-LOCAL_CHART = {
-    "spec": {"chart": "./chart", "sourceRef": {"kind": "GitRepository", "name": "flux-system"}}
-}
 RELABEL = """\
 - {op: add, path: /spec/selector/matchLabels/team, value: red}
 - {op: add, path: /spec/template/metadata/labels/team, value: red}

@@ -15,6 +15,10 @@ from tests.support.samples import DEPLOYMENT, SETTINGS
 
 TEMPLATE = DEPLOYMENT.replace("{tier: web}", "{tier: {{ .Values.tier }}}")
 NO_BUMPS = {SETTINGS: 'chart-bump: "off"\n'}
+SCHEMA = {"chart/values.schema.json": '{"properties": {"region": {"type": "string"}}}'}
+LOCAL_CHART = {
+    "spec": {"chart": "./chart", "sourceRef": {"kind": "GitRepository", "name": "flux-system"}}
+}
 
 
 def chart(folder="chart", name="shop", version="1.0.0", tier="web", more=""):

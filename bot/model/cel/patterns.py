@@ -1,8 +1,9 @@
-"""Regular expressions from the settings. CEL runs them with RE2, which never backtracks."""
+"""Regular expressions that users write. CEL runs them with RE2, which never backtracks."""
 
 from dataclasses import dataclass
+from functools import lru_cache
 
-from bot.model.cel.language import Language
+from bot.model.cel.language import CelError, Language
 
 _CEL = Language("text", "pattern")
 
@@ -18,6 +19,17 @@ class LinearPattern:
 
     def fullmatch(self, text: str) -> bool:
         return _search(f"^(?:{self.source})$", text)
+
+
+@lru_cache(maxsize=4096)
+def matches_whole(pattern: str, text: str) -> bool:
+    """For a pattern from a manifest. A malformed one matches nothing."""
+    if pattern == ".*" or pattern.isalnum():
+        return pattern in (".*", text)
+    try:
+        return LinearPattern(pattern).fullmatch(text)
+    except CelError:
+        return False
 
 
 def _search(pattern: str, text: str) -> bool:

@@ -3,21 +3,22 @@
 import json
 import re
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fnmatch import fnmatchcase
 from itertools import islice
 from posixpath import basename
 from typing import Any
 
 from bot.model import Applier, code
+from bot.model.provenance import Provenance
 from bot.model.values import dig
-from bot.readers.gitops.context import Context
-from bot.readers.gitops.parameters import filled, normalized
+from bot.readers.gitops.context import Context, revision_phrase
+from bot.readers.gitops.parameters import as_text, filled, normalized
 from bot.readers.helm.values import as_json, merged
 from bot.readers.manifests import object_from
 from bot.readers.reading import Unreadable
 from bot.readers.rendered_source import RenderedSource, Writing
-from bot.readers.rendering import Rendering, Unit
+from bot.readers.rendering import Remarks, Rendering, Unit
 from bot.readers.scope import ROOT, folder_of, folders_above
 from bot.readers.workshop import Workshop
 from bot.readers.yaml.documents import load_documents
@@ -26,16 +27,21 @@ MAX_APPLICATIONS = 2000
 
 _FINALIZER = "resources-finalizer.argocd.argoproj.io"
 # Which clusters there are is known only to Argo CD, so one stands for them all.
-_ANY_CLUSTER = {"name": "any-cluster", "nameNormalized": "any-cluster", "server": "any-cluster"}
+_ANY = "any-cluster"
+_FILE = "(file)"
+"""Where among the parameters their file is kept. No template can name it."""
+_TOO_MANY = f"it generates more than the limit of {MAX_APPLICATIONS:,} Applications"
+_NOT_WHOLE = "Its ApplicationSet is not expanded in full, which may change that."
 
 _Parameters = dict[str, Any]
 
 
 @dataclass(frozen=True)
 class Generated:
-    applications: str
-    """As JSON."""
+    applications: tuple[tuple[str, str], ...]
+    """Each as JSON, with the file that its parameters come from, if one does."""
     gaps: tuple[str, ...]
+    caveats: tuple[str, ...]
 
     def inputs(self, shop: Workshop) -> Iterable[str]:
         return ()
@@ -43,13 +49,19 @@ class Generated:
     def render(self, shop: Workshop, unit: Unit) -> Rendering:
         assert unit.owner
         source, template = unit.owner.source, [Writing(unit.owner.at("spec.template"))]
-        objects = (
-            object_from(
-                it, RenderedSource(source.path, it, template.copy, source.extent), unit.target
-            )
-            for it in json.loads(self.applications)
+        rendering = Rendering(gaps=list(self.gaps), caveats=list(self.caveats))
+        is_whole = not any(
+            isinstance(recipe, Remarks | Generated) and recipe.gaps for recipe in unit.recipes
         )
-        return Rendering(list(filter(None, objects)), gaps=list(self.gaps))
+        for text, file in self.applications:
+            body = json.loads(text)
+            place = RenderedSource(source.path, body, template.copy, source.extent)
+            if obj := object_from(body, place, unit.target):
+                made = Provenance(doubt="" if is_whole else _NOT_WHOLE, generated_from=file)
+                rendering.objects.append(replace(obj, provenance=made))
+            else:
+                rendering.gaps.append("its template gives an Application with no name")
+        return rendering
 
 
 def application_set_unit(context: Context) -> Unit:
@@ -61,33 +73,29 @@ def application_set_unit(context: Context) -> Unit:
         "kind": "Application",
         "metadata": {"finalizers": [] if keeps else [_FINALIZER]},
     }
-    applications = [
-        filled(
-            merged(
-                it
-                for it in (start, spec["template"].raw, own["template"].raw)
-                if isinstance(it, dict)
-            ),
-            parameters,
-        )
-        for generator in spec["generators"].children()
-        for own in generator.children()[:1]
-        for parameters in generators.expand(generator.raw)
-    ]
-    if spec["templatePatch"].is_set:
-        generators.gaps.append("its `templatePatch` is not applied")
+    applications = []
+    for generator in spec["generators"].children():
+        own = (sort["template"].raw for sort in generator.children())
+        template = merged(_maps([start, spec["template"].raw, *own]))
+        applications += [
+            (as_json(filled(template, parameters)), parameters.get(_FILE, ""))
+            for parameters in generators.expand(generator.raw)
+        ]
     if len(applications) > MAX_APPLICATIONS:
-        generators.gaps.append(
-            f"it generates more than the limit of {MAX_APPLICATIONS:,} Applications"
-        )
+        generators.gaps.append(_TOO_MANY)
     deletes = spec.at("syncPolicy.applicationsSync").text not in ("create-only", "create-update")
     recipe = Generated(
-        as_json(applications[:MAX_APPLICATIONS]), tuple(dict.fromkeys(generators.gaps))
+        tuple(applications[:MAX_APPLICATIONS]),
+        tuple(dict.fromkeys(generators.gaps)),
+        tuple(dict.fromkeys(generators.caveats)),
     )
+    # With nothing generated, an edit of the template would otherwise pass unseen.
+    edits = Remarks(values=as_json(spec.raw) if recipe.gaps or recipe.caveats else "")
     return context.unit(
         Applier("argo-cd", server_side=True, prunes=deletes),
-        [recipe],
+        [recipe, edits],
         namespace=context.owner.namespace,
+        sources=sorted(generators.sources),
     )
 
 
@@ -95,36 +103,63 @@ class _Generators:
     def __init__(self, shop: Workshop) -> None:
         self._contents = shop.contents
         self.gaps: list[str] = []
+        self.caveats: list[str] = []
+        self.sources: set[str] = set()
 
     def expand(self, generator: Any) -> list[_Parameters]:
-        sorts = [it for it in generator if it != "selector"] if isinstance(generator, dict) else []
-        if not sorts:
-            return []
-        settings = generator[sorts[0]]
+        sorts = generator.items() if isinstance(generator, dict) else ()
+        return [
+            parameters
+            for sort, settings in sorts
+            if sort != "selector"
+            for parameters in self._expand(sort, settings)
+            if self._is_selected(parameters, generator.get("selector"))
+        ]
+
+    def _expand(self, sort: str, settings: Any) -> list[_Parameters]:
         expanders = {
             "list": self._list,
             "git": self._git,
             "matrix": self._matrix,
             "clusters": self._clusters,
         }
-        if sorts[0] not in expanders:
-            self.gaps.append(f"its {code(sorts[0])} generator is not expanded")
+        if sort not in expanders:
+            self.gaps.append(f"its {code(sort)} generator is not expanded")
             return []
-        wanted, values = dig(generator, ["selector", "matchLabels"]), dig(settings, ["values"])
-        found = list(islice(expanders[sorts[0]](settings), MAX_APPLICATIONS + 1))
-        found = [it | {"values": filled(values, it)} for it in found] if values else found
-        pairs = wanted.items() if isinstance(wanted, dict) else ()
-        return [
-            it for it in found if all(filled(f"{{{{{key}}}}}", it) == value for key, value in pairs)
+        found = list(islice(expanders[sort](settings), MAX_APPLICATIONS + 1))
+        if len(found) > MAX_APPLICATIONS:
+            self.gaps.append(_TOO_MANY)
+        if sort == "git" and not found:
+            self.caveats.append("its `git` generator finds nothing in this repository")
+        values = dig(settings, ["values"])
+        return [own | {"values": filled(values, own)} for own in found] if values else found
+
+    def _is_selected(self, parameters: _Parameters, selector: Any) -> bool:
+        labels = dig(selector, ["matchLabels"])
+        requirements = _maps(dig(selector, ["matchExpressions"])) + [
+            {"key": key, "operator": "In", "values": [value]}
+            for key, value in (labels.items() if isinstance(labels, dict) else ())
         ]
+        for requirement in requirements:
+            key, operator = str(requirement.get("key")), requirement.get("operator")
+            action = f"{{{{{key}}}}}"
+            value = filled(action, parameters)
+            is_of_cluster = _ANY in value or ("{{" in value and _ANY in parameters.values())
+            if is_of_cluster:
+                self.sources.add(_clusters_phrase(selector))
+            elif operator in ("Exists", "DoesNotExist"):
+                if (value != action) != (operator == "Exists"):
+                    return False
+            elif (value in map(as_text, _items(requirement.get("values")))) != (operator == "In"):
+                return False
+        return True
 
     def _list(self, settings: Any) -> Iterable[_Parameters]:
-        if dig(settings, ["elementsYaml"]):
-            self.gaps.append("its `elementsYaml` is not expanded")
         return _maps(dig(settings, ["elements"]))
 
-    def _clusters(self, _: Any) -> Iterable[_Parameters]:
-        return [_ANY_CLUSTER]
+    def _clusters(self, settings: Any) -> Iterable[_Parameters]:
+        self.sources.add(_clusters_phrase(dig(settings, ["selector"])))
+        return [dict.fromkeys(("name", "nameNormalized", "server"), _ANY)]
 
     def _matrix(self, settings: Any) -> Iterable[_Parameters]:
         first, second = [*_maps(dig(settings, ["generators"])), {}, {}][:2]
@@ -133,7 +168,8 @@ class _Generators:
 
     def _git(self, settings: Any) -> Iterable[_Parameters]:
         paths = self._contents.under(ROOT)
-        prefix = dig(settings, ["pathParamPrefix"])
+        prefix, url = dig(settings, ["pathParamPrefix"]), str(dig(settings, ["repoURL"]))
+        self.sources.add(revision_phrase(url, str(dig(settings, ["revision"]) or "HEAD")))
 
         def under_prefix(path: _Parameters) -> _Parameters:
             return {str(prefix): {"path": path}} if prefix else {"path": path}
@@ -151,11 +187,19 @@ class _Generators:
                 self.gaps.append(f"{code(path)} cannot be read: {error}")
                 continue
             for own in _maps(data if isinstance(data, list) else [data or {}]):
-                yield own | under_prefix(_path(folder_of(path)) | name)
+                yield own | under_prefix(_path(folder_of(path)) | name) | {_FILE: path}
 
 
-def _maps(items: Any) -> list[dict[str, Any]]:
-    return [it for it in items if isinstance(it, dict)] if isinstance(items, list) else []
+def _clusters_phrase(selector: Any) -> str:
+    return f"the clusters that {code(as_json(selector))} selects" if selector else "all clusters"
+
+
+def _items(data: Any) -> list[Any]:
+    return data if isinstance(data, list) else []
+
+
+def _maps(data: Any) -> list[dict[str, Any]]:
+    return [item for item in _items(data) if isinstance(item, dict)]
 
 
 def _path(folder: str) -> _Parameters:

@@ -1,18 +1,19 @@
 """The Target of an Argo CD Application."""
 
-import json
 import re
-from typing import Any
+from collections.abc import Iterator
 
-from bot.model import APPLICATION, Applier, Field, code
-from bot.readers.gitops.context import Context, repository_path
+from bot.model import APPLICATION, APPLICATION_SET, Applier, Field, code, walk
+from bot.model.versions import is_range
+from bot.readers.gitops import argo_helm, argo_kustomize
+from bot.readers.gitops.argo_sources import Source, sources_in, with_overrides
+from bot.readers.gitops.context import Context, repository_path, revision_phrase
 from bot.readers.gitops.directories import Directory
+from bot.readers.gitops.fields import is_zero
+from bot.readers.gitops.ignored_fields import ignored_by_argo_cd, unread_expressions
 from bot.readers.helm.charts import CHART_FILE
-from bot.readers.helm.installs import Install
 from bot.readers.helm.packages import RemoteChart
-from bot.readers.helm.values import InlineValues, Layer, ValuesFile, as_json
-from bot.readers.kustomize.builds import Build
-from bot.readers.rendering import OutOfReach, Recipe, Unit
+from bot.readers.rendering import OutOfReach, Recipe, Remarks, Unit
 from bot.readers.scope import ROOT, join
 
 _OWN_CLUSTER = (
@@ -20,37 +21,28 @@ _OWN_CLUSTER = (
     "https://kubernetes.default.svc",
     "https://kubernetes.default.svc:443",
 )
-_PASSED_ON = (
-    "namePrefix",
-    "nameSuffix",
-    "namespace",
-    "commonAnnotations",
-    "patches",
-    "components",
-    "replicas",
-)
-_PLAIN_KEY = re.compile(r"[\w-]+(\.[\w-]+)*")
-_TYPED = re.compile(r"true|false|null|0|-?[1-9][0-9]{0,5}", re.IGNORECASE)
-_IMAGE = re.compile(
-    r"(?:(?P<name>[^=]+)=)?(?P<newName>.+?)(?::(?P<newTag>[^:@/]+))?(?:@(?P<digest>.+))?"
-)
+_RESPECTS_IGNORED = "RespectIgnoreDifferences=true"
 
 
 def application_unit(context: Context) -> Unit:
     spec = context.owner.at("spec")
-    sources = _sources(spec)
+    sources = sources_in(spec)
     # A source that only lends its files to the others has no path.
-    deployed = [it for it in sources if it["path"].is_set or it["chart"].is_set]
+    deployed = [source for source in sources if source["path"].is_set or source["chart"].is_set]
+    recipes = [recipe for source in deployed for recipe in _recipes(context, source)]
     cluster = spec.at("destination.name").text or spec.at("destination.server").text
     return context.unit(
         _applier(spec),
-        [_recipe(context, it) for it in deployed],
+        [*(recipes or [OutOfReach("it names no path and no chart")]), *_remarks(context)],
         namespace=spec.at("destination.namespace").text,
-        folders=[repository_path(it["path"].text) for it in deployed],
+        folders=[repository_path(source["path"].text) for source in deployed],
         sources=[
-            f"{it['repoURL'].text} {it['targetRevision'].raw}"
-            for it in sources
-            if it["chart"].is_absent
+            revision_phrase(
+                source["repoURL"].text,
+                f"{source['tagPrefix'].text or ''}{source['targetRevision'].raw or 'HEAD'}",
+            )
+            for source in sources
+            if source["chart"].is_absent and not _is_artifact(source)
         ],
         cluster=None
         if cluster in _OWN_CLUSTER
@@ -58,57 +50,105 @@ def application_unit(context: Context) -> Unit:
     )
 
 
-def _sources(spec: Field) -> list[Field]:
-    return spec["sources"].children() or [spec["source"]]
-
-
 def _applier(spec: Field) -> Applier:
     options, automated = spec.at("syncPolicy.syncOptions").texts, spec.at("syncPolicy.automated")
     is_pruning = automated["prune"].value is True and automated["enabled"].value is not False
-    ignored = (
-        spec["ignoreDifferences"].children() if "RespectIgnoreDifferences=true" in options else []
-    )
+    ignored = ignored_by_argo_cd(spec["ignoreDifferences"]) if _RESPECTS_IGNORED in options else ()
     return Applier(
         "argo-cd",
         server_side="ServerSideApply=true" in options,
-        prunes=is_pruning and "Prune=false" not in options,
-        forces="Force=true" in options,
+        prunes=is_pruning and {"Prune=false", "Prune=confirm"}.isdisjoint(options),
         replaces="Replace=true" in options,
-        leaves_replicas_of=tuple(
-            (it["kind"].text or "*", it["name"].text or "*")
-            for it in ignored
-            if "/spec/replicas" in it["jsonPointers"].texts
-            or ".spec.replicas" in it["jqPathExpressions"].texts
-            or it["managedFieldsManagers"].texts
-        ),
+        ignores=tuple(ignored),
     )
 
 
-def _recipe(context: Context, source: Field) -> Recipe:
-    url, version = source["repoURL"].text or "", str(source["targetRevision"].raw or "*")
-    folder, contents = repository_path(source["path"].text), context.shop.contents
-    if source["plugin"].is_set:
-        return OutOfReach("an Argo CD plug-in renders it")
-    if name := source["chart"].text:
-        return _install(
-            context, source, RemoteChart(url if "://" in url else f"oci://{url}", name, version)
-        )
-    if url.startswith("oci://") and folder == ROOT:
-        repository, _, name = url.rstrip("/").rpartition("/")
-        return _install(context, source, RemoteChart(repository, name, version))
+def _remarks(context: Context) -> Iterator[Remarks]:
+    spec = context.owner.at("spec")
+    if _RESPECTS_IGNORED in spec.at("syncPolicy.syncOptions").texts:
+        for expression in unread_expressions(spec["ignoreDifferences"]):
+            yield Remarks(caveats=(f"the fields that {code(expression)} ignores are not known",))
+    generator = context.parent.owner if context.parent else None
+    if not (generator and generator.type == APPLICATION_SET):
+        return
+    if generator.at("spec.templatePatch").text:
+        yield Remarks(("it is rendered without the `templatePatch` of its ApplicationSet",))
+    parts = {key: spec[key].raw for key in ("source", "sources")}
+    for address, value in walk(parts | {"namespace": spec.at("destination.namespace").raw}):
+        key = next(step for step in reversed(("", *address)) if isinstance(step, str))
+        # A path and a values file have words of their own, and a revision changes no render.
+        is_told = key in ("path", "valueFiles", "repoURL", "targetRevision")
+        if isinstance(value, str) and "{{" in value and not is_told:
+            yield Remarks((f"its {code(key)} has a parameter that cannot be worked out",))
+
+
+def _is_artifact(source: Field) -> bool:
+    return (source["repoURL"].text or "").startswith("oci://")
+
+
+def _recipes(context: Context, written: Field) -> list[Recipe]:
+    folder = repository_path(written["path"].text)
+    if written["plugin"].is_set:
+        return [OutOfReach("an Argo CD plug-in renders it")]
+    if _is_artifact(written) and folder != ROOT:
+        return [OutOfReach(f"it deploys {code(folder)} of an OCI artifact, which is not fetched")]
+    if chart := _remote_chart(written):
+        return argo_helm.recipes(Source(context, written), chart)
     if "{{" in folder:
-        return OutOfReach(f"its path {code(folder)} has a parameter that cannot be worked out")
-    if not _is_here(context, source, folder):
-        return OutOfReach.folder(folder)
-    if source["directory"].is_absent:
-        if contents.has(join(folder, CHART_FILE)) and source["kustomize"].is_absent:
-            return _install(context, source, folder)
-        if folder in context.shop.kustomizations.files:
-            return Build(folder, as_json(_additions(source["kustomize"])))
-    options = source["directory"]
-    return Directory(
-        folder, options["recurse"].value is True, options["include"].text, options["exclude"].text
-    )
+        return [OutOfReach(f"its path {code(folder)} has a parameter that cannot be worked out")]
+    if not _is_here(context, written, folder):
+        return [OutOfReach.folder(folder)]
+    source, overrides = with_overrides(context, written, folder)
+    return [*_by_tool(source, folder), *overrides]
+
+
+def _remote_chart(source: Field) -> RemoteChart | None:
+    url, version = source["repoURL"].text or "", str(source["targetRevision"].raw or "*")
+    if _is_artifact(source):
+        # The address names the whole artifact, whatever `chart` says.
+        repository, _, name = url.rstrip("/").rpartition("/")
+        return RemoteChart(repository, name, version, "" if is_range(version) else version)
+    if chart := source["chart"].text:
+        return RemoteChart(url if "://" in url else f"oci://{url}", chart, version)
+    return None
+
+
+def _by_tool(source: Source, folder: str) -> list[Recipe]:
+    """A block of options names the tool. Without one, the folder's files do."""
+    shop, options = source.context.shop, source.options
+    if options["plugin"].is_set:
+        return [OutOfReach("an Argo CD plug-in renders it")]
+    has_files = {
+        "kustomize": folder in shop.kustomizations.files,
+        "helm": shop.contents.has(join(folder, CHART_FILE)),
+        "directory": True,
+    }
+    named = [tool for tool in has_files if _names_a_tool(options[tool])]
+    if named[1:]:
+        reason = f"its source has options for both {code(named[0])} and {code(named[1])}"
+        return [OutOfReach(reason, is_verdict=True)]
+    tool = named[0] if named else next(tool for tool, has in has_files.items() if has)
+    if not has_files[tool]:
+        lacking = "Chart.yaml" if tool == "helm" else "kustomization"
+        reason = f"its source has options for {code(tool)}, and {code(folder)} has no {lacking}"
+        # Its manifests are then read as they are written.
+        files = tuple(Directory(folder).inputs(shop))
+        return [OutOfReach(reason, is_verdict=True), Remarks(files=files)]
+    if tool == "helm":
+        return argo_helm.recipes(source, folder)
+    if tool == "kustomize":
+        return [argo_kustomize.recipe(source, folder)]
+    block = options["directory"]
+    libraries = tuple(map(repository_path, block.at("jsonnet.libs").texts))
+    recurses = block["recurse"].value is True
+    return [Directory(folder, recurses, block["include"].text, block["exclude"].text, libraries)]
+
+
+def _names_a_tool(block: Field) -> bool:
+    """Argo CD drops a block that has only zero values, or only switches for other options."""
+    switches = ("force", "label", "commonAnnotationsEnvsubst")
+    options = block.raw.items() if isinstance(block.raw, dict) else ()
+    return any(not is_zero(value) and not str(key).startswith(switches) for key, value in options)
 
 
 def _is_here(context: Context, source: Field, folder: str) -> bool:
@@ -118,91 +158,10 @@ def _is_here(context: Context, source: Field, folder: str) -> bool:
     """
     if folder != ROOT:
         return context.has_folder(folder)
-    others = (
-        it for app in context.shop.plain.objects(APPLICATION) for it in _sources(app.at("spec"))
-    )
     paths = [
-        repository_path(it["path"].text)
-        for it in others
-        if it["repoURL"].text == source["repoURL"].text
+        repository_path(other["path"].text)
+        for application in context.shop.plain.objects(APPLICATION)
+        for other in sources_in(application.at("spec"))
+        if other["repoURL"].text == source["repoURL"].text
     ]
-    return any(it != ROOT and context.has_folder(it) for it in paths)
-
-
-def _install(context: Context, source: Field, chart: str | RemoteChart) -> Install:
-    helm = source["helm"]
-    inline = helm["valuesObject"] if helm["valuesObject"].is_set else helm["values"]
-    files, unseen = [], []
-    for name in helm["valueFiles"].texts:
-        file = _values_file(name, chart, helm["ignoreMissingValueFiles"].value is True)
-        is_elsewhere = (
-            name.startswith("$")
-            and not context.has_folder(file.path.partition("/")[0])
-            and not context.shop.contents.has(file.path)
-        )
-        if is_elsewhere or re.search(r"://|\{\{|\*|.\$", name):
-            unseen.append(code(name.rpartition("@")[2].partition("?")[0]))
-        else:
-            files.append(file)
-    parameters = {it: _as_values(it) for it in helm["parameters"].children()}
-    layers: tuple[Layer, ...] = (
-        *files,
-        InlineValues.at(inline),
-        *filter(None, parameters.values()),
-    )
-    return Install(
-        chart,
-        helm["releaseName"].text or context.owner.name,
-        layers,
-        tuple(_as_flag(it) for it, values in parameters.items() if not values),
-        includes_crds=helm["skipCrds"].value is not True,
-        unseen_values=tuple(unseen),
-    )
-
-
-def _values_file(name: str, chart: str | RemoteChart, is_optional: bool) -> ValuesFile:
-    if name.startswith(("$", "/")):
-        return ValuesFile(repository_path(name.partition("/")[2]), False, is_optional)
-    if isinstance(chart, RemoteChart):
-        return ValuesFile(repository_path(name), True, is_optional)
-    return ValuesFile(join(chart, name), False, is_optional)
-
-
-def _as_values(parameter: Field) -> InlineValues | None:
-    """A plain parameter as `--set` reads it.
-
-    Indexes, lists, escapes and long numbers, which a values file makes floats of, are left to helm.
-    """
-    name, value = parameter["name"].text or "", parameter["value"].text
-    if value is None or not _PLAIN_KEY.fullmatch(name) or re.search(r"^\{|\\|^-?[0-9]{7,}$", value):
-        return None
-    is_typed = parameter["forceString"].value is not True and _TYPED.fullmatch(value)
-    data = json.loads(value.lower()) if is_typed else value
-    for key in reversed(name.split(".")):
-        data = {key: data}
-    return InlineValues(as_json(data), parameter["value"], tuple(name.split(".")))
-
-
-def _as_flag(parameter: Field) -> str:
-    flag = "--set-string" if parameter["forceString"].value is True else "--set"
-    value = parameter["value"].text or as_json(parameter["value"].raw or "").strip('"')
-    is_list = value.startswith("{") and value.endswith("}")
-    return f"{flag}={parameter['name'].text}=" + (
-        value if is_list else re.sub(r"(?<!\\),", r"\,", value)
-    )
-
-
-def _additions(kustomize: Field) -> dict[str, Any]:
-    added = {key: kustomize[key].raw for key in _PASSED_ON if kustomize[key].raw}
-    if labels := kustomize["commonLabels"].raw:
-        entry = {
-            "pairs": labels,
-            "includeSelectors": kustomize["labelWithoutSelector"].value is not True,
-        }
-        added["labels"] = [
-            entry | {"includeTemplates": kustomize["labelIncludeTemplates"].value is True}
-        ]
-    for parts in filter(None, map(_IMAGE.fullmatch, kustomize["images"].texts)):
-        image = {key: it for key, it in parts.groupdict().items() if it}
-        added.setdefault("images", []).append({"name": parts["newName"]} | image)
-    return added
+    return any(path != ROOT and context.has_folder(path) for path in paths)

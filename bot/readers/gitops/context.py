@@ -1,12 +1,17 @@
 """Where an Argo CD or Flux object stands: what deploys it, and what it can refer to."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from posixpath import normpath
+from typing import Any
 
-from bot.model import Applier, KubernetesObject, Target
+from bot.model import FLUX_KUSTOMIZATION, Applier, Field, KubernetesObject, Target, code
 from bot.model.target import environment_of
-from bot.readers.rendering import Recipe, Unit
+from bot.model.values import dig
+from bot.readers.gitops.fields import unmodelled
+from bot.readers.rendering import Recipe, Remarks, Unit
+from bot.readers.scope import join
 from bot.readers.workshop import Workshop
 
 
@@ -34,6 +39,29 @@ class Context:
     def has_folder(self, path: str) -> bool:
         return bool(self.shop.contents.under(path))
 
+    @property
+    def is_below_flux(self) -> bool:
+        owners = (unit.owner for unit in (self.parent.lineage if self.parent else ()))
+        return any(owner and owner.type == FLUX_KUSTOMIZATION for owner in owners)
+
+    @property
+    def remote_cluster(self) -> str | None:
+        """What names the cluster of a Flux object that deploys to another than its own."""
+        access = self.owner.at("spec.kubeConfig")
+        return access.at("secretRef.name").text or access.at("configMapRef.name").text
+
+    def components(self, options: Field, folder: str) -> list[str]:
+        """Argo CD and Flux spell these options alike."""
+        is_lenient = options["ignoreMissingComponents"].value is True
+        names = options["components"].texts
+        return [name for name in names if not is_lenient or self.has_folder(join(folder, name))]
+
+    def image_entry(self, folder: str, name: str | None) -> dict[str, Any]:
+        """What a folder's kustomization says of an image."""
+        entries = self.shop.kustomizations.data(folder).get("images")
+        listed = entries if name and isinstance(entries, list) else []
+        return next((entry for entry in listed if dig(entry, ["name"]) == name), {})
+
     def unit(
         self,
         applier: Applier,
@@ -50,7 +78,15 @@ class Context:
         name = f"{owner.label} ({', '.join(sorted(around))})" if around else owner.label
         environment = around.union(*(environment_of(f"{it}/") for it in folders))
         target = Target(name, applier, namespace or "", environment, is_declared=True)
-        return Unit(target, tuple(recipes), owner.source.path, tuple(sources), owner, self.parent)
+        whole = [*recipes, unmodelled(owner.kind, owner.at("spec").raw)]
+        telling = tuple(recipe for recipe in whole if recipe != Remarks())
+        return Unit(target, telling, owner.source.path, tuple(sources), owner, self.parent)
+
+
+def revision_phrase(url: str | None, revision: str) -> str:
+    # A login or a query may hold a token.
+    address = re.sub(r"^.*@|^\w+://", "", (url or "").partition("?")[0])
+    return f"{code(revision)} of {code(address.rstrip('/').removesuffix('.git'))}"
 
 
 def repository_path(text: str | None) -> str:

@@ -3,16 +3,18 @@
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass
-from fnmatch import fnmatchcase
+from posixpath import basename
 
 from bot.model import code
+from bot.model.cel.patterns import matches_whole
 from bot.readers.manifests import MANIFEST_SUFFIXES
 from bot.readers.reading import OtherToolsFile, Unreadable
 from bot.readers.rendering import NotRendered, Rendering, Unit
-from bot.readers.scope import within
+from bot.readers.scope import folder_of, join, within
 from bot.readers.workshop import Workshop
 
 _SKIP_MARKER = b"+argocd:skip-file-rendering"
+_IMPORT = re.compile(r"""\bimport(?:str|bin)?\s*@?["']([^"'\n]+)["']""")
 
 
 @dataclass(frozen=True)
@@ -21,19 +23,38 @@ class Directory:
     recurses: bool = False
     include: str | None = None
     exclude: str | None = None
+    jsonnet_libraries: tuple[str, ...] = ()
 
     def inputs(self, shop: Workshop) -> Iterable[str]:
-        paths = shop.contents.under(self.folder)
+        files = self._files(shop)
+        return [*files, *self._imports(shop, [path for path in files if path.endswith(".jsonnet")])]
+
+    def _files(self, shop: Workshop) -> list[str]:
         return [
-            it
-            for it in paths
-            if it.endswith((*MANIFEST_SUFFIXES, ".jsonnet"))
-            and self._takes(within(it, self.folder))
+            path
+            for path in shop.contents.under(self.folder)
+            if path.endswith((*MANIFEST_SUFFIXES, ".jsonnet"))
+            and not basename(path).startswith(".argocd-source")
+            and self._takes(within(path, self.folder))
         ]
+
+    def _imports(self, shop: Workshop, programs: list[str]) -> set[str]:
+        """What Jsonnet files import, and what that imports in turn."""
+        found: set[str] = set()
+        while programs:
+            named = {
+                join(start, name)
+                for path, file in shop.contents.texts(programs).items()
+                for name in _IMPORT.findall(file.text)
+                for start in (folder_of(path), self.folder, *self.jsonnet_libraries)
+            }
+            programs = list(filter(shop.contents.has, named - found))
+            found.update(programs)
+        return found
 
     def render(self, shop: Workshop, unit: Unit) -> Rendering:
         rendering, contents = Rendering(), shop.contents
-        for path, blob in contents.read(self.inputs(shop)):
+        for path, blob in contents.read(self._files(shop)):
             if path.endswith(".jsonnet"):
                 rendering.gaps.append(f"{code(path)} is Jsonnet, which is not evaluated")
             elif _SKIP_MARKER not in blob.data:
@@ -60,5 +81,16 @@ class Directory:
 
 def _matches(name: str, pattern: str) -> bool:
     """Argo CD's globs have `{a,b}`, and their `*` crosses folders."""
-    before, choices, after = [*re.split(r"\{([^{}]*)\}", pattern, maxsplit=1), "", ""][:3]
-    return any(fnmatchcase(name, f"{before}{it.strip()}{after}") for it in choices.split(","))
+    parts = re.split(r"\{([^{}]*)\}", pattern)
+    expression = "".join(
+        f"(?:{'|'.join(_expression(choice.strip()) for choice in part.split(','))})"
+        if index % 2
+        else _expression(part)
+        for index, part in enumerate(parts)
+    )
+    return matches_whole(expression, name)
+
+
+def _expression(glob: str) -> str:
+    special = {"*": ".*", "?": ".", "[!": "[^", "[": "[", "]": "]", "-": "-"}
+    return "".join(special.get(sign) or re.escape(sign) for sign in re.findall(r"\[!|.", glob))

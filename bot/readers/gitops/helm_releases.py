@@ -1,101 +1,128 @@
 """The Target of a Flux HelmRelease."""
 
-import hashlib
 from dataclasses import replace
 
 from bot.model import Applier, Field, code
+from bot.model.installation import Installation
 from bot.readers.gitops.context import Context, repository_path
-from bot.readers.gitops.flux_sources import SOURCE_GROUP, local_folder, source_name
+from bot.readers.gitops.flux_sources import FluxSource
 from bot.readers.helm.charts import CHART_FILE
-from bot.readers.helm.installs import Install
+from bot.readers.helm.installs import Action, Install
 from bot.readers.helm.packages import RemoteChart
-from bot.readers.helm.values import InlineValues, Layer, ValuesFile, as_json
+from bot.readers.helm.post_rendering import PostRendering
+from bot.readers.helm.values import InlineValues, Layer, ValuesFile, as_json, literal_flag
 from bot.readers.rendering import OutOfReach, Unit
 from bot.readers.scope import join
 
-_MAX_RELEASE_NAME = 53
+_CHART_SOURCES = ("HelmRepository", "OCIRepository", "HelmChart")
 
 
 def helm_release_unit(context: Context) -> Unit:
     owner, spec = context.owner, context.owner.at("spec")
+    template, sources = spec.at("chart.spec"), []
+    if spec.at("chartRef.kind").text == "HelmChart":
+        sources.append(FluxSource(context, spec["chartRef"]))
+        template = sources[0].spec or template
+    source = FluxSource(context, spec["chartRef"] if template.is_absent else template["sourceRef"])
+    chart = _chart(source, template)
+    return context.unit(
+        _applier(spec),
+        [
+            chart if isinstance(chart, OutOfReach) else _install(context, template, chart),
+            *(named.remarks for named in [*sources, source]),
+        ],
+        namespace=spec["targetNamespace"].text or owner.namespace,
+        sources=[] if source.kind in _CHART_SOURCES else [source.phrase],
+        cluster=context.remote_cluster,
+    )
+
+
+def _applier(spec: Field) -> Applier:
     upgrade = spec["upgrade"]
     # Left to itself, Flux keeps to the way in which the release was installed.
     mode = upgrade["serverSideApply"].text
-    applier = Applier(
+    was_client_side = mode != "enabled" and spec.at("install.serverSideApply").value is False
+    return Applier(
         "helm",
-        server_side=mode != "disabled",
+        server_side=mode != "disabled" and not was_client_side,
         replaces=upgrade["force"].value is True and mode != "enabled",
         assumed=mode not in ("enabled", "disabled"),
         upgrades_crds=upgrade["crds"].text == "CreateReplace",
         adds_crds=upgrade["crds"].text == "Create",
         adopts=upgrade["disableTakeOwnership"].value is not True,
     )
-    template = _chart_template(context, spec)
-    chart = _chart(context, template)
-    return context.unit(
-        applier,
-        [chart if isinstance(chart, OutOfReach) else _install(context, template, chart)],
-        namespace=spec["targetNamespace"].text or owner.namespace,
-        sources=[source_name(template["sourceRef"])],
-        cluster=spec.at("kubeConfig.secretRef.name").text,
-    )
 
 
-def _chart_template(context: Context, spec: Field) -> Field:
-    """What holds `chart`, `version` and `sourceRef`, if anything does."""
-    if spec.at("chartRef.kind").text == "HelmChart":
-        for found in _sources(context, spec["chartRef"]):
-            return found["spec"]
-    return spec.at("chart.spec")
-
-
-def _sources(context: Context, reference: Field) -> list[Field]:
-    type_ = f"{reference['kind'].text}.{SOURCE_GROUP}"
-    return [
-        it.root for it in context.find(type_, reference["name"].text, reference["namespace"].text)
-    ]
-
-
-def _chart(context: Context, template: Field) -> str | RemoteChart | OutOfReach:
-    reference = context.owner.at("spec.chartRef") if template.is_absent else template["sourceRef"]
-    kind, name = reference["kind"].text, template["chart"].text or ""
-    if kind not in ("HelmRepository", "OCIRepository", "HelmChart"):
-        folder = local_folder(context, reference, name)
-        is_chart = folder and context.shop.contents.has(join(folder, CHART_FILE))
-        return folder if folder and is_chart else OutOfReach.folder(name or source_name(reference))
-    source = next((it["spec"] for it in _sources(context, reference)), None)
-    url = (source["url"].text if source else None) or ""
-    if kind == "OCIRepository" and source:
-        repository, _, name = url.rstrip("/").rpartition("/")
-        picks = (source["ref"][key].raw for key in ("semver", "tag", "digest"))
-        return RemoteChart(repository, name, str(next(filter(None, picks), "*")).partition("@")[0])
-    if kind == "HelmRepository":
+def _chart(source: FluxSource, template: Field) -> str | RemoteChart | OutOfReach:
+    name = template["chart"].text or ""
+    if source.kind not in _CHART_SOURCES:
+        folder = source.local_folder(name)
+        if folder and source.context.shop.contents.has(join(folder, CHART_FILE)):
+            return folder
+        return source.out_of_reach(name or source.name)
+    url = (source.spec["url"].text if source.spec else None) or ""
+    if source.kind == "OCIRepository" and source.spec:
+        return _artifact(url, source.spec["ref"])
+    if source.kind == "HelmRepository":
         return RemoteChart(url, name, str(template["version"].raw or "*"))
-    return OutOfReach(
-        f"its chart's source {code(source_name(reference))} is not in this repository"
-    )
+    return OutOfReach(f"its chart's source {code(source.name)} is not in this repository")
+
+
+def _artifact(url: str, ref: Field) -> RemoteChart:
+    """A digest comes first, then a range, and then a tag, which need not be a version."""
+    repository, _, name = url.rstrip("/").rpartition("/")
+    tag, _, pinned = str(ref["tag"].raw or "latest").partition("@")
+    digest = ref["digest"].text or ""
+    if versions := ref["semver"].raw:
+        return RemoteChart(repository, name, str(versions), digest, ref["semverFilter"].text or "")
+    version = digest if digest and ref["tag"].is_absent else tag
+    return RemoteChart(repository, name, version, digest or pinned or tag)
 
 
 def _install(context: Context, template: Field, chart: str | RemoteChart) -> Install:
-    spec = context.owner.at("spec")
+    owner, spec = context.owner, context.owner.at("spec")
     is_optional = template["ignoreMissingValuesFiles"].value is True
     files: list[Layer] = [
-        ValuesFile(repository_path(it), isinstance(chart, RemoteChart), is_optional)
-        for it in template["valuesFiles"].texts
+        ValuesFile(repository_path(path), isinstance(chart, RemoteChart), is_optional)
+        for path in template["valuesFiles"].texts
     ]
-    renderers = (it["kustomize"].raw for it in spec["postRenderers"].children())
+    installation = Installation.of(owner)
+    skips_crds = spec.at("install.crds").text == "Skip" or (
+        spec.at("install.skipCRDs").value is True and spec.at("install.crds").is_absent
+    )
     install = Install(
         chart,
-        _release_name(context),
+        installation.name,
         tuple(files),
-        includes_crds=spec.at("install.crds").text != "Skip"
-        or spec.at("upgrade.crds").text not in (None, "Skip"),
+        includes_crds=not skips_crds or spec.at("upgrade.crds").text not in (None, "Skip"),
         has_defaults=not files,
-        post_renderers=tuple(as_json(it) for it in renderers if isinstance(it, dict)),
+        post_rendering=_post_rendering(spec),
+        unseen_values=("its last release",) * (spec.at("upgrade.preserveValues").value is True),
+        on_install=_action(spec["install"]),
+        on_upgrade=_action(spec["upgrade"]),
+        installation=replace(installation, chart="" if isinstance(chart, str) else chart.name),
     )
     for reference in spec["valuesFrom"].children():
         install = _with_values_from(context, install, reference)
     return replace(install, values=(*install.values, InlineValues.at(spec["values"])))
+
+
+def _action(options: Field) -> Action:
+    return Action(
+        checks_schema=options["disableSchemaValidation"].value is not True,
+        runs_hooks=options["disableHooks"].value is not True,
+    )
+
+
+def _post_rendering(spec: Field) -> PostRendering:
+    renderers = (entry["kustomize"].raw for entry in spec["postRenderers"].children())
+    common = {key: spec["commonMetadata"][key].raw for key in ("labels", "annotations")}
+    strategy = spec["postRenderStrategy"].text
+    return PostRendering(
+        tuple(as_json(renderer) for renderer in renderers if isinstance(renderer, dict)),
+        as_json({key: pairs for key, pairs in common.items() if pairs}),
+        takes_hooks=strategy != "nohooks" if strategy else None,
+    )
 
 
 def _with_values_from(context: Context, install: Install, reference: Field) -> Install:
@@ -107,18 +134,20 @@ def _with_values_from(context: Context, install: Install, reference: Field) -> I
         if len(found) == 1
         else None
     )
+    text = values.text if values and "ENC[" not in (values.text or "") else None
     if path:
-        text = values.text if values and values.text else "${unknown}"
-        return replace(install, flags=(*install.flags, f"--set={path}={text}"))
-    if values and values.text is not None and "ENC[" not in values.text:
+        flag = _flag(path, text, is_literal=reference["literal"].value is True)
+        return replace(install, flags=(*install.flags, flag))
+    if values and text is not None:
         return replace(install, values=(*install.values, InlineValues.at(values)))
     return replace(install, unseen_values=(*install.unseen_values, code(f"{kind} {name}")))
 
 
-def _release_name(context: Context) -> str:
-    spec = context.owner.at("spec")
-    parts = spec["targetNamespace"].text, context.owner.name
-    name = spec["releaseName"].text or "-".join(filter(None, parts))
-    if len(name) <= _MAX_RELEASE_NAME:
-        return name
-    return f"{name[:40]}-{hashlib.sha256(name.encode(errors='replace')).hexdigest()[:12]}"
+def _flag(path: str, text: str | None, is_literal: bool) -> str:
+    if text is None:
+        return f"--set={path}=${{unknown}}"
+    if is_literal:
+        return literal_flag(path, text)
+    if text[:1] == text[-1:] and text[:1] in ("'", '"'):
+        return f"--set-string={path}=" + text.strip("'\"")
+    return f"--set={path}={text}"

@@ -37,10 +37,10 @@ def filled(data: Any, parameters: Mapping[str, Any]) -> Any:
         return [filled(it, parameters) for it in data]
     if not isinstance(data, str):
         return data
-    return _ACTION.sub(lambda it: _text(_value(it[1], parameters), it[0]), data)
+    return _ACTION.sub(lambda it: as_text(_value(it[1], parameters), it[0]), data)
 
 
-def _text(value: Any, otherwise: str) -> str:
+def as_text(value: Any, otherwise: str = "") -> str:
     if isinstance(value, bool):
         return str(value).lower()
     return str(value) if isinstance(value, str | int | float) else otherwise

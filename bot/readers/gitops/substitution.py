@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from fnmatch import fnmatchcase
 from functools import cached_property
 from typing import Any
 
@@ -44,7 +45,7 @@ class Variables:
 
     def applied_to(self, built: Built) -> tuple[Any, tuple[VariableFault, ...]]:
         switches = (dig(built.body, ["metadata", it, _SWITCH]) for it in ("labels", "annotations"))
-        if "disabled" in switches or (self.is_complete and not self.values):
+        if "disabled" in switches:
             return built.body, ()
         for name in (it for it in self._values if not _NAME.fullmatch(it)):
             raise NotRendered(f"Flux refuses the variable name {code(name)}", is_verdict=True)
@@ -100,9 +101,34 @@ class Variables:
             return changed if len(case) == 2 else changed[:1] + value[1:]
         if parsed["start"] and f"{parsed['start']}{parsed['length'] or ''}".isdecimal():
             return value[int(parsed["start"]) :][: int(parsed["length"] or len(value))]
-        if parsed["start"] or parsed["other"]:
+        if parsed["start"] or "${" in (parsed["other"] or ""):
             return written
+        if parsed["other"]:
+            return _edited(value, parsed["other"])
         return str(len(value)) if parsed["measured"] else value
+
+
+def _edited(value: str, operation: str) -> str:
+    """After `/old/new` or `#prefix` and their kin. Only the patterns for trimming are globs."""
+    if operation[0] != "/":
+        pattern, is_longest = operation.lstrip(operation[0]), operation[1:2] == operation[0]
+        sizes = range(len(value), 0, -1) if is_longest else range(1, len(value) + 1)
+        for size in sizes:
+            is_prefix = operation[0] == "#"
+            part = value[:size] if is_prefix else value[-size:]
+            if part.count("/") == pattern.count("/") and fnmatchcase(part, pattern):
+                return value[size:] if is_prefix else value[:-size]
+        return value
+    mode = operation[1] if operation[1] in "/#%" else ""
+    old, new = [
+        part.replace("\\/", "/")
+        for part in [*re.split(r"(?<!\\)/", operation[1 + len(mode) :], maxsplit=1), ""][:2]
+    ]
+    if mode == "#":
+        return new + value.removeprefix(old) if value.startswith(old) else value
+    if mode == "%":
+        return value.removesuffix(old) + new if value.endswith(old) else value
+    return value.replace(old, new, -1 if mode else 1)
 
 
 def _end_of(text: str, start: int) -> int:

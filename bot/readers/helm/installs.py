@@ -1,24 +1,25 @@
 """The recipe for a chart with one set of values."""
 
-import json
 import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cache, cached_property, partial
-from typing import Any
+from typing import Any, NamedTuple
 
 from bot.git.repository import Blob
 from bot.model import Field, KubernetesObject, Random, Release, Unknown, code, walk
+from bot.model.installation import Installation
 from bot.model.provenance import Provenance
 from bot.model.release import ValuesKey
 from bot.model.target import RELEASE_NAMESPACE
 from bot.model.text import Span, TextFile
 from bot.readers.files import decode
 from bot.readers.helm import charts, running
-from bot.readers.helm.packages import Package, Packer, RemoteChart, is_switched_off
-from bot.readers.helm.post_rendering import post_rendered
-from bot.readers.helm.running import Printed
+from bot.readers.helm.packages import SCHEMA_FILE, Package, Packer, RemoteChart, is_switched_off
+from bot.readers.helm.post_rendering import PostRendering
+from bot.readers.helm.running import Cluster, Printed
 from bot.readers.helm.shelf import Dependency
 from bot.readers.helm.template_source import writings_in
 from bot.readers.helm.unknowns import Uncertainty, common_part
@@ -33,9 +34,19 @@ from bot.readers.yaml.documents import load_mapping
 from bot.readers.yaml.scalars import as_kubectl
 from bot.tools.cache import digest
 
-_IN_CRDS_FOLDER = re.compile(r"(charts/[^/]+/)*crds/")
-_IS_TEMPLATE = re.compile(r"(charts/[^/]+/)*templates/(?!NOTES)")
+_IS_TEMPLATE = re.compile(r"(charts/[^/]+/)*templates/")
+_ASKS_WHICH_ACTION = re.compile(r"\bIs(Upgrade|Install)\b")
 _LOOKS_UP = "Its template uses `lookup`, so the cluster's state may change that."
+
+
+class Action(NamedTuple):
+    """How an install or an upgrade is run."""
+
+    checks_schema: bool = True
+    runs_hooks: bool = True
+
+
+_USUAL, _ANY_CLUSTER, _AS_PRINTED = Action(), Cluster(), PostRendering()
 
 
 @dataclass(frozen=True)
@@ -46,10 +57,15 @@ class Install:
     flags: tuple[str, ...] = ()
     includes_crds: bool = True
     has_defaults: bool = True
-    post_renderers: tuple[str, ...] = ()
-    """Kustomizations, as JSON."""
+    post_rendering: PostRendering = _AS_PRINTED
     unseen_values: tuple[str, ...] = ()
     """The objects that hold more values, where the repository does not show them."""
+    namespace: str = ""
+    """The release's, where it is not the Target's."""
+    cluster: Cluster = _ANY_CLUSTER
+    on_install: Action = _USUAL
+    on_upgrade: Action = _USUAL
+    installation: Installation | None = None
 
     def inputs(self, shop: Workshop) -> Iterable[str]:
         files = (
@@ -58,12 +74,21 @@ class Install:
         return {*files, *(shop.shelf.inputs(self.chart) if isinstance(self.chart, str) else ())}
 
     def render(self, shop: Workshop, unit: Unit) -> Rendering:
-        return _Render(self, shop, unit).result()
+        first = _Render(self, shop, unit, is_upgrade=False)
+        rendering = first.result()
+        # Argo CD only ever renders an install, and so do the new users of a chart's own Targets.
+        is_upgraded = unit.target.applier.tool == "helm" and (unit.owner or not rendering.failure)
+        rendering.upgrade_parts = first.asking_which_action() if is_upgraded else []
+        if rendering.upgrade_parts or (is_upgraded and self.on_install != self.on_upgrade):
+            rendering.upgrade = _Render(self, shop, unit, is_upgrade=True).result()
+        return rendering
 
 
 class _Render:
-    def __init__(self, install: Install, shop: Workshop, unit: Unit) -> None:
+    def __init__(self, install: Install, shop: Workshop, unit: Unit, is_upgrade: bool) -> None:
         self._install, self._shop, self._unit = install, shop, unit
+        self._is_upgrade = is_upgrade
+        self._action = install.on_upgrade if is_upgrade else install.on_install
         self._packer = Packer(shop, self._is_off)
         self._package = self._packer.package
         self._name = install.chart if isinstance(install.chart, str) else install.chart.name
@@ -77,6 +102,14 @@ class _Render:
             self._packer.pack(self._install.chart)
             if not self._install.has_defaults:
                 self._package.files.pop(charts.VALUES_FILE, None)
+            if self._action.checks_schema:
+                rendering.caveats += [
+                    f"its values are not checked against {code(path)}, which refers to an address"
+                    for path in self._package.unread_schemas[:1]
+                ]
+            else:
+                for path in [name for name in self._package.files if name.endswith(SCHEMA_FILE)]:
+                    del self._package.files[path]
             for printed in self._printed(self._layers):
                 if obj := self._object(printed):
                     rendering.objects.append(obj)
@@ -88,6 +121,19 @@ class _Render:
             rendering.failure = failure
         rendering.facts.append(self._release(is_rendered=rendering.failure is None))
         return rendering
+
+    def asking_which_action(self) -> list[str]:
+        """Values count too, since a chart may run `tpl` on them."""
+        layers = (data.decode(errors="replace") for data in self._values_texts)
+        return list(filter(_ASKS_WHICH_ACTION.search, [*self._templates.values(), *layers]))
+
+    @property
+    def _values_texts(self) -> list[bytes]:
+        files = self._package.files.items()
+        defaults = [data for path, data in files if path.endswith(charts.VALUES_FILE)]
+        with suppress(NotRendered):
+            return [*defaults, *self._layers]
+        return defaults
 
     def _is_off(self, package: Package, dependency: Dependency) -> bool:
         values = merged([package.data(charts.VALUES_FILE, as_kubectl), *map(_parsed, self._layers)])
@@ -140,13 +186,15 @@ class _Render:
         arguments = [
             *install.flags,
             *(["--include-crds"] if install.includes_crds else []),
-            f"--namespace={self._unit.target.namespace or RELEASE_NAMESPACE}",
+            *(["--is-upgrade"] if self._is_upgrade else []),
+            *([] if self._action.runs_hooks else ["--no-hooks"]),
+            f"--namespace={install.namespace or self._unit.target.namespace or RELEASE_NAMESPACE}",
             install.release,
         ]
-        printed = running.template(self._shop, package, layers, arguments)
-        for kustomization in install.post_renderers:
-            printed = post_rendered(self._shop.tools, printed, json.loads(kustomization))
-        return printed
+        printed = running.template(
+            self._shop, package, layers, arguments, install.cluster, self._uncertainty.is_excused
+        )
+        return install.post_rendering.applied_to(self._shop.tools, printed)
 
     def _object(self, printed: Printed) -> KubernetesObject | None:
         body, doubt, target = printed.body, self._package.doubt, self._unit.target
@@ -165,8 +213,14 @@ class _Render:
             printed.output,
         )
         files = tuple(it.path for it in self._install.values if isinstance(it, ValuesFile))
-        in_crds_folder = bool(_IN_CRDS_FOLDER.match(printed.template))
-        made = Provenance(self._name, self._versions, in_crds_folder, doubt, files)
+        made = Provenance(
+            self._name,
+            self._versions,
+            printed.is_in_crds_folder,
+            doubt,
+            files,
+            installation=self._installation,
+        )
         obj = object_from(body, source, target)
         return obj and replace(obj, provenance=made)
 
@@ -174,6 +228,12 @@ class _Render:
     def _versions(self) -> tuple[str, ...]:
         described = self._package.data(charts.CHART_FILE)
         return tuple(str(it) for key in ("version", "appVersion") if (it := described.get(key)))
+
+    @cached_property
+    def _installation(self) -> Installation | None:
+        """Where the chart is at hand, its own name counts and not its address."""
+        known, name = self._install.installation, self._package.data(charts.CHART_FILE).get("name")
+        return known and replace(known, chart=str(name or known.chart))
 
     def _home(self) -> Span:
         if self._unit.owner:
@@ -205,11 +265,26 @@ class _Render:
 
     def _release(self, is_rendered: bool) -> Release:
         values = merged(map(_parsed, self._layers)) if is_rendered else {}
-        body = {"values": values, "unfetched": self._package.unfetched}
+        body: dict[str, Any] = {"values": values, "unfetched": self._package.unfetched}
+        if self._installation:
+            # As a field, the name can be traced to the edit that changes it.
+            body["chart"] = self._installation.chart
         source = RenderedSource(self._home().file.path, body, lambda: self._overrides, self._home)
         whole = digest(*(it for _, it in sorted(self._package.files.items())))
         offered, uses = cache(self._offered), self._uses if is_rendered else lambda _: None
-        return Release("Release", self._name, body, source, self._unit.target, whole, offered, uses)
+        target, owner = self._unit.target, self._unit.owner
+        return Release(
+            "Release",
+            self._name,
+            body,
+            source,
+            target,
+            whole,
+            offered,
+            uses,
+            owner,
+            self._installation,
+        )
 
     def _offered(self) -> Counter[ValuesKey]:
         keys: Counter[ValuesKey] = Counter()
@@ -217,7 +292,9 @@ class _Render:
             above = tuple(printed.split("/")[2::2])[: prefix.count("/") // 2]
             defaults = self._package.data(prefix + charts.VALUES_FILE)
             own = (
-                it for path, it in self._templates.items() if path.startswith(f"{prefix}templates/")
+                text
+                for path, text in self._templates.items()
+                if path.startswith(f"{prefix}templates/") and not path.endswith("/NOTES.txt")
             )
             found = [at for at, _ in walk(defaults)] + [
                 key for it in own for key in charts.values_named(it)

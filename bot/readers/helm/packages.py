@@ -19,6 +19,8 @@ from bot.readers.workshop import Workshop
 from bot.readers.yaml.documents import load_mapping
 from bot.readers.yaml.scalars import Dialect, as_text
 
+SCHEMA_FILE = "values.schema.json"
+
 _MAX_DEPTH = 8
 _MAX_BYTES = 200 * 2**20
 _ARCHIVE = re.compile(r"charts/([^/]+)\.tgz")
@@ -30,6 +32,10 @@ class RemoteChart:
     repository: str
     name: str
     version: str
+    reference: str = ""
+    """The tag or the digest to fetch from a registry, where `version` only describes it."""
+    tag_filter: str = ""
+    """A pattern for the tags from which a range may choose."""
 
 
 @dataclass
@@ -43,6 +49,8 @@ class Package:
     unfetched: dict[str, dict[str, str]] = field(default_factory=dict)
     gaps: list[str] = field(default_factory=list)
     doubt: str = ""
+    unread_schemas: list[str] = field(default_factory=list)
+    """Those that refer to an address."""
 
     def data(self, path: str, dialect: Dialect = as_text) -> dict[str, Any]:
         data = self.files.get(path, b"")
@@ -71,9 +79,10 @@ class Packer:
             self._add_files(self._fetch(chart, chart.version), "")
         name = self.package.data(CHART_FILE).get("name")
         self._complete("", [f"{name}/"], chart if isinstance(chart, str) else None, 0)
-        for path in [it for it in self.package.files if it.endswith("values.schema.json")]:
+        for path in [name for name in self.package.files if name.endswith(SCHEMA_FILE)]:
             if _names_an_address(self.package.files[path]):
                 del self.package.files[path]
+                self.package.unread_schemas.append(path)
         return self.package
 
     def _add_folder(self, folder: str, prefix: str) -> None:
@@ -171,7 +180,9 @@ class Packer:
         from bot.tools.remote_charts import NoSuchVersion
 
         try:
-            return self._shop.tools.charts.files(chart.repository, chart.name, version)
+            return self._shop.tools.charts.files(
+                chart.repository, chart.name, version, chart.reference, chart.tag_filter
+            )
         except NoSuchVersion:
             reason = f"the repository of {code(chart.name)} has no version {code(version)}"
             raise NotRendered(reason, is_verdict=True) from None

@@ -1,11 +1,13 @@
-"""A HelmRelease's `postRenderers`, which run kustomize on what helm printed."""
+"""A HelmRelease's `postRenderers` and `commonMetadata`, which change what helm printed."""
 
 import json
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from typing import Any
 
 from bot.model.values import dig
 from bot.readers.helm.running import Printed
-from bot.readers.helm.values import as_json
+from bot.readers.helm.values import as_json, merged
 from bot.readers.kustomize.running import build
 from bot.readers.rendering import NotRendered
 from bot.readers.scope import ROOT
@@ -14,10 +16,39 @@ from bot.tools.toolbox import Toolbox
 _HOOK = ("metadata", "annotations", "helm.sh/hook")
 
 
-def post_rendered(tools: Toolbox, printed: list[Printed], kustomization: Any) -> list[Printed]:
-    # Helm 3 hands a post-renderer neither hooks nor the `crds/` folder.
-    spared = [it for it in printed if "crds/" in it.template or dig(it.body, _HOOK)]
-    by_file = {f"{index}.yaml": it for index, it in enumerate(printed) if it not in spared}
+@dataclass(frozen=True)
+class PostRendering:
+    kustomizations: tuple[str, ...] = ()
+    """Each as JSON."""
+    metadata: str = "{}"
+    """The labels and annotations that every object gets, as JSON."""
+    takes_hooks: bool | None = None
+    """None leaves it to the version of Flux. The newer ones do."""
+
+    def applied_to(self, tools: Toolbox, printed: list[Printed]) -> list[Printed]:
+        common = json.loads(self.metadata)
+        if not (self.kustomizations or common):
+            return printed
+        if self.takes_hooks is None:
+            with suppress(NotRendered):
+                return replace(self, takes_hooks=True).applied_to(tools, printed)
+        spared = list(filter(self._spares, printed))
+        taken = [one for one in printed if not self._spares(one)]
+        for kustomization in self.kustomizations:
+            taken = _kustomized(tools, taken, json.loads(kustomization))
+        return spared + [
+            one._replace(body=merged([one.body, {"metadata": common}])) for one in taken
+        ]
+
+    def _spares(self, printed: Printed) -> bool:
+        is_hook = bool(dig(printed.body, _HOOK))
+        return printed.is_in_crds_folder or (is_hook and not self.takes_hooks)
+
+
+def _kustomized(tools: Toolbox, printed: list[Printed], kustomization: Any) -> list[Printed]:
+    if not printed:
+        return []
+    by_file = {f"{index}.yaml": one for index, one in enumerate(printed)}
     files = {name: as_json(it.body).encode() for name, it in by_file.items()}
     own = {key: kustomization[key] for key in ("patches", "images") if key in kustomization}
     patches = own.get("patches")
@@ -26,4 +57,4 @@ def post_rendered(tools: Toolbox, printed: list[Printed], kustomization: Any) ->
     files["kustomization.yaml"] = json.dumps(own | {"resources": list(by_file)}).encode()
     built = build(tools, ROOT, False, files)
     templates = {name: it.template for name, it in by_file.items()}
-    return spared + [Printed(templates.get(it.origin, ""), it.body) for it in built]
+    return [Printed(templates.get(it.origin, ""), it.body) for it in built]

@@ -1,11 +1,11 @@
 """Runs `helm template` as if against a cluster, and learns which template gave each object."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import cache
 from typing import Any, NamedTuple
 
-from bot.model import api_lives
+from bot.model import api_lives, parse_version
 from bot.model.api_versions import DEFAULT_MINOR
 from bot.model.text import TextFile
 from bot.readers.complaints import quoted
@@ -18,10 +18,11 @@ from bot.readers.yaml.documents import load_documents
 from bot.readers.yaml.source import YamlSource
 from bot.tools.sandbox import CannotRun
 
+_IN_CRDS_FOLDER = re.compile(r"(charts/[^/]+/)*crds/")
 _SOURCE = re.compile(r"^---\n# Source: (.*)\n", re.MULTILINE)
 _PLACE = re.compile(r"([^\s\"():]+/templates/[^\s\"():]+)(?::(\d+))?")
+_KEY_OF_PLACEHOLDER = re.compile(r"""(?<![\w-])([\w-]+)"?[:=] *["']?[^\s",:=]*\$\{""")
 _ASKS_FOR_API = re.compile(rb'(APIVersions\.Has\s+")([\w./-]+)"')
-_ASKS_THE_CLUSTER = re.compile(rb"\blookup\s|\.Capabilities|\.Release\.Is")
 
 
 class Printed(NamedTuple):
@@ -30,18 +31,41 @@ class Printed(NamedTuple):
     body: Any
     output: YamlSource | None = None
 
+    @property
+    def is_in_crds_folder(self) -> bool:
+        return bool(_IN_CRDS_FOLDER.match(self.template))
+
+
+class Cluster(NamedTuple):
+    """What a chart is told of the cluster, where its owner says so."""
+
+    version: str = ""
+    apis: tuple[str, ...] = ()
+
+
+Excuse = Callable[[str, int, bool], bool]
+"""Given a template, a line and whether it is a guard: may a real cluster let that line pass?"""
+
 
 def template(
-    shop: Workshop, package: Package, values: Sequence[bytes], arguments: Sequence[str]
+    shop: Workshop,
+    package: Package,
+    values: Sequence[bytes],
+    arguments: Sequence[str],
+    cluster: Cluster,
+    is_excused: Excuse,
 ) -> list[Printed]:
     """`arguments` end with the release's name."""
-    minor = shop.settings.kubernetes_minor or DEFAULT_MINOR
-    files = {f"chart/{path}": _without_gone_apis(it, minor) for path, it in package.files.items()}
+    stated = parse_version(cluster.version)
+    minor = stated.minor if stated else shop.settings.kubernetes_minor or DEFAULT_MINOR
+    served, gone = _apis(minor)
+    gone -= {api.encode() for api in cluster.apis}
+    files = {f"chart/{path}": _without_apis(data, gone) for path, data in package.files.items()}
     layers = {f"values/{index}.yaml": data for index, data in enumerate(values)}
     command = [
-        *("template", "--skip-tests", f"--kube-version=v1.{minor}.0"),
-        f"--api-versions={','.join(_apis(minor)[0])}",
-        *(f"--values={it}" for it in layers),
+        *("template", "--skip-tests", f"--kube-version=v{stated or f'1.{minor}.0'}"),
+        f"--api-versions={','.join([*served, *cluster.apis])}",
+        *(f"--values={path}" for path in layers),
         *(*arguments[:-1], "--", arguments[-1], "./chart"),
     ]
     try:
@@ -52,7 +76,11 @@ def template(
         raise NotRendered(str(error)) from None
     except Unreadable as error:
         raise NotRendered(f"helm's output cannot be read: {error.reason}") from None
-    raise _failure(shop, package, answer.text, files | layers)
+    failure = _failure(package, answer.text, files | layers, is_excused)
+    is_guess = "kubeVersion" in answer.text and not (stated or shop.settings.kubernetes_version)
+    if is_guess or _refuses_a_placeholder(answer.text, values, arguments):
+        failure.is_verdict = False
+    raise failure
 
 
 def _objects(output: str, package: Package) -> list[Printed]:
@@ -66,15 +94,17 @@ def _objects(output: str, package: Package) -> list[Printed]:
 
 
 def _failure(
-    shop: Workshop, package: Package, complaint: str, files: Mapping[str, bytes]
+    package: Package, complaint: str, files: Mapping[str, bytes], is_excused: Excuse
 ) -> NotRendered:
     # The last place is the innermost of a chain of includes.
-    printed, line = [("", ""), *_PLACE.findall(complaint)][-1]
+    places = _PLACE.findall(complaint)
+    printed, line = [("", ""), *places][-1]
     path = package.file_called(printed)
-    # A chart may `fail` on purpose for want of something that a real cluster has.
     is_guard = "execution error" in complaint or "specifications of the schema" in complaint
-    needs_cluster = is_guard and _ASKS_THE_CLUSTER.search(package.files.get(path, b""))
-    is_guess = "kubeVersion" in complaint and not shop.settings.kubernetes_version
+    is_syntax = "parse error at" in complaint
+    needs_cluster = not is_syntax and any(
+        is_excused(package.file_called(name), int(number or 0), is_guard) for name, number in places
+    )
     brief = (
         complaint[complaint.rfind(f"{printed}:{line}") :].replace("): ", ": ", 1)
         if line
@@ -82,12 +112,24 @@ def _failure(
     )
     return NotRendered(
         f"helm fails with {quoted(brief, files)}",
-        is_verdict=not (needs_cluster or is_guess),
+        is_verdict=not needs_cluster,
+        needs_cluster=needs_cluster,
         is_guard=is_guard,
-        is_syntax="parse error at" in complaint,
+        is_syntax=is_syntax,
         path=package.origins.get(path),
         line=int(line or 1),
     )
+
+
+def _refuses_a_placeholder(
+    complaint: str, values: Sequence[bytes], arguments: Sequence[str]
+) -> bool:
+    """Whether a schema objects to a `${...}` that stands for a value which only the cluster has."""
+    if "specifications of the schema" not in complaint:
+        return False
+    texts = [*(data.decode(errors="replace") for data in values), *arguments]
+    keys = {key for text in texts for key in _KEY_OF_PLACEHOLDER.findall(text)}
+    return "${" in complaint or not keys.isdisjoint(re.findall(r"[\w-]+", complaint))
 
 
 @cache
@@ -105,7 +147,6 @@ def _apis(minor: int) -> tuple[list[str], frozenset[bytes]]:
     return sorted(served), frozenset(it.encode() for it in every - served)
 
 
-def _without_gone_apis(data: bytes, minor: int) -> bytes:
+def _without_apis(data: bytes, gone: frozenset[bytes]) -> bytes:
     """`helm template` says yes to every group version that ever was, and no flag takes one away."""
-    gone = _apis(minor)[1]
     return _ASKS_FOR_API.sub(lambda it: it[1] + b'gone"' if it[2] in gone else it[0], data)

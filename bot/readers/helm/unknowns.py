@@ -14,6 +14,7 @@ from bot.readers.helm.templates import Templates, actions_in, calls, spans_resti
 from bot.readers.rendered_source import RenderedSource
 
 _LOOKUP = re.compile(r"(?<![\w.$])lookup\s")
+_SETS_A_VALUE = re.compile(r"\bset\s+[$\w.]*\.Values")
 _NOW = re.compile(r"(?<![\w.$\"])now\b(?!\")")
 _RANDOM = re.compile(
     r"(?<![\w.$])(rand[A-Z]\w+|uuidv4|gen[A-Z]\w+|now|htpasswd|bcrypt|shuffle|encryptAES)\b"
@@ -33,11 +34,32 @@ class Uncertainty:
         return {
             path: _at_another_time(text)
             for path, text in self._templates.texts.items()
-            if _RANDOM.search(text) and any(calls(it.code, _RANDOM) for it in actions_in(text))
+            if _RANDOM.search(text) and not path.endswith("/NOTES.txt")
+            if any(calls(action.code, _RANDOM) for action in actions_in(text))
         }
 
     def looks_up(self, template: str) -> bool:
         return template in self._looking_up
+
+    def is_excused(self, template: str, line: int, is_guard: bool) -> bool:
+        """Whether a line may fail only for want of something that a real cluster has."""
+        text = self._templates.texts.get(template, "")
+        if is_guard and ".Capabilities" in text:
+            return True
+        if not self._looking_up:
+            return False
+        # A guard may be on a result that came its way through a map.
+        if is_guard and (_LOOKUP.search(text) or self._stores_a_lookup):
+            return True
+        start = sum(map(len, text.split("\n")[: line - 1])) + line - 1
+        end = text.find("\n", start) + 1 or len(text)
+        spans = spans_resting_on(text, _LOOKUP, self._looking_up)
+        return line > 0 and any(_overlap(span, start, end) for span in spans)
+
+    @cached_property
+    def _stores_a_lookup(self) -> bool:
+        texts = self._templates.texts.values()
+        return any(_LOOKUP.search(text) and _SETS_A_VALUE.search(text) for text in texts)
 
     def without_looked_up(self, template: str, body: Any) -> tuple[Any, bool]:
         """The body with what `lookup` can reach as unknown, and whether it may reach more."""

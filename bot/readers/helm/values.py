@@ -1,6 +1,7 @@
 """The layers of values that override a chart's own."""
 
 import json
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Any
@@ -35,6 +36,11 @@ Layer = ValuesFile | InlineValues
 def as_json(data: Any) -> str:
     # Helm's YAML reader refuses the escapes that JSON has for emoji.
     return json.dumps(data, sort_keys=True, ensure_ascii=False, default=lambda _: "${unknown}")
+
+
+def literal_flag(path: str, text: str) -> str:
+    """Sets a value to text in which nothing is a separator."""
+    return f"--set-string={path}=" + re.sub(r"[\\,\[\]{}]", r"\\\g<0>", text)
 
 
 def merged(layers: Iterable[Any]) -> dict[str, Any]:

@@ -4,25 +4,30 @@ import json
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import cache, partial
-from typing import Any
+from typing import Any, NamedTuple
 
+from bot.git.repository import MAX_FILE_BYTES
 from bot.model import KubernetesObject, code
 from bot.model.provenance import Provenance
 from bot.model.text import Span, TextFile
 from bot.model.values import dig
 from bot.readers.gitops.substitution import Variables
 from bot.readers.kustomize import running
+from bot.readers.kustomize.generated import Listing, list_folder, stray_files
 from bot.readers.kustomize.kustomizations import Reference, Use
 from bot.readers.kustomize.overlays import overlays_of
 from bot.readers.kustomize.writings import writings_of
 from bot.readers.manifests import object_from
 from bot.readers.rendered_source import RenderedSource
 from bot.readers.rendering import NotRendered, Rendering, Unit
-from bot.readers.scope import ROOT, folders_above, join, path_matcher, within
+from bot.readers.scope import join
 from bot.readers.workshop import Workshop
 
-# Besides those in .sourceignore, Flux leaves these out of a source.
-_FLUX_IGNORES = (".github/", ".circleci/", ".gitlab-ci.yml", ".sops.yaml", ".flux.yaml")
+
+class Doubt(NamedTuple):
+    sign: str
+    """Text in the objects that it concerns."""
+    sentence: str
 
 
 @dataclass(frozen=True)
@@ -31,16 +36,28 @@ class Build:
     additions: str = "{}"
     """More of a kustomization, as JSON."""
     variables: Variables | None = None
+    source_ignores: str | None = None
+    """The patterns of a Flux source. None where the repository does not show them."""
+    doubts: tuple[Doubt, ...] = ()
 
     def inputs(self, shop: Workshop) -> Iterable[str]:
-        return self._reach(shop, self._root(shop))[1]
+        listing = self._listing(shop)
+        return {
+            *self._reach(shop, self._root(shop, listing))[1],
+            *listing.others,
+            *listing.ignore_files,
+        }
 
     def render(self, shop: Workshop, unit: Unit) -> Rendering:
-        root = self._root(shop)
+        listing = self._listing(shop)
+        root = self._root(shop, listing)
         folders, paths = self._reach(shop, root)
-        files = {
-            path: blob.data for path, blob in shop.contents.read(filter(shop.contents.has, paths))
-        }
+        blobs = dict(shop.contents.read(filter(shop.contents.has, paths)))
+        for path in sorted(path for path, blob in blobs.items() if blob.size > MAX_FILE_BYTES):
+            raise NotRendered(
+                f"{code(path)} is past the size limit of {MAX_FILE_BYTES // 2**20} MiB"
+            )
+        files = {path: blob.data for path, blob in blobs.items()}
         kustomizations = {it: shop.kustomizations.data(it) for it in folders} | {self.folder: root}
         gaps: list[str] = []
         for folder, data in kustomizations.items():
@@ -56,15 +73,21 @@ class Build:
             return Rendering(gaps=gaps, failure=failure)
         # An override may be meant for what was left out.
         overlays = [] if gaps else overlays_of(shop, unit, kustomizations, files, build, objects)
-        return Rendering(objects, overlays, gaps)
+        strays = stray_files(shop, listing, unit.target, self.source_ignores is not None)
+        return Rendering(objects, [*overlays, *strays], gaps)
 
-    def _root(self, shop: Workshop) -> dict[str, Any]:
+    def _listing(self, shop: Workshop) -> Listing:
+        if self.folder in shop.kustomizations.files:
+            return Listing([], [], [])
+        return list_folder(shop, self.folder, self.source_ignores)
+
+    def _root(self, shop: Workshop, listing: Listing) -> dict[str, Any]:
         known = shop.kustomizations
         if self.folder in known.files and known.document(self.folder) is None:
             return {}
         root = dict(known.data(self.folder))
         if self.folder not in known.files:
-            root = {"resources": _as_flux_lists(shop, self.folder)}
+            root = {"resources": listing.resources}
         for key, added in json.loads(self.additions).items():
             own = root.get(key)
             if isinstance(own, list) and isinstance(added, list):
@@ -88,7 +111,8 @@ class Build:
         fallback = cache(partial(_start_of, file, unit))
         source = RenderedSource(file.path if file else unit.place, body, writings, fallback)
         obj = object_from(body, source, unit.target)
-        return obj and replace(obj, provenance=Provenance(variable_faults=faults))
+        doubt = next((sentence for sign, sentence in self.doubts if sign in built.text), "")
+        return obj and replace(obj, provenance=Provenance(doubt=doubt, variable_faults=faults))
 
 
 def _start_of(file: TextFile | None, unit: Unit) -> Span:
@@ -101,24 +125,6 @@ def _file_of(shop: Workshop, folder: str) -> str:
     return shop.kustomizations.files.get(folder) or join(folder, "kustomization.yaml")
 
 
-def _as_flux_lists(shop: Workshop, folder: str) -> list[str]:
-    """Every manifest below a folder without a kustomization, and each folder that has one."""
-    own = shop.contents.text(".sourceignore")
-    try:
-        is_ignored = path_matcher([*_FLUX_IGNORES, *(own.text.splitlines() if own else ())])
-    except ValueError:
-        is_ignored = path_matcher(_FLUX_IGNORES)
-    listed, files = set(), []
-    for path in shop.contents.under(folder):
-        if not is_ignored(path):
-            above = folders_above(within(path, folder))[:-1]
-            holders = [it for it in above if join(folder, it) in shop.kustomizations.files]
-            listed.update(holders[-1:])
-            files += [path] if not holders and path.endswith((".yaml", ".yml")) else []
-    listed.update(within(it, folder) for it in shop.index.mentioning(shop.contents, files))
-    return [f"{ROOT}/{it}" for it in sorted(listed)]
-
-
 def _within_reach(
     shop: Workshop, folder: str, data: dict[str, Any], gaps: list[str]
 ) -> dict[str, Any]:
@@ -126,22 +132,30 @@ def _within_reach(
     known, dropped = shop.kustomizations, []
     for reference in known.references_in(data, folder):
         if reference.is_outside and not shop.contents.has(reference.path):
+            if reference.address[:1] == ("helmCharts",):
+                continue
             if reference.use is not Use.OBJECTS:
                 raise NotRendered(f"it reads {_outside(reference)}")
             gaps.append(f"it is built without {_outside(reference)}")
             dropped.append(reference.address)
     for address, settings in known.plugin_settings(data, folder).items():
-        if any(it.get("apiVersion") != "builtin" for it in settings):
-            gaps.append(f"it is built without the plug-in {code(settings[0].get('kind'))}")
+        if plugin := next(filter(_runs_a_program, settings), None):
+            gaps.append(f"it is built without the plug-in {code(plugin.get('kind'))}")
             dropped.append(address)
     kept = dict(data)
     for key in {str(it[0]) for it in dropped}:
         kept[key] = [it for index, it in enumerate(data[key]) if (key, index) not in dropped]
+        kept.setdefault("resources", [])
     for key in ("helmCharts", "helmChartInflationGenerator"):
         if kept.pop(key, None):
             gaps.append(f"it is built without its {code(key)}")
             kept.setdefault("resources", [])
     return kept
+
+
+def _runs_a_program(plugin: dict[str, Any]) -> bool:
+    is_helm = plugin.get("kind") == "HelmChartInflationGenerator"
+    return is_helm or plugin.get("apiVersion") != "builtin"
 
 
 def _outside(reference: Reference) -> str:

@@ -36,6 +36,7 @@ _PATHS = {
         (
             *("patches.*", "patches.*.path", "patchesJson6902.*.path", "patchesStrategicMerge.*"),
             *("replacements.*.path", "configurations.*", "crds.*", "openapi.path"),
+            *("helmCharts.*.valuesFile", "helmCharts.*.additionalValuesFiles.*"),
             *(
                 f"{it}Generator.*.{key}"
                 for it in ("configMap", "secret")
@@ -45,7 +46,15 @@ _PATHS = {
         Use.DATA,
     ),
 }
-_PLUGIN_PATHS = ("path", "paths.*", "targetFilePath", "replacements.*.path", *_GENERATOR_FILES)
+_PLUGIN_PATHS = (
+    "path",
+    "paths.*",
+    "targetFilePath",
+    "replacements.*.path",
+    *_GENERATOR_FILES,
+    "valuesFile",
+    "additionalValuesFiles.*",
+)
 
 
 class Reference(NamedTuple):

@@ -52,10 +52,11 @@ def overlays_of(
     entries = [_Entry(folder, it) for folder, holder in holders for it in _overrides(holder)]
     probe = cache(partial(_probe, shop, unit, kustomizations, files, build, entries, objects))
 
-    def matches(holder: Resource) -> dict[Address, list[KubernetesObject | None]]:
-        return {
-            it.field.address: found for it, found in probe().items() if it.field.resource is holder
-        }
+    def matches(holder: Resource) -> dict[Address, list[KubernetesObject | None]] | None:
+        if (probed := probe()) is None:
+            return None
+        own = (entry for entry in probed if entry.field.resource is holder)
+        return {entry.field.address: probed[entry] for entry in own}
 
     whole = digest(*(files[it] for it in sorted(files))) if entries else ""
     return [
@@ -80,7 +81,7 @@ def _probe(
     build: _Builder,
     entries: list[_Entry],
     objects: list[KubernetesObject],
-) -> dict[_Entry, list[KubernetesObject | None]]:
+) -> dict[_Entry, list[KubernetesObject | None]] | None:
     found: dict[_Entry, list[KubernetesObject | None]] = {}
     by_identity = {it.identity: it for it in objects}
     # Flux's own entry for an image takes the place of the kustomization's.
@@ -101,7 +102,7 @@ def _probe(
         try:
             built = build(changed) if marked else []
         except NotRendered:
-            continue
+            return None
         found.update({it: [] for it in marked})
         for it, obj in ((it, by_identity.get(identity_of(it.body, unit.target))) for it in built):
             for number in {int(n) for n in _MARKER.findall(it.text) if int(n) < len(marked)}:

@@ -17,6 +17,8 @@ from bot.tools.toolbox import Toolbox
 _TREE, _TOP = "wedgewatch-tree", "wedgewatch-top"
 _ORIGIN = "config.kubernetes.io/origin"
 _ORIGIN_PATH = re.compile(rf"^(?:path|configuredIn): ['\"]?\.\./{_TREE}/(.*?)['\"]?$", re.MULTILINE)
+# Go's pointers differ from run to run.
+_NOISE = re.compile(rf"(\.\./)?{_TREE}/| &\{{0x[0-9a-fx ]+\}}")
 _FOLDER = re.compile(rf"accumulation of path '{_TREE}/?([^']*)'")
 
 
@@ -51,7 +53,7 @@ def build(
     path = next(
         (it for it in files if it.lower().startswith(f"{culprit}/kustomization".lower())), None
     )
-    complaint = quoted(re.sub(rf"(\.\./)?{_TREE}/", "", answer.text), files)
+    complaint = quoted(_NOISE.sub("", answer.text), files)
     raise NotRendered(f"kustomize fails with {complaint}", is_verdict=True, path=path)
 
 

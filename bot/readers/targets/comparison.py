@@ -11,6 +11,7 @@ from bot.readers.helm.charts import CHART_FILE, chart_above, is_helms, is_other_
 from bot.readers.rendering import Rendering, Unit
 from bot.readers.scope import folder_of, folders_above, join, within
 from bot.readers.targets.survey import Survey
+from bot.readers.targets.upgrades import compares_as_upgrade, left_uncompared
 
 _MAX_THREADS = 8
 
@@ -111,7 +112,9 @@ class Comparison:
         if old is None and new and not new.owner:
             # It is only no longer claimed by another.
             return False
-        return old != new or name in self._charts_with_new_values
+        # An owner that its parent no longer lists is deleted, though its file stays.
+        is_dropped = bool(old and new and old.parent and not new.parent)
+        return old != new or is_dropped or name in self._charts_with_new_values
 
     def _is_needed(self, name: str) -> bool:
         rendered = self.rendered.get(name)
@@ -152,6 +155,8 @@ class Comparison:
         with ThreadPoolExecutor(min((os.cpu_count() or 1) + 1, _MAX_THREADS)) as pool:
             list(pool.map(lambda job: job[0].rendering(job[1]), jobs))
         for name in names:
+            if name in self.base.units and name in self.head.units:
+                self._choose_action(name)
             base, head = (
                 Rendered(it.units[name], it.rendering(name), it.inputs(it.units[name]))
                 if name in it.units
@@ -167,6 +172,14 @@ class Comparison:
                     else side.objects_as_written(unit)
                 )
                 side.add_children(unit, objects)
+
+    def _choose_action(self, name: str) -> None:
+        old, new = self.base.rendering(name), self.head.rendering(name)
+        if compares_as_upgrade(old, new):
+            self.base.upgraded.add(name)
+            self.head.upgraded.add(name)
+        is_own = self.head.units[name].owner is None
+        self.head.rendering(name).caveats += left_uncompared(old, new, has_new_users=is_own)
 
     def loose_paths(self) -> tuple[frozenset[str], frozenset[str]]:
         """The files to read as they are written, in base and in head."""

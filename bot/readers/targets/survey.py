@@ -1,9 +1,10 @@
 """The Targets of one side. Those that a rendered object declares are found level by level."""
 
 import re
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, partial
+from itertools import count
 
 from bot.model import (
     APPLICATION,
@@ -45,6 +46,8 @@ class Survey:
     def __init__(self, shop: Workshop) -> None:
         self.shop = shop
         self.units: dict[str, Unit] = {}
+        self.upgraded: set[str] = set()
+        """The Targets that are installed already, so that helm renders an upgrade."""
         self._inputs: dict[tuple[object, ...], frozenset[str]] = {}
         self._claimed: tuple[int, set[str]] = 0, set()
         self._has_skipped_overlays = False
@@ -69,10 +72,11 @@ class Survey:
                 rendering = unit.render(self.shop)
             except Exception as error:
                 rendering = Rendering(failure=NotRendered(crash_reason(error)))
-            self._renderings[name] = allowing_for_unseen(
-                self.shop, unit, self.inputs(unit), rendering
-            )
-        return self._renderings[name]
+            allowing = partial(allowing_for_unseen, self.shop, unit, self.inputs(unit))
+            upgrade = rendering.upgrade and allowing(rendering.upgrade)
+            self._renderings[name] = replace(allowing(rendering), upgrade=upgrade)
+        found = self._renderings[name]
+        return found.upgrade or found if name in self.upgraded else found
 
     def claimed(self, units: Iterable[Unit] | None = None) -> set[str]:
         """The files that belong to a Target."""
@@ -201,12 +205,20 @@ class Survey:
         }
 
     def _add(self, unit: Unit) -> None:
-        known = self.units.get(unit.target.name)
-        if known and known != unit and unit.owner:
-            # Namesakes in clusters that no folder's name tells apart.
-            name = f"{unit.target.name} from {unit.lineage[0].place}"
-            unit = replace(unit, target=replace(unit.target, name=name))
-        self.units.setdefault(unit.target.name, unit)
+        for name in _names_for(unit):
+            named = replace(unit, target=replace(unit.target, name=name))
+            if self.units.setdefault(name, named) == named or not unit.owner:
+                return
+
+
+def _names_for(unit: Unit) -> Iterator[str]:
+    """Its own, and then those for namesakes in clusters that no folder's name tells apart."""
+    own = unit.target.name
+    yield own
+    yield f"{own} from {unit.lineage[0].place}"
+    if unit.parent:
+        yield f"{own} from {unit.parent.target.name}"
+    yield from (f"{own} #{number}" for number in count(2))
 
 
 def _unit_of(context: Context) -> Unit:

@@ -30,6 +30,7 @@ class Trials:
     def _render(self, target: str, texts: Mapping[str, str | None], in_base: bool) -> Rendering:
         shop = (self._comparison.base if in_base else self._comparison.head).shop
         survey = Survey(shop.on(shop.contents.edited(texts)))
+        survey.upgraded = self._comparison.head.upgraded
         lineage = self._comparison.rendered[target].sides[0 if in_base else -1].unit.lineage
         if lineage[0].owner:
             survey.add_tops()

@@ -31,6 +31,7 @@ from bot.model import (
     Review,
     Rule,
     Severity,
+    Unchecked,
     code,
     same_value,
 )
@@ -39,15 +40,25 @@ rule = Rule("override-matches-nothing", __doc__, Severity.WARNING, Effect.IGNORE
 
 
 @rule.on_change(Overlay)
-def entry_is_dropped(change: Change[Overlay], review: Review) -> Iterator[Problem]:
+def entry_is_dropped(change: Change[Overlay], review: Review) -> Iterator[Problem | Unchecked]:
     before, after = change.before, change.after
     if not (before and after):
         return
-    for address in (at for at, found in after.matches().items() if not found):
+    now = after.matches()
+    unmatched = [address for address, found in (now or {}).items() if not found]
+    was = before.matches() if unmatched else {}
+    if now is None or was is None:
+        # All the kustomizations of a Target share the build that failed.
+        overlays = (other.after for other in review.changes if isinstance(other.before, Overlay))
+        if next(one for one in overlays if one and one.target == after.target) is after:
+            reason = "the build that shows whether its patches and images match anything failed"
+            yield Unchecked(after.name, reason, is_new=False)
+        return
+    for address in unmatched:
         selector = _selector(after.at(address))
         earlier = [
             found
-            for at, found in before.matches().items()
+            for at, found in was.items()
             if same_value(_selector(before.at(at)).raw, selector.raw)
         ]
         is_image = selector.text is not None

@@ -1,21 +1,16 @@
 """Counts of pods."""
 
 import math
-from fnmatch import fnmatchcase
 
 from bot.model import Field, KubernetesObject
 
 
 def applies_replicas(workload: KubernetesObject) -> bool:
-    """False where Argo CD or Pulumi is told to leave the live count alone."""
+    """False where Argo CD, Flux or Pulumi is told to leave the live count alone."""
     declared = workload.provenance.declared_by
     if declared and declared.may_ignore("spec.replicas"):
         return False
-    patterns = workload.target.applier.leaves_replicas_of
-    return not any(
-        fnmatchcase(workload.kind, kind) and fnmatchcase(workload.name, name)
-        for kind, name in patterns
-    )
+    return not workload.is_ignored_at(("spec", "replicas"))
 
 
 def count_in(field: Field, default: int) -> int | None:

@@ -12,8 +12,8 @@ the autoscaler has scaled, its upgrades fail on a field conflict.
 **What to do.** Leave `replicas` out, and put the least count in the autoscaler.
 
 **Not reported.** A pair that base already had, an autoscaler whose only possible count is that of
-`replicas`, and an Argo CD Application that ignores the field and has `RespectIgnoreDifferences`. In
-a Pulumi program it is a `perpetual-diff`.
+`replicas`, a Flux Kustomization that ignores the field, and an Argo CD Application that does so
+with `RespectIgnoreDifferences`. In a Pulumi program it is a `perpetual-diff`.
 
 **Sources.** [Kubernetes: migrating to autoscaling](https://kubernetes.io/docs/tasks/run-application/horizontal-pod-autoscale/#migrating-deployments-and-statefulsets-to-horizontal-autoscaling)
 """
@@ -39,10 +39,11 @@ def both_set_the_count(workload: KubernetesObject, side: Side) -> Iterator[Probl
         return
     if replicas.raw == count_in(least_replicas(scaler), 1) == scaler.at("spec.maxReplicas").raw:
         return
-    is_helms = workload.target.applier.tool == "helm" and workload.is_applied_server_side
+    # Flux forces conflicts, and the helm command does not.
+    is_helms = workload.target.applier.tool == "helm" and not workload.target.is_declared
     harm = (
         "an upgrade after it has scaled fails on a conflict"
-        if is_helms
+        if is_helms and workload.is_applied_server_side
         else "each apply undoes its scaling"
     )
     message = (

@@ -13,7 +13,7 @@ count again, after a dip.
 first and apply server-side, or with kubectl take the field out of the last applied configuration.
 
 **Not reported.** A count of 1 or 0, a count that an overlay still sets, and a field that Argo CD
-ignores. With an autoscaler it is a notice.
+or Flux ignores. With an autoscaler it is a notice.
 
 **Sources.** [argo-cd#1603](https://github.com/argoproj/argo-cd/issues/1603)
 """
