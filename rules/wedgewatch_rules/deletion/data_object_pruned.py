@@ -10,12 +10,13 @@ CRD, moved from `templates/` to `crds/`.
 ```
 
 **What to do.** Merge the protection first and the removal later: `helm.sh/resource-policy: keep`,
-Argo CD's `Prune=false`, or `kustomize.toolkit.fluxcd.io/prune: disabled`. Only what base says
-counts.
+Argo CD's `Prune=false` or `Prune=confirm`, or `kustomize.toolkit.fluxcd.io/prune: disabled`. Only
+what base says counts.
 
-It is an error where what used the object stays. It is a warning where they go together, where
-nothing says that the applier prunes, and where the object moves to another Application or
-Kustomization, which may or may not adopt it first.
+It is an error where what used the object stays, and where the object is still written and only no
+longer deployed, as when a line, a component or a switch goes. It is a warning where the change
+deletes the files too, where nothing says that the applier prunes, and where the object moves to
+another Application or Kustomization, which may or may not adopt it first.
 
 **Not reported.** A protected object, an applier that does not prune, a move between files, and the
 deletion of a chart's own folder.
@@ -28,6 +29,7 @@ from collections.abc import Iterator
 
 from bot.model import (
     CRD,
+    DEPLOYERS,
     Change,
     Effect,
     KubernetesObject,
@@ -38,8 +40,10 @@ from bot.model import (
     Step,
     When,
     code,
+    walk,
 )
 from wedgewatch_rules.deletion.data import LOSSES, is_deleted, listed, protection_of
+from wedgewatch_rules.deletion.intent import DELETE_THE_FILES, is_object_removed_on_purpose
 from wedgewatch_rules.workloads.pods import CLAIM, WORKLOADS, near, references_to
 
 rule = Rule("data-object-pruned", __doc__, Severity.ERROR, Effect.DESTROYS)
@@ -75,7 +79,11 @@ def leaves_the_render(change: Change[KubernetesObject], review: Review) -> Itera
             f"{what}{', if the applier prunes' if is_guess else ''}. If that is not meant, merge "
             f"{protection_of(obj)} first."
         )
-        yield Problem(at, message, severity=Severity.WARNING)
+        is_meant = all(is_object_removed_on_purpose(lost, review) for lost in gone)
+        if is_meant or is_guess:
+            yield Problem(at, message, severity=Severity.WARNING)
+        else:
+            yield Problem(at, f"{message} If it is, {DELETE_THE_FILES}.", steps=steps)
 
 
 @rule.on_change(KubernetesObject, *LOSSES)
@@ -114,6 +122,7 @@ def _lasting_use(change: Change[KubernetesObject], review: Review) -> str | None
         users = [it for it in near(obj, review.head, *WORKLOADS) if references_to(obj, it)]
         heirs = [it for it in review.added(CLAIM) if it.target.name == obj.target.name]
         users += [it for it in filter(None, had) if any(references_to(heir, it) for heir in heirs)]
+        users += [owner for owner in review.head.beside(obj, *DEPLOYERS) if _mounts(owner, obj)]
     elif obj.type == CRD:
         users = review.head.beside(
             obj, f"{obj.at('spec.names.kind').text}.{obj.at('spec.group').text}"
@@ -121,3 +130,14 @@ def _lasting_use(change: Change[KubernetesObject], review: Review) -> str | None
     else:
         users = [it for it in review.head.beside(obj) if it.namespace == obj.name]
     return f"{code(users[0].label)} stays, and depends on it" if users else None
+
+
+def _mounts(owner: KubernetesObject, claim: KubernetesObject) -> bool:
+    """Whether a release's values name the claim, as in `existingClaim: data`."""
+    spec = owner.at("spec")
+    namespace = spec["targetNamespace"].text or spec.at("destination.namespace").text
+    return claim.may_be_in(namespace or owner.namespace) and any(
+        value == claim.name and "claim" in str(address[-1]).lower()
+        for address, value in walk(spec.raw)
+        if address
+    )

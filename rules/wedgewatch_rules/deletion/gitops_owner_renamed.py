@@ -12,14 +12,17 @@ HelmRelease and an Application with the resources finalizer each delete their ob
    prune: true
 ```
 
-**What to do.** In a change of its own, set `deletionPolicy: Orphan` on the Kustomization, suspend
-the HelmRelease, or take the finalizer off the Application. Rename it once that has applied.
+**What to do.** Where the new one deploys the same objects, first set `deletionPolicy: Orphan` on
+the Kustomization, suspend the HelmRelease, or take the finalizer off the Application, in a change
+of its own. Where they get another namespace or name, that would leave two copies running: keep the
+data with a backup or a `Retain` volume instead, and let the old copy go.
 
-A rename is an error where claims, Namespaces or CRDs go with it, and otherwise a warning. A
-removal is one warning that lists the data.
+It is an error where claims, Namespaces or CRDs go with it, whether its file, its line or its
+generator's element is removed. It is a warning where the change also deletes the application's own
+files, which shows that the loss is meant, and for a rename that takes no data.
 
-**Not reported.** An owner that leaves its objects, a parent that does not prune, and the removal of
-an owner that deploys no data.
+**Not reported.** An owner that leaves its objects, a parent that does not prune, the removal of an
+owner that deploys no data, and Argo CD's CRDs, which it never deletes with an Application.
 
 **Sources.** [flux2#3316](https://github.com/fluxcd/flux2/issues/3316),
 [Argo CD: app deletion](https://argo-cd.readthedocs.io/en/stable/user-guide/app_deletion/)
@@ -40,13 +43,22 @@ from bot.model import (
     Review,
     Rule,
     Severity,
-    Side,
     Step,
     When,
     code,
 )
-from wedgewatch_rules.deletion.data import holds_data, listed
+from bot.model.installation import Installation
+from wedgewatch_rules.deletion.data import (
+    data_of,
+    deletes_its_objects,
+    deployed_below,
+    holds_data,
+    is_certain_loss,
+    listed,
+)
+from wedgewatch_rules.deletion.intent import DELETE_THE_FILES, is_generated, is_owner_removed_whole
 from wedgewatch_rules.gitops.owners import heir_of
+from wedgewatch_rules.workloads.pods import CLAIM, WORKLOADS
 
 rule = Rule("gitops-owner-renamed", __doc__, Severity.ERROR, Effect.DESTROYS)
 
@@ -56,7 +68,8 @@ _REMEDIES = {
     APPLICATION: "take the resources finalizer off",
     APPLICATION_SET: "set `preserveResourcesOnDeletion: true` on",
 }
-_MAX_DEPTH = 10
+_CLUSTERS = ("spec.destination.name", "spec.destination.server", "spec.kubeConfig")
+_PLACES = ("spec.destination.namespace", "spec.targetNamespace")
 
 
 @rule.on_change(KubernetesObject, *DEPLOYERS)
@@ -64,62 +77,97 @@ def takes_its_objects(change: Change[KubernetesObject], review: Review) -> Itera
     owner = change.resource
     # Where the parent goes too, the finding is the parent's.
     has_parent = owner.target.is_loose or review.head.has_target(owner.target)
-    if change.after or not (has_parent and owner.is_pruned and _deletes_its_objects(owner)):
+    if change.after or not (has_parent and owner.is_pruned and deletes_its_objects(owner)):
         return
-    data, heir, label = (
-        list(_data_of(owner, review.base)),
-        heir_of(owner, review),
-        code(owner.label),
-    )
-    remedy = f"{_REMEDIES[owner.type]} {label}"
-    if heir:
-        loss = f"{listed(data)} and all else that it deployed" if data else "all that it deployed"
-        message = (
-            f"{label} becomes {code(heir.label)}. As it goes, it deletes {loss}. First {remedy}."
-        )
-        step = Step(When.BEFORE_MERGE, f"In a change of its own, {remedy}, and let that apply.")
-        is_certain = data and not owner.target.applier.assumed
-        field = heir.at("metadata.name" if heir.name != owner.name else "metadata.namespace")
-        yield Problem(
-            field,
-            message,
-            owner.label,
-            severity=None if is_certain else Severity.WARNING,
-            steps=(step,),
-        )
+    deployed = review.base.deployed_by(owner)
+    if deployed and all(obj.outlives_owner for obj in deployed):
+        return
+    data = data_of(owner, review.base)
+    if heir := heir_of(owner, review) or _taker_of(data, owner, review):
+        yield _renamed(owner, heir, data, review)
     elif data:
         message = (
-            f"Removing {label} deletes {listed(data)}, with their data. If that is not meant, "
-            f"first {remedy}."
+            f"Removing {code(owner.label)} deletes {listed(data)}, with their data. If that is not "
+            f"meant, first {_remedy(owner)}."
         )
-        yield Problem(owner.at("metadata.name"), message, severity=Severity.WARNING)
+        at = owner.at("metadata.name")
+        if _is_certain(owner, data) and not is_owner_removed_whole(owner, review):
+            yield Problem(at, f"{message} If it is, {DELETE_THE_FILES}.")
+        else:
+            yield Problem(at, message, severity=Severity.WARNING)
 
 
-def _deletes_its_objects(owner: KubernetesObject) -> bool:
-    spec = owner.at("spec")
-    if owner.type == APPLICATION:
-        return any(
-            it.startswith("resources-finalizer.argocd")
-            for it in owner.at("metadata.finalizers").texts
+def _renamed(
+    owner: KubernetesObject, heir: KubernetesObject, data: list[KubernetesObject], review: Review
+) -> Problem:
+    loss = f"{listed(data)} and all else that it deployed" if data else "all that it deployed"
+    message = f"{code(owner.label)} becomes {code(heir.label)}. As it goes, it deletes {loss}."
+    steps: tuple[Step, ...]
+    if _deploys_the_same(owner, heir, review):
+        message += f" First {_remedy(owner)}."
+        text = f"In a change of its own, {_remedy(owner)}, and let that apply."
+        steps = (Step(When.BEFORE_MERGE, text),)
+    else:
+        # Their claims stay behind, where the new copy does not find them.
+        stranded = filter(
+            _has_claim_templates, deployed_below(owner, review.base, only_doomed=True)
         )
-    if owner.type == APPLICATION_SET:
-        return spec.at("syncPolicy.preserveResourcesOnDeletion").value is not True
-    if spec["suspend"].value is True:
+        data = list(dict.fromkeys([*data, *stranded]))
+        kept = f"the data of {listed(data)}" if data else "any data"
+        message += (
+            f" The new copy starts empty, so move {kept}. Do not orphan the old copy, or both "
+            "will run."
+        )
+        text = (
+            f"Back up {listed(data)}, or set the reclaim policy of the volumes to `Retain`, to "
+            f"restore the data under {code(heir.label)}."
+        )
+        steps = (Step(When.BEFORE_MERGE, text),) if data else ()
+    field = heir.at("metadata.name" if heir.name != owner.name else "metadata.namespace")
+    severity = None if _is_certain(owner, data) else Severity.WARNING
+    return Problem(field, message, owner.label, severity=severity, steps=steps)
+
+
+def _remedy(owner: KubernetesObject) -> str:
+    if is_generated(owner):
+        return f"{_REMEDIES[APPLICATION_SET]} {code(owner.target.name)}"
+    return f"{_REMEDIES[owner.type]} {code(owner.label)}"
+
+
+def _is_certain(owner: KubernetesObject, data: list[KubernetesObject]) -> bool:
+    is_pruned_for_sure = not owner.target.applier.assumed or owner.target.is_declared
+    return is_certain_loss(data) and is_pruned_for_sure and not owner.provenance.doubt
+
+
+def _has_claim_templates(obj: KubernetesObject) -> bool:
+    return obj.type == "StatefulSet.apps" and bool(obj.at("spec.volumeClaimTemplates").children())
+
+
+def _taker_of(
+    data: list[KubernetesObject], owner: KubernetesObject, review: Review
+) -> KubernetesObject | None:
+    """A new owner that deploys one of the same claims, as after a folder's rename."""
+    claims = {obj.identity for obj in data if obj.type == CLAIM}
+    for added in owner.neighbours_among(review.added(owner.type)) if claims else ():
+        if any(obj.identity in claims for obj in deployed_below(added, review.head)):
+            return added
+    return None
+
+
+def _deploys_the_same(owner: KubernetesObject, heir: KubernetesObject, review: Review) -> bool:
+    """Whether the heir would take over the live objects, if they were left to it."""
+    is_rendered = review.base.deployed_by(owner) and review.head.deployed_by(heir)
+    if any(owner.at(path).raw != heir.at(path).raw for path in _CLUSTERS):
         return False
-    policy = spec["deletionPolicy"].text or "MirrorPrune"
-    return owner.type == HELM_RELEASE or (
-        spec["prune"].value is True if policy == "MirrorPrune" else policy != "Orphan"
+    if owner.type == HELM_RELEASE:
+        old, new = Installation.of(owner), Installation.of(heir)
+        if old.namespace != new.namespace or not (is_rendered or old.name == new.name):
+            return False
+    elif not is_rendered:
+        return all(owner.at(path).raw == heir.at(path).raw for path in _PLACES)
+    taken = {obj.identity for obj in deployed_below(heir, review.head)}
+    return not is_rendered or all(
+        obj.identity in taken
+        for obj in deployed_below(owner, review.base)
+        if holds_data(obj) or obj.type in (*WORKLOADS, HELM_RELEASE)
     )
-
-
-def _data_of(owner: KubernetesObject, side: Side, depth: int = 0) -> Iterator[KubernetesObject]:
-    for obj in (it for it in side.deployed_by(owner) or () if not it.outlives_owner):
-        if holds_data(obj):
-            yield obj
-        elif (
-            obj.type in DEPLOYERS
-            and depth < _MAX_DEPTH
-            and obj.identity != owner.identity
-            and _deletes_its_objects(obj)
-        ):
-            yield from _data_of(obj, side, depth + 1)
