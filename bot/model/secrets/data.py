@@ -1,6 +1,7 @@
 """Secrets in parsed data, from one value to a whole object."""
 
 from collections.abc import Callable
+from copy import copy
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -56,7 +57,12 @@ class Redactor:
             path = path if path and self.is_declared(path) else None
             below = _below(secrecy, value, holder, step, item)
             copies[step] = self._copy(item, below, path, isinstance(value, list))
-        return type(value)(copies) if isinstance(value, dict) else list(copies.values())
+        if isinstance(value, list):
+            return list(copies.values())
+        # A reader's own kind of map may hold more than its entries.
+        same_kind = copy(value)
+        same_kind.update(copies)
+        return same_kind
 
     def _scalar(self, value: Any, secrecy: Secrecy) -> Any:
         if value is None or (isinstance(value, bool) and secrecy is not Secrecy.SEALED):
