@@ -14,6 +14,8 @@ from bot.model.wording import folded
 
 OPTIONS, NAME = "$options", "$name"
 """The body's keys for the resource options and the logical name. Its other keys are the inputs."""
+ENVIRONMENT = "environment"
+"""The key under which a stack's file names its ESC environments."""
 
 _PROPERTY_STEP = re.compile(r'\["((?:[^"\\]|\\.)*)"\]|\[([^\]]*)\]|([^.\[]+)')
 _STORES_A_SECRET = re.compile(r".*(Secret(Version|Patch)?|:ssm:Parameter)")
@@ -37,6 +39,18 @@ class Reach(Enum):
     NEVER = auto()
 
 
+@dataclass(frozen=True)
+class ForeignCall:
+    """A call of code that is not followed, and that may make resources."""
+
+    recipe: int
+    """Equal where the same function gets the same arguments under the same conditions."""
+    name: str = field(compare=False)
+    path: str = field(compare=False)
+    texts: frozenset[str] = field(compare=False)
+    """The known text among its arguments."""
+
+
 @dataclass(frozen=True, eq=False)
 class PulumiProject(Resource):
     """Its body is Pulumi.yaml."""
@@ -55,11 +69,24 @@ class PulumiStack(Resource):
     folder: str
     is_complete: bool
     """Whether all of the program was followed, so that what is missing is really gone."""
-    foreign_calls: frozenset[str]
-    """The functions of unread libraries that may make resources."""
+    foreign_calls: frozenset[ForeignCall]
     starts: frozenset[str]
     """The functions and files that were followed without a caller, and "" for the entry."""
+    settings: Mapping[str, int]
+    """A number for each value in its files, which differs where the value does."""
+    unread_settings: frozenset[str]
+    """Those that code which is not followed may read."""
     resources: list["PulumiResource"] = field(default_factory=list)
+
+    def same_as(self, other: Resource) -> bool:
+        """With all that cannot be worked out of its resources."""
+        return (
+            isinstance(other, PulumiStack)
+            and super().same_as(other)
+            and (self.settings, self.foreign_calls) == (other.settings, other.foreign_calls)
+            and len(self.resources) == len(other.resources)
+            and all(map(PulumiResource.same_as, self.resources, other.resources))
+        )
 
 
 @dataclass(frozen=True, eq=False)
@@ -95,6 +122,10 @@ class PulumiResource(Resource):
     is_component: bool
     is_lookup: bool
     is_in_apply: bool
+    condition: int
+    """The recipe of the unknown conditions that it lies under."""
+    unknowns: Mapping[tuple[str, ...], int]
+    """The recipe of each part that is not known, by its folded keys without list positions."""
 
     @property
     def identity(self) -> Hashable:
@@ -167,7 +198,13 @@ class PulumiResource(Resource):
             isinstance(other, PulumiResource)
             and super().same_as(other)
             and (self.urn.key, self.is_in_apply) == (other.urn.key, other.is_in_apply)
+            and (self.condition, self.unknowns) == (other.condition, other.unknowns)
         )
+
+    def edited_unknowns(self, earlier: "PulumiResource") -> list[tuple[str, ...]]:
+        """The places whose value is computed otherwise than in base, and not known on a side."""
+        edits = self.unknowns.items() ^ earlier.unknowns.items()
+        return sorted({place for place, _ in edits})
 
     def spelling_of(self, key: str, holder: Mapping[str, Any]) -> str:
         # Snake case does not map to camel case by rule: enable_node_public_ip, enableNodePublicIP.

@@ -10,8 +10,10 @@ from bot.readers.contents import BlobStore, Contents
 from bot.readers.file_sorts import is_prose
 from bot.readers.helm.images import charts_shipping
 from bot.readers.index import Index
+from bot.readers.operators.edits import unread_edits
 from bot.readers.other_tools import other_tools_files
 from bot.readers.pulumi import read_programs
+from bot.readers.pulumi.evidence import is_pulumi_file
 from bot.readers.reading import OtherToolsFile, Reading
 from bot.readers.scope import Scope
 from bot.readers.targets.comparison import Comparison
@@ -68,16 +70,18 @@ class Gathering:
             after.resources + [r for it in comparison.affected for r in it.resources(it.head)],
             lasting=comparison.head.units,
         )
+        program_changes, doubts = pair_programs(programs)
+        self.unread_edits = doubts + unread_edits(old, new, changed, after.failures)
         self.changes = [
             it
             for it in changes
             if not (self.broken_files.may_hide(it) or self.broken_targets.may_hide(it))
-        ] + pair_programs(programs)
+        ] + program_changes
 
     def _add_unread(self, before: Reading, after: Reading, changed: set[str]) -> None:
         old, new = self.comparison.base.shop.contents, self.comparison.head.shop.contents
         others = other_tools_files(old, new, changed)
-        read = {*others}
+        read = {*others, *filter(is_pulumi_file, changed)}
         for side in (before, after):
             read.update(resource.source.path for resource in side.resources)
             failures = side.failures.items()

@@ -7,11 +7,11 @@ from itertools import chain
 from posixpath import basename
 
 from bot.git.snapshot import Snapshot
-from bot.model import KubernetesObject, PulumiStack, Resource, code
+from bot.model import KubernetesObject, PulumiProject, PulumiStack, Resource, code
 from bot.model.inventory import FoundTarget, Inventory, Omission
 from bot.readers.helm.charts import CHART_FILE
 from bot.readers.helm.installs import Install
-from bot.readers.pulumi.programs import PROJECT_FILES
+from bot.readers.pulumi.evidence import PROJECT_FILES
 from bot.readers.rendering import Rendering, Unit
 from bot.readers.scope import folder_of, folders_above
 from bot.readers.targets.survey import Survey
@@ -33,7 +33,7 @@ def take_inventory(snapshot: Snapshot, options: RenderOptions) -> Inventory:
     resources = [it.after for it in gathered.changes if it.after]
     read = [*_stacks(resources), *_as_written(resources, survey.claimed())]
     reasons, unreadable = defaultdict(list), []
-    for failure in gathered.broken_files.unchecked(()):
+    for failure in (*gathered.broken_files.unchecked(()), *gathered.unread_edits):
         if survey.shop.scope.set_aside_in(f"{failure.path}/"):
             continue
         owners = _owners(failure.path, read)
@@ -45,7 +45,7 @@ def take_inventory(snapshot: Snapshot, options: RenderOptions) -> Inventory:
     return Inventory(
         tuple(sorted([*rendered, *read], key=lambda it: (it.path, it.name))),
         tuple(sorted(unreadable, key=lambda it: it.path)),
-        tuple(_passed_over(survey)),
+        tuple(_passed_over(survey, resources)),
         tuple(it.warning for it in mistakes),
     )
 
@@ -97,8 +97,9 @@ def _owners(path: str, targets: list[FoundTarget]) -> list[FoundTarget]:
     return next(filter(None, candidates), [])
 
 
-def _passed_over(survey: Survey) -> Iterator[Omission]:
-    shop, claimed = survey.shop, survey.claimed()
+def _passed_over(survey: Survey, resources: list[Resource]) -> Iterator[Omission]:
+    projects = {one.source.path for one in resources if isinstance(one, PulumiProject)}
+    shop, claimed = survey.shop, survey.claimed() | projects
     marks = (it for it in shop.contents.blob_ids if basename(it) in (CHART_FILE, *PROJECT_FILES))
     for path in sorted({*marks, *shop.kustomizations.files.values()} - claimed):
         if shop.scope.is_skipped(path):

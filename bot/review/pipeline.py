@@ -85,6 +85,7 @@ class _Judgement:
                 {it.path for it in findings if it.rule == UNREADABLE_MANIFEST.id}
             ),
             *gathered.broken_targets.unchecked(RENDER_FAILED in self._rules),
+            *gathered.unread_edits,
             *(it for it in outcomes if isinstance(it, Unchecked)),
         ]
         steps = [

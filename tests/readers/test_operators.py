@@ -235,3 +235,43 @@ def test_unrelated_code_is_silent_and_is_not_parsed(report, monkeypatch):
 def test_code_that_does_not_parse_is_unchecked_without_a_comment(report):
     result = report({}, {"bind.go": GO + "}"})
     assert (result.conclusion, result.needs_attention) == ("neutral", False)
+
+
+SERVICE = """\
+package web
+
+import corev1 "k8s.io/api/core/v1"
+
+func ports() []corev1.ServicePort { return lookUp(corev1.ServicePort{Port: 80}) }
+
+func Service(owner *Owner) *corev1.Service {
+	service := &corev1.Service{
+		ObjectMeta: metav1.ObjectMeta{Name: "web"},
+		Spec:       corev1.ServiceSpec{ClusterIP: owner.Address, Type: "ClusterIP"},
+	}
+	service.Spec.Selector = owner.Labels
+	log.Info("built")
+	return service
+}
+"""
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "subject"),
+    [
+        ("owner.Address", "owner.Host", "`Service`"),
+        ("owner.Labels", "owner.Tags", "`Spec.Selector`"),
+        ("Port: 80", "Port: 81", "`ServicePort`"),
+    ],
+)
+def test_an_edit_that_no_object_shows_is_unchecked_without_a_comment(report, old, new, subject):
+    result = report({"web.go": SERVICE}, {"web.go": SERVICE.replace(old, new)})
+
+    assert (result.conclusion, result.needs_attention) == ("neutral", False)
+    assert [subject in entry.reason for entry in result.unchecked] == [True]
+
+
+@pytest.mark.parametrize(("old", "new"), [("built", "made"), ("service", "svc"), ("\t", "  ")])
+def test_an_edit_that_shapes_no_object_is_green(report, old, new):
+    result = report({"web.go": SERVICE}, {"web.go": SERVICE.replace(old, new)})
+    assert result.conclusion == "success"

@@ -59,5 +59,14 @@ def declared(folder, files):
     return read_programs(old, new, set(files)).head
 
 
+def in_memory(empty, base, head):
+    """The two sides' Workshops and the changed paths, without a commit. `empty` is a Snapshot."""
+    settings, contents = Settings(), Contents(empty, BlobStore())
+    old = Workshop(
+        contents.edited(base), settings, Scope(settings), Index(), Toolbox(RenderOptions())
+    )
+    return old, old.on(old.contents.edited(head)), set(head)
+
+
 def resources(folder, files):
     return [it for stack in declared(folder, files).stacks.values() for it in stack.resources]

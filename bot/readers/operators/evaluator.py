@@ -1,15 +1,17 @@
 """Finds the literals that are objects, and what other code may still do to them."""
 
+import re
 from collections import deque
+from collections.abc import Iterator
 
 from bot.model import wording
 from bot.readers.operators.front import Front
 from bot.readers.programs import syntax
-from bot.readers.programs.evaluator import Aim, Evaluator
+from bot.readers.programs.evaluator import Aim, Evaluator, OutOfSteps
 from bot.readers.programs.language import Arguments
+from bot.readers.programs.recipes import recipe_of
 from bot.readers.programs.syntax import Bracketed, Call, Expr, Member, Name
 from bot.readers.programs.values import (
-    UNKNOWN,
     Scalar,
     Series,
     Slot,
@@ -18,13 +20,18 @@ from bot.readers.programs.values import (
     Value,
     as_slots,
     member,
+    opaque,
+    possible,
 )
 from bot.readers.programs.variables import Closure, Variables
+from bot.readers.reading import Unreadable, Unsupported
 
 _MAX_STEPS = 2_000_000
 _MAX_CALL_DEPTH = 4
 _MAX_FOLLOWED_CHARS = 2_000
 _MAX_FOLLOWED_CALLS = 2_000
+_OBJECT_PARTS = frozenset({"spec", "stringdata", "labels", "roleref"})
+_SETS_A_FIELD = re.compile(r"SetNested\w+")
 
 
 class ObjectFinder(Evaluator):
@@ -38,15 +45,43 @@ class ObjectFinder(Evaluator):
         self._front = front
         self._objects: list[Struct] = []
         self._unwalked: deque[Closure] = deque()
-        self._names: set[str | None] = set()
+        self._functions: dict[str | None, Closure] = {}
         self._depth = 0
         self._calls_left = _MAX_FOLLOWED_CALLS
         self.assigned: set[str] = set()
         """The fields that the file sets anywhere outside a literal, folded."""
         self.handed_out: set[Bracketed] = set()
         """The literals that reach code which is not followed, and which may change them."""
+        self.literals: list[Struct] = []
+        """Those of Kubernetes' own types, whether or not they are objects."""
+        self.mutations: set[tuple[str, int]] = set()
+        """The assignments and calls that change a part of an object, with their recipes."""
 
-    def find(self, program: Expr) -> list[Struct]:
+    def find(self) -> list[Struct]:
+        try:
+            return self._find(self._front.lower(self._front.file))
+        except OutOfSteps:
+            raise Unsupported("its code takes too many steps to follow") from None
+        except Unreadable as error:
+            # The compiler judges syntax, and may know more of it than the grammar here.
+            raise Unsupported(error.reason, error.at) from None
+
+    def hidden_in(self, root: Struct) -> Iterator[int]:
+        """The recipes of the fields that count as unknown because an assignment names them."""
+        pending: list[Value] = [root]
+        seen: set[Value] = set()
+        while pending:
+            value = possible(pending.pop())
+            if isinstance(value, Struct | Series) and value not in seen:
+                seen.add(value)
+                pending += value.items if isinstance(value, Series) else ()
+                for key, slot in sorted(value.slots.items()) if isinstance(value, Struct) else ():
+                    if folded(key) in self.assigned:
+                        yield recipe_of(key, slot.value)
+                    else:
+                        pending.append(slot.value)
+
+    def _find(self, program: Expr) -> list[Struct]:
         """A StatefulSet's claim template is no object of its own."""
         self.value(program, top := Variables(is_block=False))
         for name in list(top.values):
@@ -65,7 +100,11 @@ class ObjectFinder(Evaluator):
     def value(self, expr: Expr, scope: Variables) -> Value:
         value = super().value(expr, scope)
         if isinstance(expr, syntax.Record) and expr.type and isinstance(value, Struct):
-            value = self._front.as_json(value, self.value(expr.type, scope))
+            type_ = self.value(expr.type, scope)
+            value = self._front.as_json(value, type_)
+            is_api_type = isinstance(type_, Symbol) and self._front.is_api_type(type_)
+            if is_api_type and value.slots and not self._depth:
+                self.literals.append(value)
         is_new = isinstance(expr, syntax.Record) or (
             isinstance(value, Struct) and isinstance(expr, Call) and value.literal is expr.arguments
         )
@@ -77,14 +116,15 @@ class ObjectFinder(Evaluator):
         return None
 
     def items_of(self, value: Value, written: Expr) -> tuple[Slot, ...]:
-        return as_slots(UNKNOWN, written.span)
+        return as_slots(opaque(value), written.span)
 
     def defined(self, closure: Closure) -> None:
-        self._names.add(closure.function.name)
+        self._functions[closure.function.name] = closure
         if not self._depth:
             self._unwalked.append(closure)
 
     def assign_member(self, target: Member, slot: Slot, scope: Variables) -> None:
+        self._note_mutation(target, scope, slot.value)
         if target.key:
             self.assigned.add(folded(target.key))
         else:
@@ -97,16 +137,35 @@ class ObjectFinder(Evaluator):
         ):
             return found
         name = aim.method or (call.callee.name if isinstance(call.callee, Name) else "")
-        if self._front.may_change_arguments(name) and name not in self._names:
+        if self._front.may_change_arguments(name) and name not in self._functions:
             for item in call.arguments.items:
                 self._hand_out(item.value, scope)
-        return self._result(callee, arguments) if isinstance(callee, Closure) else UNKNOWN
+                if isinstance(item.value, syntax.Pointer):
+                    self._note_mutation(item.value.target, scope, opaque(name, arguments))
+        if _SETS_A_FIELD.fullmatch(name) and not self._depth:
+            self.mutations.add((name, recipe_of(arguments, self.flow.condition)))
+        if isinstance(callee, Closure):
+            return self._result(callee, arguments)
+        return opaque(callee, name, arguments, self._functions.get(name))
+
+    def _note_mutation(self, place: Expr, scope: Variables, value: Value) -> None:
+        """For a place within an object of this file, or within the `spec` of any."""
+        steps: list[str | Value] = []
+        while isinstance(place, Member):
+            steps.insert(0, self.value(place.index, scope) if place.index else place.key or "")
+            place = place.owner
+        root = scope.get(place.name) if isinstance(place, Name) else None
+        keys = [step for step in steps if isinstance(step, str)]
+        is_own = isinstance(root, Struct) and (root in self._objects or root in self.literals)
+        is_part = is_own or not _OBJECT_PARTS.isdisjoint(map(folded, keys))
+        if keys and is_part and folded(keys[0]) != "status" and not self._depth:
+            self.mutations.add((".".join(keys), recipe_of(*steps, value, self.flow.condition)))
 
     def _result(self, closure: Closure, arguments: Arguments) -> Value:
         span = closure.function.span
         is_small = span.end - span.start <= _MAX_FOLLOWED_CHARS
         if not (is_small and self._calls_left and self._depth < _MAX_CALL_DEPTH):
-            return UNKNOWN
+            return opaque(closure, arguments)
         self._calls_left -= 1
         self._depth += 1
         with self.memory.apart():

@@ -33,6 +33,10 @@ class Front(Dialect):
         """A typed literal as it is serialised. An object gets its `apiVersion` and `kind`."""
 
     @abstractmethod
+    def is_api_type(self, type_: Symbol) -> bool:
+        """Whether it is one of Kubernetes' own, such as a container or a selector."""
+
+    @abstractmethod
     def may_change_arguments(self, function: str) -> bool:
         """For a function that the file does not define."""
 
@@ -66,4 +70,9 @@ def inlined(struct: Struct, key: str) -> Struct:
     inner = as_struct(struct.slots[key].value)
     rest = {name: it for name, it in struct.slots.items() if name != key}
     merged = overlay(inner, Struct(rest))
-    return replace(struct, slots=merged.slots, is_open=struct.is_open or inner.is_open)
+    return replace(
+        struct,
+        slots=merged.slots,
+        is_open=struct.is_open or inner.is_open,
+        rest=struct.rest or inner.rest,
+    )

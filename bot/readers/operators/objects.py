@@ -16,10 +16,8 @@ from bot.readers.operators import may_be_operator
 from bot.readers.operators.evaluator import ObjectFinder, folded
 from bot.readers.operators.front import Front
 from bot.readers.programs.data import DataWriter, slots_along
-from bot.readers.programs.evaluator import OutOfSteps
 from bot.readers.programs.syntax import Literal
 from bot.readers.programs.values import Perhaps, Series, Slot, Struct, Value
-from bot.readers.reading import Unreadable, Unsupported
 from bot.readers.scope import folder_of, folders_above, join
 
 _FROM_CODE = Provenance(doubt="It is built in code, which may do more than can be read.")
@@ -28,16 +26,8 @@ _NEVER_LATER = (("apiVersion",), ("kind",))
 
 def read_objects(front: Front) -> list[KubernetesObject]:
     finder = ObjectFinder(front)
-    try:
-        structs = finder.find(front.lower(front.file))
-        bodies = [_Body(finder).of(it, (), False) for it in structs]
-    except RecursionError:
-        raise Unsupported("its code is nested too deeply") from None
-    except OutOfSteps:
-        raise Unsupported("its code takes too many steps to follow") from None
-    except Unreadable as error:
-        # The compiler judges syntax, and may know more of it than the grammar here.
-        raise Unsupported(error.reason, error.at) from None
+    structs = finder.find()
+    bodies = [_Body(finder).of(struct, (), False) for struct in structs]
     if not structs:
         return []
     target = _target(front)

@@ -10,8 +10,10 @@ from bot.readers.programs import syntax
 from bot.readers.programs.flow import Block, Flow, Frame
 from bot.readers.programs.language import Arguments, Dialect
 from bot.readers.programs.operations import added, is_something, operate, truth
+from bot.readers.programs.recipes import recipe_of
 from bot.readers.programs.syntax import Bracketed, Call, Exit, Expr, Function, Member, Name
 from bot.readers.programs.values import (
+    MAX_ITEMS,
     NOTHING,
     UNKNOWN,
     Computed,
@@ -24,18 +26,22 @@ from bot.readers.programs.values import (
     Value,
     as_slots,
     as_struct,
+    as_sure_as,
     caused_by,
+    depending_on,
     derived,
     either,
     member,
+    opaque,
     overlay,
     possible,
     unknown,
 )
 from bot.readers.programs.variables import Closure, Deferred, Inherited, Type, Variables
 
-MAX_ROUNDS = 200
 _RESULTS = " results"
+_MAX_UNSURE_ROUNDS = 50
+"""Over items that may not be there, nested loops multiplied. Past it, one unknown stands in."""
 
 
 class OutOfSteps(Exception):
@@ -61,12 +67,13 @@ class Evaluator(ABC):
         """The known conditions that the code which runs now lies under."""
         self.guards = 0
         """How many `try` blocks it lies in."""
+        self._unsure_rounds = 1
         self._gathered: list[Series | Struct] = []
         self._types: dict[tuple[Variables, str], Type] = {}
         self._handlers: dict[type, Callable[[Any, Variables], Value]] = {
             form: getattr(self, f"_on_{form.__name__.lower()}")
             for form in [*Expr.__subclasses__(), *Bracketed.__subclasses__()]
-            if form not in (Bracketed, syntax.Pattern)
+            if form is not Bracketed
         }
 
     @abstractmethod
@@ -108,7 +115,9 @@ class Evaluator(ABC):
         if expr.index is None:
             return self.member(owner, expr.key)
         index = self.value(expr.index, scope)
-        return caused_by(self.member(owner, _as_key(index)), index)
+        key = _as_key(index)
+        found = self.member(owner, key) if isinstance(key, str) else derived([owner], index)
+        return caused_by(found, index)
 
     def _on_pointer(self, expr: syntax.Pointer, scope: Variables) -> Value:
         return self.value(expr.target, scope)
@@ -117,7 +126,7 @@ class Evaluator(ABC):
         return self.value(expr.lowered, scope)
 
     def _on_other(self, expr: syntax.Other, scope: Variables) -> Value:
-        return derived([self.value(it, scope) for it in expr.parts])
+        return derived([self.value(part, scope) for part in expr.parts], expr.skeleton)
 
     def _on_template(self, expr: syntax.Template, scope: Variables) -> Value:
         return added([self.value(it, scope) for it in expr.parts], expr.span, self.dialect)
@@ -133,14 +142,19 @@ class Evaluator(ABC):
         if holds is not None:
             is_settled = holds != (expr.operator == "and")
             return first if is_settled else caused_by(self.value(second, scope), first)
-        other = possible(self.flow.perhaps(partial(self.value, second, scope)))
+        condition = recipe_of(first, expr.operator)
+        other = possible(self.flow.perhaps(partial(self.value, second, scope), condition))
         if expr.operator == "and":
-            return other if self.decide(other) is False else either([other, NOTHING])
+            return other if self.decide(other) is False else either([other, NOTHING], condition)
         if isinstance(first, Computed) and isinstance(other, Scalar):
-            return other if other.value is True and expr.operator == "or" else first
-        return either([possible(first), other])
+            is_settled = other.value is True and expr.operator == "or"
+            return other if is_settled else depending_on(first, other)
+        return either([possible(first), other], condition)
 
     def _on_record(self, literal: syntax.Record, scope: Variables) -> Value:
+        named = self.value(literal.type, scope) if literal.may_be_value and literal.type else None
+        if named and not isinstance(named, Type | Symbol):
+            return named
         struct = self._struct(literal, literal.items, scope)
         struct.is_copied = literal.is_copied
         return struct
@@ -152,8 +166,8 @@ class Evaluator(ABC):
             value = self.value(item.value, scope)
             if item.is_spread:
                 struct = overlay(struct, as_struct(value))
-            elif key is None:
-                struct.is_open = True
+            elif not isinstance(key, str):
+                struct.is_open, struct.rest = True, recipe_of(struct.rest, key, value)
             else:
                 home = literal, places[item]
                 struct.slots[key] = Slot(value, item.span, home, item.is_identifier)
@@ -191,7 +205,7 @@ class Evaluator(ABC):
             self._gathered.pop()
 
     def _on_yield(self, expr: syntax.Yield, scope: Variables) -> Value:
-        key = _as_key(self.value(expr.key, scope)) if expr.key else None
+        key = _as_key(self.value(expr.key, scope)) if expr.key else UNKNOWN
         slot = Slot(self.value(expr.value, scope), expr.value.span, is_identifier=False)
         for holder in self._gathered[-1:]:
             if isinstance(holder, Struct):
@@ -236,15 +250,15 @@ class Evaluator(ABC):
 
     def assign_member(self, target: Member, slot: Slot, scope: Variables) -> None:
         owner = possible(self.value(target.owner, scope))
-        key = _as_key(self.value(target.index, scope)) if target.index else target.key
+        key = _as_key(self.value(target.index, scope)) if target.index else target.key or ""
         if owner == NOTHING or isinstance(owner, Computed):
             term = target.owner.span.text if isinstance(owner, Computed) else ""
-            owner = Struct(is_open=bool(term), term=term)
+            owner = Struct(is_open=bool(term), term=term, rest=recipe_of(owner) if term else 0)
             self.assign(target.owner, Slot(owner, slot.span), scope)
         if isinstance(owner, Struct):
             self.memory.set(owner, key, replace(slot, is_identifier=target.is_identifier))
         elif isinstance(owner, Series):
-            self.memory.blur(owner, slot.span)
+            self.memory.blur(owner, slot.span, opaque(key, slot.value))
 
     def _holder_for(self, name: str, scope: Variables) -> Variables:
         function = scope.function
@@ -259,8 +273,12 @@ class Evaluator(ABC):
 
     def _or_default(self, value: Value, default: Expr | None, scope: Variables) -> Value:
         if default and isinstance(value, Perhaps):
-            return either([value.value, self.value(default, scope)])
+            return either([value.value, self.value(default, scope)], value.condition)
         return self.value(default, scope) if default and value == NOTHING else value
+
+    def _on_pattern(self, expr: syntax.Pattern, _: Variables) -> Value:
+        """One outside an assignment belongs to syntax that is not understood."""
+        return opaque(syntax.bare_text(expr))
 
     def _on_outer(self, expr: syntax.Outer, scope: Variables) -> Value:
         scope.function.outer_names |= set(expr.names)
@@ -283,7 +301,7 @@ class Evaluator(ABC):
         condition = self.value(expr.condition, scope)
         blocks = [partial(self.value, it, scope) for it in (expr.then, expr.otherwise)]
         if (holds := self.decide(condition)) is None:
-            return self.flow.one_of(blocks)
+            return self.flow.one_of(blocks, recipe_of(condition))
         self.reasons.append(condition)
         try:
             return caused_by(blocks[not holds](), condition)
@@ -305,35 +323,47 @@ class Evaluator(ABC):
     def items_of(self, value: Value, written: Expr) -> tuple[Slot, ...]:
         if isinstance(possible(value), Struct) or value == NOTHING:
             struct = as_struct(value)
-            keys = [(Scalar(key, (it.span,)), it) for key, it in struct.slots.items()]
             known = [
-                Slot(Perhaps(key) if isinstance(it.value, Perhaps) else key, it.span)
-                for key, it in keys
+                Slot(as_sure_as(slot.value, Scalar(key, (slot.span,))), slot.span)
+                for key, slot in struct.slots.items()
             ]
-            return (*known, *as_slots(UNKNOWN if struct.is_open else NOTHING, written.span))
-        items = as_slots(value, written.span)
-        return items if len(items) <= MAX_ROUNDS else as_slots(UNKNOWN, written.span)
+            rest = opaque(struct.unseen) if struct.is_open else NOTHING
+            return (*known, *as_slots(rest, written.span))
+        return as_slots(value, written.span)
 
     def for_each(self, items: Iterable[Slot], body: Callable[[Slot], Value]) -> None:
         def round_(item: Slot) -> Block:
             block = partial(body, replace(item, value=possible(item.value)))
-            return partial(self.flow.perhaps, block) if isinstance(item.value, Perhaps) else block
+            if isinstance(item.value, Perhaps):
+                return partial(self.flow.perhaps, block, item.value.condition)
+            return block
 
-        self.flow.repeat(map(round_, items))
+        slots, outer = list(items), self._unsure_rounds
+        unsure = [slot for slot in slots if isinstance(slot.value, Perhaps)]
+        if unsure[1:] and outer * len(unsure) > _MAX_UNSURE_ROUNDS:
+            rest = as_slots(opaque(*(slot.value for slot in unsure)), unsure[0].span)
+            slots = [*(slot for slot in slots if not isinstance(slot.value, Perhaps)), *rest]
+        self._unsure_rounds *= max(len(unsure), 1)
+        try:
+            self.flow.repeat(map(round_, slots))
+        finally:
+            self._unsure_rounds = outer
 
     def _on_while(self, expr: syntax.While, scope: Variables) -> Value:
         def rounds() -> Iterator[Block]:
             holds = None
-            for _ in range(MAX_ROUNDS if expr.counters else 0):
+            for _ in range(MAX_ITEMS if expr.counters else 0):
                 if not (holds := self.decide(self.value(expr.condition, scope))):
                     break
                 yield partial(self.value, expr.body, scope)
                 self.value(expr.step, scope)
             if holds is not False:
+                step = syntax.bare_text(expr.step) if expr.counters else ""
                 for name in expr.counters:
-                    self.assign(Name(expr.span, name), Slot(unknown(name), expr.span), scope)
-                self.value(expr.condition, scope)
-                yield partial(self.flow.perhaps, partial(self.value, expr.body, scope))
+                    count = depending_on(unknown(name), scope.get(name), step)
+                    self.assign(Name(expr.span, name), Slot(count, expr.span), scope)
+                condition = recipe_of(self.value(expr.condition, scope))
+                yield partial(self.flow.perhaps, partial(self.value, expr.body, scope), condition)
 
         self.flow.repeat(rounds())
         return UNKNOWN
@@ -420,7 +450,7 @@ class Evaluator(ABC):
                 self.assign(parameter.target, Slot(value, function.span), scope, declares=True)
             self.value(function.body, scope)
         results = frame.results + ([] if frame.left else [NOTHING])
-        return either(results) if results else UNKNOWN
+        return either(results, frame.exit_condition) if results else UNKNOWN
 
     def _argument(
         self, function: Function, index: int, arguments: Arguments | None, scope: Variables
@@ -429,13 +459,16 @@ class Evaluator(ABC):
         if arguments is None:
             cls = self.value(parameter.type, scope) if parameter.type else None
             name = parameter.name or f"#{index}"
-            return _unknown_object(cls, name) if isinstance(cls, Type) else unknown(name)
+            if isinstance(cls, Type):
+                return _unknown_object(cls, name)
+            default = self.value(parameter.default, scope) if parameter.default else None
+            return depending_on(unknown(name), default) if default else unknown(name)
         if parameter.gathers == "*":
             return Series(arguments.positional.slots[index:])
         if parameter.gathers == "**":
             taken = {it.name for it in function.parameters}
             rest = {key: it for key, it in arguments.named.slots.items() if key not in taken}
-            return Struct(rest, arguments.named.is_open)
+            return Struct(rest, arguments.named.is_open, rest=arguments.named.unseen)
         if any(it.gathers for it in function.parameters[:index]):
             index = len(arguments.positional.slots)
         value = arguments.get(index, parameter.name)
@@ -452,5 +485,6 @@ def _unknown_object(cls: Type | None, name: str) -> Struct:
     return Struct(is_open=True, cls=cls, term=name)
 
 
-def _as_key(index: Value) -> str | None:
-    return str(index.value) if isinstance(index, Scalar) and index != NOTHING else None
+def _as_key(index: Value) -> str | Value:
+    """Text where it is known."""
+    return str(index.value) if isinstance(index, Scalar) and index != NOTHING else index

@@ -3,15 +3,22 @@
 import re
 from collections.abc import Callable, Iterator
 from dataclasses import replace
-from weakref import WeakKeyDictionary
 
 from bot.readers.programs import syntax
 from bot.readers.programs.evaluator import Aim, Evaluator
 from bot.readers.programs.flow import Frame
 from bot.readers.programs.language import Arguments
-from bot.readers.programs.library import Use
+from bot.readers.programs.library import Builtin, Use
 from bot.readers.programs.sources import Language
-from bot.readers.programs.syntax import CONSTRUCTOR, DEFAULT_EXPORT, Call, Expr, Function, Name
+from bot.readers.programs.syntax import (
+    CONSTRUCTOR,
+    DEFAULT_EXPORT,
+    Call,
+    Function,
+    Member,
+    Name,
+    words_in,
+)
 from bot.readers.programs.values import (
     NOTHING,
     UNKNOWN,
@@ -23,16 +30,21 @@ from bot.readers.programs.values import (
     Struct,
     Symbol,
     Value,
+    depending_on,
     derived,
     member,
+    opaque,
     perhaps,
     possible,
+    text_in,
 )
 from bot.readers.programs.variables import Closure, Inherited, Module, Type, Variables
 
 _MAX_CALL_DEPTH = 16
-_WORD = re.compile(r"[A-Za-z_$][\w$]*")
-_WORDS: WeakKeyDictionary[Expr, frozenset[str]] = WeakKeyDictionary()
+_MUTATES = re.compile(
+    r"(?i)add|append|clear|delete|discard|extend|insert|pop|push|remove|set|setdefault|update"
+    r"|write\w*"
+)
 _ONLY_READS = re.compile(r"(?i)(log|debug|info|warn(ing)?|error|print(ln)?|export)f?")
 
 
@@ -41,8 +53,6 @@ class Interpreter(Evaluator):
         super().__init__(language, steps)
         self.language = language
         self.entered: set[Function] = set()
-        self.foreign_calls: set[str] = set()
-        """The calls of code that cannot be read, to which a name was given."""
         self.has_lost_track = False
         """Code may have run that was not followed."""
         self._modules: dict[str, Module] = {}
@@ -121,7 +131,11 @@ class Interpreter(Evaluator):
     def _common_js(self, module: Module, name: str) -> Value:
         exports = self.exports_of(module)
         found = NOTHING if exports is module else self.member(exports, name)
-        return UNKNOWN if found == NOTHING else found
+        return self._missing(module, name) if found == NOTHING else found
+
+    def _missing(self, module: Module, name: str) -> Value:
+        """The module may pass it on from a library."""
+        return opaque(name, library=module.path)
 
     # Objects
 
@@ -134,16 +148,16 @@ class Interpreter(Evaluator):
         if isinstance(owner, Module):
             return self._noted(self._exported(owner, key))
         if isinstance(owner, Perhaps):
-            return perhaps(self.member(owner.value, key))
+            return perhaps(self.member(owner.value, key), owner.condition)
         if isinstance(owner, Type):
-            return owner if key == "new" else self._of_type(owner, owner, key) or UNKNOWN
+            return owner if key == "new" else self._of_type(owner, owner, key) or opaque(owner, key)
         if isinstance(owner, Inherited):
             parents = replace(owner.owner, methods={}, fields=())
-            return self._of_type(parents, owner.receiver, key) or UNKNOWN
+            return self._of_type(parents, owner.receiver, key) or opaque(key)
         if isinstance(owner, Struct) and isinstance(owner.cls, Type) and key not in owner.slots:
             return self._of_type(owner.cls, owner, key) or member(owner, key)
         if key == "length" and isinstance(owner, Series):
-            return Scalar(len(owner.slots)) if owner.is_exact else UNKNOWN
+            return Scalar(len(owner.slots)) if owner.is_exact else opaque(owner, key)
         self._mentioned.add(key)
         if key == "year" and isinstance(owner, Computed):
             # It changes too seldom to count as the clock.
@@ -202,42 +216,77 @@ class Interpreter(Evaluator):
             self._inherit(aim.receiver.receiver, aim.receiver.owner, use)
             return UNKNOWN
         if isinstance(callee, Symbol) and (function := self.language.function(callee)):
-            return function(use)
+            return _run_builtin(function, callee.path[-1], use)
         receiver = aim.receiver
+        self._note_mutation(aim, use)
         if receiver and aim.method and (method := self.language.method(receiver, aim.method)):
             slots = (Slot(receiver, call.callee.span), *arguments.positional.slots)
             unsure = None if arguments.unsure_from is None else arguments.unsure_from + 1
-            return method(replace(use, arguments=Arguments(Series(slots), arguments.named, unsure)))
+            given = Arguments(Series(slots), arguments.named, unsure)
+            return _run_builtin(method, aim.method, replace(use, arguments=given))
         return self.not_followed(aim, use)
 
     def not_followed(self, aim: Aim, use: Use) -> Value:
         callee, call, given = aim.callee, use.call, use.arguments.values
+        files = (
+            self.language.revision_of(text) for text in map(text_in, given) if text and "." in text
+        )
+        whole = opaque(callee, aim.method, use.arguments, *files)
         for item in call.arguments.items:
             if isinstance(item.value, syntax.Pointer):
-                self.assign(item.value.target, Slot(UNKNOWN, call.span), use.scope)
+                self.assign(item.value.target, Slot(whole, call.span), use.scope)
         is_standard = isinstance(callee, Symbol) and self._is_standard(callee)
-        if not (is_standard or _ONLY_READS.fullmatch(aim.method or "")):
-            for value in given:
-                self.memory.open(value, call.span)
-            if any(isinstance(it, Scalar) or it != UNKNOWN for it in given[:2]):
-                self.foreign_calls.add(".".join(callee.path) if isinstance(callee, Symbol) else "")
+        library = self._library_of(callee) or self._library_of(aim.receiver)
         if isinstance(callee, Symbol):
-            return derived(given) if is_standard else UNKNOWN
-        return derived([aim.receiver or callee, *(given if aim.receiver else ())])
+            result = derived(given, whole) if is_standard else opaque(whole, library=library)
+        else:
+            result = derived([aim.receiver or callee, *(given if aim.receiver else ())], whole)
+        if not _ONLY_READS.fullmatch(aim.method or ""):
+            for value in () if is_standard else given:
+                self.memory.open(value, call.span, whole)
+            self.handed_over(library, aim, use, result)
+        return result
+
+    def _library_of(self, value: Value | None) -> str:
+        value = value and possible(value)
+        if isinstance(value, Struct) and isinstance(value.cls, Type):
+            bases = (base for base in value.cls.lineage() if isinstance(base, Symbol))
+            return next(filter(None, map(self._library_of, bases)), "")
+        if isinstance(value, Symbol):
+            return "" if self._is_standard(value) else next(filter(None, value.path), "")
+        return value.library if isinstance(value, Computed) else ""
+
+    def _note_mutation(self, aim: Aim, use: Use) -> None:
+        """What is put into an unknown, such as a `Map`, is part of how it is computed."""
+        receiver, callee, span = aim.receiver, use.call.callee, use.call.span
+        if not (receiver and isinstance(callee, Member) and _MUTATES.fullmatch(aim.method or "")):
+            return
+        if isinstance(receiver, Struct) and not self.language.method(receiver, aim.method or ""):
+            self.memory.open(receiver, span, opaque(aim.method, use.arguments))
+        if not isinstance(possible(receiver), Computed):
+            return
+        slot = Slot(depending_on(receiver, aim.method, use.arguments, self.flow.condition), span)
+        if isinstance(callee.owner, Name) and (holder := use.scope.holder_of(callee.owner.name)):
+            self.assign(callee.owner, slot, holder, declares=True)
+        elif isinstance(callee.owner, Member) and isinstance(callee.owner.owner, Name):
+            self.assign(callee.owner, slot, use.scope)
 
     def _is_standard(self, symbol: Symbol) -> bool:
         if package := symbol.path[0]:
             return self.language.is_standard(package)
-        return bool(self.language.built_in.fullmatch(symbol.path[1]))
+        return bool(self.language.built_in.fullmatch("".join(symbol.path[1:2])))
 
     def _enter(self, closure: Closure, use: Use | None) -> Value:
         frames, function = self.flow.frames, closure.function
         if len(frames) > _MAX_CALL_DEPTH:
             self.has_lost_track = True
         if len(frames) > _MAX_CALL_DEPTH or sum(it.function is function for it in frames) > 1:
-            return UNKNOWN
-        if not self.is_worth_following(function):
-            return UNKNOWN
+            result = opaque(closure, use and use.arguments)
+            if use:
+                self.went_too_deep(closure, use, result)
+            return result
+        if not self.is_worth_following(closure):
+            return opaque(syntax.bare_text(function), use and use.arguments)
         self.entered.add(function)
         return (
             self.follow(closure, use.arguments, use.call, use.scope)
@@ -245,8 +294,14 @@ class Interpreter(Evaluator):
             else self.follow(closure, None)
         )
 
-    def is_worth_following(self, function: Function) -> bool:
+    def is_worth_following(self, closure: Closure) -> bool:
         return True
+
+    def went_too_deep(self, closure: Closure, use: Use, result: Value) -> None:
+        """Hears of a call of the program's own code that is not followed."""
+
+    def handed_over(self, library: str, aim: Aim, use: Use, result: Value) -> None:
+        """Hears of each call of code that cannot be read. `library` is empty where unknown."""
 
     def _instance(self, cls: Type, use: Use) -> Value:
         instance = Struct(cls=cls)
@@ -259,6 +314,7 @@ class Interpreter(Evaluator):
             instance.slots = given | use.arguments.named.slots
             if use.arguments.named.is_open:
                 instance.is_open, instance.term = True, cls.name
+                instance.rest = use.arguments.named.unseen
         return instance
 
     def _inherit(self, instance: Value, cls: Type, use: Use) -> bool:
@@ -267,7 +323,9 @@ class Interpreter(Evaluator):
             if isinstance(base, Symbol) and isinstance(instance, Struct):
                 if self.inherit(instance, base, use):
                     return True
-                self.memory.open(instance, use.call.span)
+                result = opaque(base, use.arguments)
+                self.memory.open(instance, use.call.span, result)
+                self.handed_over(self._library_of(base), Aim(base), use, result)
         return False
 
     def inherit(self, instance: Struct, base: Symbol, use: Use) -> bool:
@@ -314,13 +372,20 @@ class Interpreter(Evaluator):
         self._enter(closure, None)
 
 
+def _run_builtin(function: Builtin, name: str, use: Use) -> Value:
+    """An unknown that it makes, and does not just pass on, depends on all that it is given."""
+    result = function(use)
+    if not (isinstance(result, Computed) and len(result.parts) == 1):
+        return result
+    given = use.arguments.values
+    if any(isinstance(value, Computed) and value.parts[0] is result.parts[0] for value in given):
+        return result
+    # A callback has been followed into the result.
+    data = (value for value in given if not isinstance(value, Closure))
+    return depending_on(result, name, *data)
+
+
 def name_of(closure: Closure) -> str:
     """What its callers write."""
     is_constructor = closure.function.name == CONSTRUCTOR
     return closure.owner.name if closure.owner and is_constructor else closure.function.name or ""
-
-
-def words_in(code: Expr) -> frozenset[str]:
-    if code not in _WORDS:
-        _WORDS[code] = frozenset(_WORD.findall(code.span.text))
-    return _WORDS[code]

@@ -1,17 +1,19 @@
 """What a front supplies for its language."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import ClassVar
 
 from bot.model.text import Span, Splice, TextFile, spliced
+from bot.readers.programs.recipes import Ingredient
 from bot.readers.programs.syntax import Expr
-from bot.readers.programs.values import NOTHING, UNKNOWN, Series, Struct, Value, member
+from bot.readers.programs.values import NOTHING, Series, Struct, Value, member, opaque
 from bot.readers.reading import Unreadable
 
 
 @dataclass(frozen=True)
-class Arguments:
+class Arguments(Ingredient):
     """A call's arguments, with their spreads taken apart."""
 
     positional: Series
@@ -19,14 +21,17 @@ class Arguments:
     unsure_from: int | None = None
     """The position of a spread of unknown length."""
 
+    def essence(self) -> Iterable[object]:
+        return self.positional, self.named
+
     def get(self, index: int, name: str = "") -> Value:
         if name in self.named.slots:
             return member(self.named, name)
         if self.unsure_from is not None and index >= self.unsure_from:
-            return UNKNOWN
+            return opaque(index, *self.positional.items[self.unsure_from :])
         if index < len(self.positional.slots):
             return self.positional.slots[index].value
-        return UNKNOWN if name and self.named.is_open else NOTHING
+        return opaque(self.named.unseen, name) if name and self.named.is_open else NOTHING
 
     def gives(self, index: int, name: str) -> bool:
         return index < len(self.positional.slots) or self.get(index, name) is not NOTHING

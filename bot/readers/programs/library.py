@@ -7,10 +7,12 @@ import json
 import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import islice
 from typing import TYPE_CHECKING, Any
 
 from bot.readers.programs.language import Arguments
 from bot.readers.programs.operations import contains
+from bot.readers.programs.recipes import recipe_of
 from bot.readers.programs.syntax import Call
 from bot.readers.programs.values import (
     MAX_ITEMS,
@@ -26,16 +28,19 @@ from bot.readers.programs.values import (
     Value,
     as_slots,
     as_struct,
+    as_sure_as,
     caused_by,
     derived,
     either,
     joined,
     member,
+    opaque,
     origins_of,
     overlay,
     possible,
     series_of,
     text_in,
+    uncertain,
 )
 from bot.readers.programs.variables import Variables
 
@@ -106,9 +111,9 @@ def on_scalars(function: Callable[..., Any]) -> Builtin:
             result = function(*(it.value for it in given if isinstance(it, Scalar)))
         except (TypeError, ValueError, AttributeError, OverflowError):
             return use.unknown
-        if isinstance(result, list):
-            return use.series(*(Scalar(it, origins_of(given)) for it in result[: MAX_ITEMS + 1]))
-        is_long = isinstance(result, str) and len(result) > MAX_TEXT_CHARS
+        if isinstance(result, list) and len(result) <= MAX_ITEMS:
+            return use.series(*(Scalar(item, origins_of(given)) for item in result))
+        is_long = isinstance(result, list) or len(str(result)) > MAX_TEXT_CHARS
         return use.unknown if is_long else Scalar(result, origins_of(given))
 
     return apply
@@ -151,7 +156,7 @@ def percent_formatted(given: Arguments) -> Value:
         if found[3] == "%":
             return Scalar("%")
         value = member(given.get(1), found[1]) if found[1] else given.get(next(positions, 0))
-        return value if found[3] in "svd" and not found[2] else derived([value])
+        return value if found[3] in "svd" and not found[2] else derived([value], found[0])
 
     return _formatted(given, _PERCENT, filled)
 
@@ -164,7 +169,7 @@ def format_braces(use: Use) -> Value:
             return Scalar(found[0][0])
         key = found[1] or str(next(positions, 0))
         value = use[int(key) + 1] if key.isdecimal() else member(use.arguments.named, key)
-        return derived([value]) if found[2] else value
+        return derived([value], found[2]) if found[2] else value
 
     return _formatted(use.arguments, _BRACES, filled)
 
@@ -184,13 +189,13 @@ def _formatted(
 
 def to_json(use: Use) -> Value:
     """With sorted keys and no spaces, whatever the call asks for, so that only content counts."""
-    pieces = _json_pieces(use[0], 0)
-    return joined(piece for piece, _ in zip(pieces, range(5 * MAX_ITEMS), strict=False))
+    pieces = list(islice(_json_pieces(use[0], 0), MAX_TEXT_CHARS))
+    return joined(pieces) if len(pieces) < MAX_TEXT_CHARS else use.unknown
 
 
 def _json_pieces(value: Value, depth: int) -> Iterator[Value]:
     if isinstance(value, Scalar):
-        yield Scalar(json.dumps(value.value), value.origins)
+        yield Scalar(json.dumps(value.value, default=str), value.origins)
     elif isinstance(value, Struct) and not value.is_open and depth < 20:
         yield Scalar("{")
         for position, key in enumerate(sorted(value.slots)):
@@ -227,7 +232,7 @@ def _each(items: Sequence[Slot], made: Callable[[int | None, Value], Value]) -> 
     for position, slot in enumerate(items):
         value = made(position if is_sure else None, possible(slot.value))
         is_sure = is_sure and not isinstance(slot.value, Perhaps)
-        slots.append(Slot(Perhaps(value) if isinstance(slot.value, Perhaps) else value, slot.span))
+        slots.append(Slot(as_sure_as(slot.value, value), slot.span))
     return Series(tuple(slots))
 
 
@@ -249,7 +254,7 @@ def numbered(use: Use) -> Value:
 
     def pair(position: int | None, item: Value) -> Value:
         is_known = position is not None and isinstance(offset, int) and item != UNKNOWN
-        return use.series(Scalar(position + offset) if is_known else UNKNOWN, item)  # type: ignore[operator]
+        return use.series(Scalar(position + offset) if is_known else opaque(item, start), item)  # type: ignore[operator]
 
     return _each(use.items(), pair)
 
@@ -269,11 +274,14 @@ def _called_for_each(use: Use) -> list[tuple[Slot, Value]]:
     def call(pair: Slot) -> Value:
         item = member(pair.value, "1")
         result = use.run(use[1], item, member(pair.value, "0"))
-        is_sure = use.machine.flow.doubts == doubts
-        results.append((Slot(item if is_sure else Perhaps(item), pair.span), result))
+        is_sure = flow.doubts == doubts
+        results.append(
+            (Slot(item if is_sure else Perhaps(item, flow.condition), pair.span), result)
+        )
         return NOTHING
 
-    doubts = use.machine.flow.doubts
+    flow = use.machine.flow
+    doubts = flow.doubts
     use.machine.for_each(pairs, call)
     return results
 
@@ -281,8 +289,8 @@ def _called_for_each(use: Use) -> list[tuple[Slot, Value]]:
 def mapped(use: Use) -> Value:
     return Series(
         tuple(
-            Slot(Perhaps(possible(result)) if isinstance(it.value, Perhaps) else result, it.span)
-            for it, result in _called_for_each(use)
+            Slot(as_sure_as(slot.value, result), slot.span)
+            for slot, result in _called_for_each(use)
         )
     )
 
@@ -292,11 +300,13 @@ def flat_mapped(use: Use) -> Value:
 
 
 def filtered(use: Use) -> Value:
-    verdicts = ((it, use.machine.decide(result)) for it, result in _called_for_each(use))
+    verdicts = (
+        (slot, result, use.machine.decide(result)) for slot, result in _called_for_each(use)
+    )
     return Series(
         tuple(
-            it if holds else Slot(Perhaps(possible(it.value)), it.span)
-            for it, holds in verdicts
+            slot if holds else uncertain(slot, recipe_of(result))
+            for slot, result, holds in verdicts
             if holds is not False
         )
     )
@@ -320,7 +330,8 @@ def in_order(use: Use) -> Value:
     items = use.items()
     if use.arguments.named.slots or any(text_in(it.value) is None for it in items):
         # Items that are only perhaps there have no position to rely on.
-        return Series(tuple(Slot(Perhaps(possible(it.value)), it.span) for it in items))
+        order = recipe_of(use.arguments.named)
+        return Series(tuple(uncertain(slot, order) for slot in items))
     return Series(tuple(sorted(items, key=lambda it: text_in(it.value) or "")))
 
 
@@ -358,7 +369,7 @@ def get(use: Use) -> Value:
         return use.unknown
     found = caused_by(member(use[0], text_in(use[1])), use[1])
     if isinstance(found, Perhaps):
-        return either([found.value, use[2]])
+        return either([found.value, use[2]], found.condition)
     return use[2] if found == NOTHING else found
 
 
@@ -381,11 +392,13 @@ def update(use: Use) -> Value:
         use.machine.memory.touch(whole)
         for other in [*use.arguments.positional.items[1:], use.arguments.named]:
             merged = overlay(whole, as_struct(other))
-            whole.slots, whole.is_open = merged.slots, merged.is_open
+            whole.slots, whole.is_open, whole.rest = merged.slots, merged.is_open, merged.rest
     return use[0]
 
 
 def rearrange(use: Use) -> Value:
     """For the methods that take from a list or a map, or move things in it."""
-    use.machine.memory.blur(use[0], use.call.span)
-    return UNKNOWN
+    method = use.call.callee.span.text.rpartition(".")[2]
+    taken = opaque(method, use.arguments)
+    use.machine.memory.blur(use[0], use.call.span, opaque(method, *use.arguments.values[1:]))
+    return taken

@@ -34,12 +34,16 @@ class Lowering:
         self.file = file
 
     def parse(self, grammar: object) -> Expr:
-        source = _as_ascii(self.file.text).encode()
+        source = self.respelled(_as_ascii(self.file.text)).encode()
         self._parser = tree_sitter.Parser(tree_sitter.Language(grammar))
         root = self._parser.parse(source).root_node
         if root.has_error:
             raise Unreadable("it has a syntax error", self.span(_first_error(root)))
         return self.lower(root)
+
+    def respelled(self, source: str) -> str:
+        """For syntax that is newer than the grammar: text of the same length that parses."""
+        return source
 
     def lower_part(self, node: Node, before: str, after: str, field: str) -> Expr:
         """Parse bare tokens anew, between two pieces of code and at their own offset."""
@@ -132,6 +136,14 @@ class Lowering:
             self.bind(it, self.text(it), self.unknown(it), declares) for it in identifiers(pattern)
         ]
 
+    def taken_apart(
+        self, node: Node, pattern: Node | None, value: Expr, declares: bool = True
+    ) -> Expr:
+        """Gives each variable of a pattern an unknown part of a value."""
+        parts = tuple(syntax.Part(self.on_identifier(name), None) for name in identifiers(pattern))
+        span = self.span(node)
+        return syntax.Assign(span, syntax.Pattern(span, parts), value, declares)
+
     def subscript(self, node: Node, owner: Expr, index: Expr) -> Expr:
         key = literal_key(index)
         return syntax.Member(self.span(node), owner, key, False, index if key is None else None)
@@ -140,6 +152,13 @@ class Lowering:
         """One of a map, whose key may be computed."""
         known = literal_key(key)
         return Item(self.span(node), value, known, False, index=key if known is None else None)
+
+    def yielded(self, node: Node, is_each: bool) -> Expr:
+        span, value = self.span(node), next(map(self.lower, children(node)), self.nothing(node))
+        if not is_each:
+            return syntax.Yield(span, value)
+        item = syntax.Name(span, " item")
+        return syntax.Loop(span, item, value, syntax.Yield(span, item))
 
     def number(self, node: Node) -> Expr:
         for convert in (lambda text: int(text, 0), float):

@@ -5,9 +5,9 @@ from contextlib import contextmanager
 from dataclasses import replace
 
 from bot.model.text import Span
+from bot.readers.programs.recipes import recipe_of
 from bot.readers.programs.values import (
     MAX_ITEMS,
-    UNKNOWN,
     Holder,
     Series,
     Slot,
@@ -15,6 +15,7 @@ from bot.readers.programs.values import (
     Value,
     as_slots,
     either,
+    opaque,
     possible,
     tick,
     uncertain,
@@ -47,39 +48,47 @@ class Memory:
                 ends[holder] = holder.state()
                 holder.take([state])
 
-    def join(self, holder: Holder, branches: Sequence[States]) -> None:
+    def join(self, holder: Holder, branches: Sequence[States], condition: int) -> None:
         self.touch(holder)
-        holder.take([it.get(holder, holder) for it in branches])
+        holder.take([it.get(holder, holder) for it in branches], condition)
 
-    def set(self, struct: Struct, key: str | None, slot: Slot) -> None:
+    def set(self, struct: Struct, key: Value | str, slot: Slot) -> None:
+        """A key that is not text is one that is not known."""
         self.touch(struct)
-        if key is None:
-            struct.is_open = True
-        else:
+        if isinstance(key, str):
             struct.slots[key] = slot
+        else:
+            struct.is_open, struct.rest = True, recipe_of(struct.rest, key, slot.value)
 
     def add(self, series: Series, slots: Sequence[Slot]) -> None:
         self.touch(series)
         if len(series.slots) <= MAX_ITEMS:
             series.slots = (*series.slots, *slots)
+        else:
+            *kept, last = series.slots
+            rest = opaque(last.value, *(slot.value for slot in slots))
+            series.slots = (*kept, *as_slots(rest, last.span))
 
-    def open(self, value: Value, span: Span) -> None:
+    def open(self, value: Value, span: Span, cause: Value) -> None:
         """Code that was not followed had the chance to add to it."""
         value = possible(value)
-        if isinstance(value, Struct):
-            self.set(value, None, Slot(UNKNOWN, span))
+        # Nothing is known of an argument anyway, and most calls that get one only read it.
+        if isinstance(value, Struct) and not (value.term and value.is_open):
+            self.set(value, cause, Slot(cause, span))
         elif isinstance(value, Series) and value.is_exact:
-            self.add(value, as_slots(UNKNOWN, span))
+            self.add(value, as_slots(cause, span))
 
-    def blur(self, value: Value, span: Span) -> None:
+    def blur(self, value: Value, span: Span, cause: Value) -> None:
         """It was changed in a way that is not worked out."""
         value = possible(value)
-        self.open(value, span)
+        self.open(value, span, cause)
+        recipe = recipe_of(cause)
         if isinstance(value, Struct):
+            self.touch(value)
             value.slots = {
-                key: uncertain(replace(it, value=either([it.value, UNKNOWN])))
-                for key, it in value.slots.items()
+                key: uncertain(replace(slot, value=either([slot.value, cause])), recipe)
+                for key, slot in value.slots.items()
             }
         elif isinstance(value, Series):
             self.touch(value)
-            value.slots = tuple(map(uncertain, value.slots))
+            value.slots = tuple(uncertain(slot, recipe) for slot in value.slots)

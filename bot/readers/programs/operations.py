@@ -74,7 +74,7 @@ def operate(name: str, operands: Sequence[Value], dialect: Dialect) -> Value:
         result = contains(second, first)
     else:
         result = _calculated(name, first, second, dialect)
-    return derived(operands) if result is None else Scalar(result, origins_of(operands))
+    return derived(operands, name) if result is None else Scalar(result, origins_of(operands))
 
 
 def added(parts: Sequence[Value], span: Span, dialect: Dialect) -> Value:

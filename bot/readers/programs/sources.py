@@ -2,7 +2,9 @@
 
 import re
 from abc import abstractmethod
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
+from functools import cached_property
+from posixpath import basename, splitext
 from typing import ClassVar
 
 from bot.model.text import TextFile
@@ -10,9 +12,11 @@ from bot.readers.contents import Contents
 from bot.readers.files import decode
 from bot.readers.programs.language import Dialect
 from bot.readers.programs.library import Builtin
+from bot.readers.programs.recipes import recipe_of
 from bot.readers.programs.syntax import Expr
 from bot.readers.programs.values import Symbol, Value
 from bot.readers.reading import Unreadable
+from bot.readers.scope import folders_above, join
 
 Lowered = dict[tuple[str, str], Expr | Unreadable]
 """By path and blob id, so that both sides and all stacks share the work."""
@@ -27,11 +31,32 @@ class Language(Dialect):
     built_in: ClassVar[re.Pattern[str]] = re.compile(".*")
     """The names that need no import."""
     runs_on_import: ClassVar[bool] = True
+    suffixes: ClassVar[tuple[str, ...]] = ()
 
-    def __init__(self, contents: Contents, folder: str, lowered: Lowered) -> None:
+    def __init__(
+        self, contents: Contents, folder: str, lowered: Lowered, changed: Collection[str] = ()
+    ) -> None:
         self.contents, self.folder, self._lowered = contents, folder, lowered
         self.paths_read: set[str] = set()
         self.failures: dict[str, Unreadable] = {}
+        self._changed = changed
+
+    @cached_property
+    def _revisions(self) -> dict[str, int]:
+        """The changed files' texts, by each name under which the program may reach them."""
+        own, revisions = folders_above(join(self.folder, "_")), dict[str, int]()
+        for path in sorted(self._changed):
+            stem, suffix = splitext(basename(path))
+            names = [basename(path)]
+            if suffix in self.suffixes:
+                names += [stem, *(basename(up) for up in folders_above(path) if up not in own)]
+            for name in names:
+                revisions[name] = recipe_of(revisions.get(name), self.contents.blob_ids.get(path))
+        return revisions
+
+    def revision_of(self, name: str) -> int:
+        """Differs between the sides where a path, or an unresolved import, may name an edit."""
+        return self._revisions.get(basename(name), 0)
 
     @abstractmethod
     def find_module(self, name: str, importer: str) -> str | None:

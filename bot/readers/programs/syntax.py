@@ -1,12 +1,15 @@
 """The forms that every language is lowered to. Statements are expressions without a value."""
 
+import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from enum import Enum, auto
 from functools import cached_property
+from weakref import WeakKeyDictionary
 
 from bot.model.text import Span
 from bot.readers.brackets import Brackets
+from bot.readers.programs.recipes import without_layout
 
 CONSTRUCTOR, SUPER, DEFAULT_EXPORT = "constructor", "super", "default"
 
@@ -21,6 +24,15 @@ class Other(Expr):
     """Anything not understood. Its parts are still evaluated."""
 
     parts: tuple[Expr, ...] = ()
+
+    @cached_property
+    def skeleton(self) -> str:
+        """Its text around the parts."""
+        text, position, pieces = self.span.file.text, self.span.start, []
+        for part in self.parts:
+            pieces.append(text[position : part.span.start])
+            position = max(position, part.span.end)
+        return without_layout("".join([*pieces, text[position : self.span.end]]))
 
 
 @dataclass(frozen=True, eq=False)
@@ -125,6 +137,8 @@ class Record(Bracketed):
     """What names its type, in a language that has typed literals."""
     is_copied: bool = False
     """Assigning it copies it, as with a struct in Go."""
+    may_be_value: bool = False
+    """Where `type` turns out to name a value, it stands for that, as with `new(x)` in Go."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -281,6 +295,23 @@ class Class(Expr):
     bases: tuple[Expr, ...] = ()
     methods: tuple[Function, ...] = ()
     fields: tuple[Parameter, ...] = ()
+
+
+_WORD = re.compile(r"[A-Za-z_$][\w$]*")
+_WORDS: WeakKeyDictionary[Expr, frozenset[str]] = WeakKeyDictionary()
+_BARE: WeakKeyDictionary[Expr, str] = WeakKeyDictionary()
+
+
+def words_in(code: Expr) -> frozenset[str]:
+    if code not in _WORDS:
+        _WORDS[code] = frozenset(_WORD.findall(code.span.text))
+    return _WORDS[code]
+
+
+def bare_text(code: Expr) -> str:
+    if code not in _BARE:
+        _BARE[code] = without_layout(code.span.text)
+    return _BARE[code]
 
 
 def builtin(span: Span, name: str, *arguments: Expr) -> Call:

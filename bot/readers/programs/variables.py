@@ -1,10 +1,10 @@
 """The variables that are in reach at a point of a program, and the code that they can hold."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Self
 
-from bot.readers.programs.syntax import Function, Parameter
+from bot.readers.programs.syntax import Function, Parameter, bare_text, words_in
 from bot.readers.programs.values import UNKNOWN, Holder, Value, either
 
 
@@ -50,11 +50,12 @@ class Variables(Holder):
     def state(self) -> Self:
         return replace(self, values=dict(self.values))
 
-    def take(self, states: Sequence[Self]) -> None:
+    def take(self, states: Sequence[Self], condition: int = 0) -> None:
         values = {name: value for it in states for name, value in it.values.items()}
         for name, value in values.items() if len(states) > 1 else ():
             if any(it.values.get(name, value) is not value for it in states):
-                values[name] = either([it.get(name) or value for it in states if name in it.values])
+                options = [state.get(name) or value for state in states if name in state.values]
+                values[name] = either(options, condition)
         self.values = values
 
 
@@ -80,6 +81,9 @@ class Type(Value):
     methods: dict[str, "Closure"] = field(default_factory=dict)
     fields: tuple[Parameter, ...] = ()
 
+    def essence(self) -> Iterable[object]:
+        return (self.name,)
+
     def lineage(self) -> Iterator[Value]:
         """Itself, and then what it inherits from."""
         seen: list[Value] = [self]
@@ -100,6 +104,13 @@ class Closure(Value):
     variables: Variables
     owner: Type | None = None
     receiver: Value | None = None
+
+    def essence(self) -> Iterator[object]:
+        """Its code, and whatever in its reach the code names."""
+        yield from (bare_text(self.function), self.receiver)
+        words = sorted(words_in(self.function))
+        for value in filter(None, map(self.variables.get, words)):
+            yield from map(value.variables.get, words) if isinstance(value, Module) else [value]
 
 
 @dataclass(frozen=True, eq=False)

@@ -8,6 +8,8 @@ from collections.abc import Collection
 from dataclasses import dataclass, field
 
 from bot.model import ConfigKey, KubernetesObject, PulumiStack, Resource
+from bot.readers.programs.doubts import Doubt
+from bot.readers.pulumi.evidence import passed_over
 from bot.readers.pulumi.programs import affected_programs
 from bot.readers.reading import Unreadable
 from bot.readers.workshop import Workshop
@@ -25,16 +27,25 @@ class Declarations:
     objects: list[KubernetesObject] = field(default_factory=list)
     failures: dict[str, Unreadable] = field(default_factory=dict)
 
+    def extend(self, other: "Declarations") -> None:
+        self.stacks |= other.stacks
+        self.facts += other.facts
+        self.keys += other.keys
+        self.objects += other.objects
+        self.failures |= other.failures
+
 
 @dataclass
 class Programs:
     base: Declarations = field(default_factory=Declarations)
     head: Declarations = field(default_factory=Declarations)
+    doubts: list[Doubt] = field(default_factory=list)
 
 
 def read_programs(old: Workshop, new: Workshop, changed: Collection[str]) -> Programs:
-    found = Programs()
     affected = affected_programs(old, new, changed)
+    found = Programs(doubts=list(passed_over(affected.passed_over, new.scope)))
+    found.head.failures |= affected.head.failures
     if affected.pairs or affected.libraries or affected.manifests:
         # Most reviews hold no program, so the evaluator and the grammars load only here.
         from bot.readers.pulumi.comparison import read_into

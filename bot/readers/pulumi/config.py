@@ -3,8 +3,10 @@
 from dataclasses import dataclass, field
 from typing import Any
 
+from bot.model.pulumi import ENVIRONMENT
 from bot.model.text import Span
 from bot.readers.programs import syntax
+from bot.readers.programs.recipes import recipe_of
 from bot.readers.programs.syntax import Expr
 from bot.readers.pulumi.programs import Program
 from bot.readers.pulumi.yaml_syntax import DataLowering
@@ -26,6 +28,8 @@ class StackConfig:
     """The keys that the project declares without a default."""
     place: Span | None = None
     """Where the stack's file lists its values."""
+    recipes: dict[str, int] = field(default_factory=dict)
+    """Of each value that is written, even where another may override it."""
 
     def full_key(self, key: str) -> str:
         namespace, colon, name = key.replace(":config:", ":").partition(":")
@@ -38,7 +42,7 @@ def read_config(program: Program, stack: str) -> StackConfig:
     file = program.side.contents.text(path) if path else None
     is_blank = file and not any(it.strip()[:1] not in ("", "#") for it in file.text.splitlines())
     document = program.side.document(path) if path and not is_blank else None
-    config.is_open = not is_blank and (document is None or "environment" in document.data)
+    config.is_open = not is_blank and (document is None or ENVIRONMENT in document.data)
     config.place = file.at(0) if file else None
     for key, node, data in _entries(program.project, "config", "configuration"):
         if isinstance(data, dict) and data.keys() <= _DECLARATION_KEYS:
@@ -47,11 +51,15 @@ def read_config(program: Program, stack: str) -> StackConfig:
                 config.declared[config.full_key(key)] = node.span.first_line()
                 continue
             node, data = entry.value, data[given]
+        config.recipes[config.full_key(key)] = recipe_of(repr(data))
         # An environment, or a stack that is not seen, can override the project's value.
         if not config.is_open:
             config.values[config.full_key(key)] = _lowered(node, data)
     for key, node, data in _entries(document, "config"):
         config.values[config.full_key(key)] = _lowered(node, data)
+        config.recipes[config.full_key(key)] = recipe_of(repr(data))
+    if document and ENVIRONMENT in document.data:
+        config.recipes[ENVIRONMENT] = recipe_of(repr(document.data[ENVIRONMENT]))
     return config
 
 

@@ -1,11 +1,12 @@
 """A call to a resource's constructor, as the evaluator met it."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
 from bot.model import Reach
 from bot.model.text import Span
 from bot.readers.programs.syntax import Call, Expr
-from bot.readers.programs.values import MAX_ITEMS, UNKNOWN, Handle, Perhaps, Series, Struct, Value
+from bot.readers.programs.values import MAX_ITEMS, Handle, Perhaps, Series, Struct, Value, opaque
 from bot.readers.programs.variables import Variables
 
 _MAX_DEPTH = 30
@@ -47,6 +48,12 @@ class Construction(Handle):
     transforms: tuple[Value, ...]
     reasons: tuple[Span, ...]
     """What decided the conditions that it lies under, and the calls that led to it."""
+    condition: int
+
+    def essence(self) -> Iterable[object]:
+        """An edit to a resource has a Change of its own, unlike one to what a lookup asks for."""
+        parts = self.parts
+        return (parts.token, parts.name, parts.inputs) if parts.is_lookup else ()
 
 
 class Freezer:
@@ -58,9 +65,9 @@ class Freezer:
     def frozen(self, value: Value, depth: int = 0) -> Value:
         self._budget -= 1
         if self._budget < 0 or depth > _MAX_DEPTH:
-            return UNKNOWN
+            return opaque(value)
         if isinstance(value, Perhaps):
-            return Perhaps(self.frozen(value.value, depth))
+            return replace(value, value=self.frozen(value.value, depth))
         if isinstance(value, Series):
             items = (replace(it, value=self.frozen(it.value, depth + 1)) for it in value.slots)
             return replace(value, slots=tuple(items))

@@ -7,21 +7,36 @@ from functools import cached_property
 from posixpath import basename, splitext
 
 from bot.readers.files import decode
+from bot.readers.pulumi.evidence import (
+    INSTALLED,
+    PROJECT_FILES,
+    STACK_FILE,
+    all_projects,
+    deployed_among,
+    is_pulumi_file,
+)
 from bot.readers.reading import Unreadable
-from bot.readers.scope import ROOT, folder_of, folders_above, join
+from bot.readers.scope import ROOT, folder_of, folders_above, join, within
 from bot.readers.workshop import Workshop
 from bot.readers.yaml.documents import Document, load_mapping
 from bot.readers.yaml.scalars import as_yaml_1_2
 
-PROJECT_FILES = ("Pulumi.yaml", "Pulumi.yml")
 MANIFESTS = {
     "go": ("go.mod",),
     "python": ("pyproject.toml", "requirements.txt", "Pipfile"),
     "typescript": ("package.json",),
 }
-UNREAD_LANGUAGES = {".cs": "C#", ".fs": "F#", ".vb": "Visual Basic", ".java": "Java"}
+UNREAD_LANGUAGES = {
+    ".cs": "C#",
+    ".fs": "F#",
+    ".vb": "Visual Basic",
+    ".java": "Java",
+    ".kt": "Kotlin",
+    ".scala": "Scala",
+}
+MAIN = re.compile(r'"main"\s*:\s*("[^"\\]*")')
 
-_STACK_FILE = re.compile(r"Pulumi\.(?!.*\.deploy\.ya?ml)(.+)\.ya?ml")
+_DATA_SUFFIXES = (".json", ".yaml", ".yml", ".toml", ".ini", ".env", ".csv", ".txt")
 _RUNTIMES = {
     "go": "go",
     "python": "python",
@@ -80,7 +95,7 @@ class Program:
         folder = join(self.folder, given) if isinstance(given, str) else self.folder
         paths = self.side.contents.under(folder) if self.project else []
         found = (
-            (_STACK_FILE.fullmatch(basename(it)), it) for it in paths if folder_of(it) == folder
+            (STACK_FILE.fullmatch(basename(it)), it) for it in paths if folder_of(it) == folder
         )
         return {name[1]: path for name, path in found if name}
 
@@ -97,6 +112,12 @@ class Program:
     def pulumi_paths(self) -> list[str]:
         return self.side.importing_pulumi(self.code_paths, self.language)
 
+    def mentions(self, name: str) -> bool:
+        """Whether its code holds a word, such as the name of a file."""
+        own = [self.label] if self.language == "yaml" else self.code_paths
+        pattern = re.compile(rf"(?<![\w-]){re.escape(name)}(?![\w-])")
+        return any(pattern.search(file.text) for file in self.side.contents.texts(own).values())
+
 
 class Side:
     def __init__(self, shop: Workshop) -> None:
@@ -105,9 +126,18 @@ class Side:
         self._projects: dict[str, Program | None] = {}
 
     @cached_property
+    def all_project_files(self) -> dict[str, str]:
+        return all_projects(self.contents, self.scope)
+
+    @cached_property
     def project_files(self) -> dict[str, str]:
-        deployed = filter(self.scope.includes, self.contents.named(*PROJECT_FILES))
-        return {folder_of(it): it for it in deployed}
+        """Those that are deployed, by folder."""
+        return deployed_among(self.all_project_files, self.contents, self.scope)
+
+    def passed_over_above(self, path: str) -> str | None:
+        """The folder of the nearest project, if that is not deployed."""
+        nearest = next((up for up in folders_above(path) if up in self.all_project_files), None)
+        return None if nearest in self.project_files else nearest
 
     def read_ahead(self, changed: Iterable[str]) -> None:
         """One request for the changed code, and for the files above it that say what it is."""
@@ -147,8 +177,14 @@ class Side:
         return next(fitting, None)
 
     def code_under(self, folder: str, language: str) -> list[str]:
-        paths = self.contents.under(folder)
-        return [it for it in paths if language_of(it) == language and self.scope.includes(it)]
+        """The names of the folders above a deployed project do not count against its code."""
+        scope, is_project = self.scope, folder in self.project_files
+        return [
+            path
+            for path in self.contents.under(folder)
+            if language_of(path) == language and not scope.is_skipped(path)
+            if scope.includes(path) or (is_project and scope.includes(within(path, folder)))
+        ]
 
     def importing_pulumi(self, paths: Iterable[str], language: str) -> list[str]:
         texts = self.contents.texts(paths)
@@ -197,14 +233,20 @@ class Affected:
     libraries: dict[tuple[str, str], set[str]] = field(default_factory=dict)
     """The changed files outside any project, by their package's folder and language."""
     manifests: list[str] = field(default_factory=list)
+    passed_over: set[str] = field(default_factory=set)
+    """The folders of the changed projects that do not seem to be deployed."""
+
+    @property
+    def sides(self) -> tuple[Side, Side]:
+        return self.base, self.head
 
 
 def affected_programs(old: Workshop, new: Workshop, changed: Collection[str]) -> Affected:
     found = Affected(Side(old), Side(new), changed)
     folders: set[str] = set()
-    paths = sorted(filter(new.scope.includes, changed))
+    paths = sorted(path for path in changed if not INSTALLED.search(path))
     for side in (found.base, found.head):
-        side.read_ahead(paths)
+        side.read_ahead(filter(new.scope.includes, paths))
     for path in paths:
         for side in (it for it in (found.base, found.head) if it.contents.has(path)):
             folders.update(_projects_of(path, side, found))
@@ -213,22 +255,40 @@ def affected_programs(old: Workshop, new: Workshop, changed: Collection[str]) ->
     gone = {before.name: before for before, after in sides if before and not after}
     found.pairs = [(before or gone.get(after.name), after) for before, after in sides if after]
     found.pairs += [(before, None) for before in gone.values()]
+    found.passed_over &= found.head.all_project_files.keys() - found.head.project_files.keys()
     found.manifests = list(dict.fromkeys(found.manifests))
     return found
 
 
 def _projects_of(path: str, side: Side, found: Affected) -> list[str]:
     name, language = basename(path), language_of(path)
-    if any(name in it for it in MANIFESTS.values()):
-        file = side.contents.text(path)
+    stem, suffix = splitext(name)
+    is_setting = is_pulumi_file(path) or name == "Main.yaml"
+    is_program = language or is_setting or suffix in UNREAD_LANGUAGES
+    if folder := side.passed_over_above(path):
+        found.passed_over.update([folder] if is_program else [])
+        return side.projects_using(path, language) if language else []
+    folder, is_ordinary = side.project_above(path, language), side.scope.includes(path)
+    if any(name in names for names in MANIFESTS.values()):
+        is_deployed = is_ordinary or folder_of(path) in side.project_files
+        file = side.contents.text(path) if is_deployed else None
         found.manifests += [path] if file and "pulumi" in file.text else []
-    is_setting = name in (*PROJECT_FILES, "Main.yaml") or _STACK_FILE.fullmatch(name)
-    if not (language or is_setting or splitext(path)[1] in UNREAD_LANGUAGES):
-        return []
-    if folder := side.project_above(path, language):
+        # It says where the program starts.
+        is_program = name == "package.json" and _entry_changes(path, found)
+    if folder and is_program:
         return [folder]
+    if folder and (suffix in _DATA_SUFFIXES or suffix in _LANGUAGES):
+        # Data, and what is named like a test, count where the program names them.
+        project, word = side.project(folder), stem if suffix in _LANGUAGES else name
+        return [folder] if project and project.language and project.mentions(word) else []
     if not language:
         return []
-    if package := side.package_of(path, language):
+    if is_ordinary and (package := side.package_of(path, language)):
         found.libraries.setdefault((package, language), set()).add(path)
     return side.projects_using(path, language)
+
+
+def _entry_changes(path: str, found: Affected) -> bool:
+    files = (side.contents.text(path) for side in (found.base, found.head))
+    before, after = (MAIN.findall(file.text) if file else [] for file in files)
+    return before != after

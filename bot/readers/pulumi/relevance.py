@@ -7,8 +7,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from bot.readers.programs import syntax
-from bot.readers.programs.interpreter import words_in
-from bot.readers.programs.syntax import Expr
+from bot.readers.programs.syntax import Expr, words_in
 
 Key = tuple[str, str]
 """The type that a declaration belongs to, if any, and its name."""

@@ -10,9 +10,12 @@ from bot.model.pulumi import NAME, OPTIONS
 from bot.model.templates import UNKNOWN_TYPE, Text, built, parts_of
 from bot.model.wording import folded
 from bot.readers.programs.data import DataWriter
+from bot.readers.programs.recipes import recipe_of
+from bot.readers.programs.unknowns import Place, unknowns_in
 from bot.readers.programs.values import (
     NOTHING,
     UNKNOWN,
+    Computed,
     Hole,
     Perhaps,
     Scalar,
@@ -90,16 +93,33 @@ class ResourceMaker(DataWriter):
             parts.is_component,
             parts.is_lookup,
             made.is_in_apply,
+            made.condition,
+            self._unknowns(made, root),
         )
         self._made[made] = resource
         self._stack.resources.append(resource)
+
+    def _unknowns(self, made: Construction, root: Struct) -> dict[Place, int]:
+        def is_echo(value: Value) -> bool:
+            text = self.text(value) if isinstance(value, Computed) else None
+            return isinstance(text, Built) and isinstance(text.resolved, str)
+
+        # What a transform may set is no edit to the options.
+        options = Slot(self._named(made.parts.options), made.span)
+        found = unknowns_in(replace(root, slots=root.slots | {OPTIONS: options}), is_echo)
+        for option in ("parent", "provider"):
+            if isinstance(member(made.parts.options, option), Construction):
+                found.pop((OPTIONS, option), None)
+        if made.transforms:
+            found[OPTIONS, "transforms"] = recipe_of(*made.transforms)
+        return found
 
     def _named(self, struct: Struct) -> Struct:
         """With Pulumi's names for the inputs."""
 
         def named(value: Value) -> Value:
             if isinstance(value, Perhaps):
-                return Perhaps(named(value.value))
+                return replace(value, value=named(value.value))
             if isinstance(value, Series):
                 return replace(
                     value, slots=tuple(replace(it, value=named(it.value)) for it in value.slots)

@@ -6,11 +6,13 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from bot.model import Reach
+from bot.model.pulumi import ForeignCall
 from bot.model.text import Span
-from bot.readers.programs.evaluator import OutOfSteps
+from bot.readers.programs.evaluator import Aim, OutOfSteps
 from bot.readers.programs.interpreter import Interpreter, name_of
 from bot.readers.programs.library import Use
-from bot.readers.programs.syntax import Expr, Function
+from bot.readers.programs.recipes import recipe_of
+from bot.readers.programs.syntax import Expr, Function, words_in
 from bot.readers.programs.values import (
     NOTHING,
     UNKNOWN,
@@ -19,14 +21,24 @@ from bot.readers.programs.values import (
     Symbol,
     Value,
     as_slots,
+    depending_on,
     member,
     origins_of,
     possible,
+    text_in,
     unknown,
 )
 from bot.readers.programs.variables import Closure, Variables
 from bot.readers.pulumi.config import StackConfig
 from bot.readers.pulumi.construction import Construction, Freezer, Parts
+from bot.readers.pulumi.libraries import (
+    function_name,
+    is_given_settings,
+    is_lookup,
+    is_published_by_pulumi,
+    is_utility,
+    may_make_resources,
+)
 from bot.readers.pulumi.relevance import Key, key_of
 
 if TYPE_CHECKING:
@@ -52,6 +64,9 @@ class Run(Interpreter):
         self.applies = 0
         """How many `apply` callbacks the code that runs now lies in."""
         self.starts = {""}
+        self.foreign_calls: set[ForeignCall] = set()
+        self.settings_read: set[str] = set()
+        self.may_read_any_setting = False
         self._only = only
         self._makers: Collection[str] = ()
         self._reach, self._start = Reach.CERTAIN, ""
@@ -69,25 +84,26 @@ class Run(Interpreter):
     ) -> None:
         """The files and functions that nothing was seen to run, but for those that are `known`."""
         with self._bounded():
+            self._makers = frozenset(paths)
             for module in dict.fromkeys(map(self.front.module_of, paths)):
                 self._begin(module, reach)
                 self.load(module, is_entry=True)
-            self._makers = frozenset(paths)
             self._walk_rest(lambda it: it.function not in known and self._is_wanted(it), reach)
 
     def _is_wanted(self, closure: Closure) -> bool:
-        key = key_of(closure.function, closure.owner.name if closure.owner else None)
+        key = _key(closure)
         is_declared = key[1] and closure.variables.function.outer is None
         is_affected = self._only is None or not is_declared or key in self._only
         return is_affected and closure.function.span.file.path in self._makers
 
-    def is_worth_following(self, function: Function) -> bool:
+    def is_worth_following(self, closure: Closure) -> bool:
         """Most of a large package's code that does not import Pulumi talks to other services."""
-        span = function.span
+        span = closure.function.span
         return (
             self._only is None
             or span.file.path in self._makers
             or span.end - span.start < _SMALL_CHARS
+            or _key(closure) in self._only
         )
 
     def _walk_rest(
@@ -119,6 +135,51 @@ class Run(Interpreter):
         finally:
             del self.constructions[count:]
 
+    # What is not followed
+
+    def imported(self, name: str, importer: str) -> Value:
+        module = super().imported(name, importer)
+        if not isinstance(module, Symbol) or is_utility(name):
+            return module
+        is_standard = self.front.is_standard(name)
+        self.may_read_any_setting |= not is_standard
+        if is_standard and not self._may_be_library(name):
+            return module
+        # It may be a workspace package, which the change edits.
+        return replace(module, revision=self.front.revision_of(name))
+
+    def _may_be_library(self, package: str) -> bool:
+        """A team's own package is often named like a provider."""
+        return self.front.is_provider(package) and not is_published_by_pulumi(package)
+
+    def handed_over(self, library: str, aim: Aim, use: Use, result: Value) -> None:
+        package = aim.callee.path[0] if isinstance(aim.callee, Symbol) else ""
+        if self._may_be_library(package) and not is_lookup(function_name(aim)):
+            library, self.may_read_any_setting = package, True
+        # Without a project, most of a package's calls have nothing to do with Pulumi.
+        is_program = self.config.project or (
+            use.call.span.file.path in self._makers and is_given_settings(use)
+        )
+        if is_program and may_make_resources(library, aim, use):
+            self._note_call(function_name(aim) or library, use, result)
+
+    def went_too_deep(self, closure: Closure, use: Use, result: Value) -> None:
+        """Recursion is common in code that only works on data, and that names no provider."""
+        named = map(closure.variables.get, words_in(closure.function))
+        is_recursive = any(frame.function is closure.function for frame in self.flow.frames)
+        if not is_recursive or any(
+            isinstance(value, Symbol) and self.front.is_provider(value.path[0]) for value in named
+        ):
+            self._note_call(name_of(closure) or "a callback", use, result)
+
+    def _note_call(self, name: str, use: Use, result: Value) -> None:
+        if self._reach is not Reach.NEVER:
+            given = use.arguments.values
+            given += [member(value, "name") for value in given if isinstance(value, Struct)]
+            texts = frozenset(filter(None, map(text_in, given)))
+            recipe = recipe_of(result, self.flow.condition)
+            self.foreign_calls.add(ForeignCall(recipe, name, use.call.span.file.path, texts))
+
     # What the SDK does
 
     @property
@@ -147,6 +208,7 @@ class Run(Interpreter):
                 *origins_of(reversed(self.reasons)),
                 *(it.call.span.first_line() for it in reversed(self.flow.frames) if it.call),
             ),
+            self.flow.condition,
         )
         self.constructions.append(made)
         return made
@@ -166,9 +228,18 @@ class Run(Interpreter):
     def setting(self, key: str, required_at: Span | None = None) -> Value:
         self.depends_on_stack = True
         key = self.config.full_key(key)
+        self.settings_read.add(key)
         if required_at and self.is_certain and not (self.guards or self.applies):
             self.required.setdefault(key, required_at)
         if written := self.config.values.get(key):
             return self.value(written, Variables())
         is_unset = not (self.config.is_open or required_at or key in self.config.declared)
-        return NOTHING if is_unset else unknown(f"config {key.partition(':')[2]}")
+        if is_unset:
+            return NOTHING
+        setting = unknown(f"config {key.partition(':')[2]}")
+        default = self.config.recipes.get(key)
+        return setting if default is None else depending_on(setting, default)
+
+
+def _key(closure: Closure) -> Key:
+    return key_of(closure.function, closure.owner.name if closure.owner else None)

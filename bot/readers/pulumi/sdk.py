@@ -1,10 +1,12 @@
 """What Pulumi's SDK does in every language."""
 
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
 from bot.readers.programs import library
 from bot.readers.programs.library import Builtin, Use
+from bot.readers.programs.recipes import recipe_of
 from bot.readers.programs.syntax import CONSTRUCTOR, SUPER, Expr, Item
 from bot.readers.programs.values import (
     NOTHING,
@@ -16,6 +18,7 @@ from bot.readers.programs.values import (
     Value,
     as_struct,
     caused_by,
+    depending_on,
     derived,
     overlay,
     possible,
@@ -35,6 +38,9 @@ _API_VERSION = re.compile(r"/v\d{8}\w*$")
 @dataclass(frozen=True)
 class Config(Value):
     namespace: Value
+
+    def essence(self) -> Iterable[object]:
+        return (self.namespace,)
 
 
 def run_of(use: Use) -> Run:
@@ -83,7 +89,8 @@ def resource(
 
 
 def lookup(use: Use, token: str, name: Value, options: Struct) -> Value:
-    found = Parts(short_token(token), name, Struct(is_open=True), options, is_lookup=True)
+    asked = Struct(is_open=True, rest=recipe_of(use.arguments))
+    found = Parts(short_token(token), name, asked, options, is_lookup=True)
     return run_of(use).construct(found, use.call.span)
 
 
@@ -125,7 +132,7 @@ def applied(use: Use) -> Value:
         result = use.run(use[1], use[0])
     finally:
         run.applies -= is_late
-    return derived([use[0]]) if result == UNKNOWN else result
+    return derived([use[0]], result) if result == UNKNOWN else result
 
 
 def _is_known(value: Value) -> bool:
@@ -171,6 +178,7 @@ def config_getter(receiver: Value, name: str) -> Builtin | None:
         assert isinstance(config, Config)
         namespace = "" if config.namespace == NOTHING else text_in(config.namespace)
         if key is None or namespace is None:
+            run_of(use).may_read_any_setting = True
             return UNKNOWN
         required_at = use.call.span if verb == "require" else None
         value = run_of(use).setting(f"{namespace}:{key}" if namespace else key, required_at)
@@ -178,6 +186,8 @@ def config_getter(receiver: Value, name: str) -> Builtin | None:
             default = use.arguments.get(2, "default")
             is_default = run_of(use).front.takes_config_defaults
             return UNKNOWN if verb == "try" else default if is_default else NOTHING
+        if isinstance(value, Computed) and (default := use.arguments.get(2, "default")) != NOTHING:
+            value = depending_on(value, default)
         return secret(use.given(value)) if is_secret else _converted(value, form, use)
 
     return get

@@ -1,6 +1,7 @@
 """The Source of a resource in a program, which knows where its values come from."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
@@ -10,11 +11,13 @@ from bot.model.pulumi import NAME
 from bot.model.resource import Traced
 from bot.model.text import Span, Splice
 from bot.readers.programs import data
+from bot.readers.programs.doubts import crashes_as_unsupported
 from bot.readers.programs.values import Series, Slot, Struct, origins_of, possible
 from bot.readers.pulumi.code_edits import CodeEditor
 from bot.readers.pulumi.construction import Construction
 from bot.readers.pulumi.run import Run
 from bot.readers.pulumi.yaml_edits import is_yaml, spell_in_yaml
+from bot.readers.reading import Unsupported
 
 if TYPE_CHECKING:
     from bot.readers.pulumi.resources import ResourceMaker
@@ -59,11 +62,12 @@ class ProgramSource(Traced):
         return None
 
     def spell(self, edits: Sequence[FieldEdit], earlier: Any = None) -> list[Splice] | None:
-        return (
-            spell_in_yaml(self.made, edits)
-            if is_yaml(self.made.span)
-            else CodeEditor(self).spell(edits)
-        )
+        # A finding is worth more than its fix.
+        with suppress(Unsupported), crashes_as_unsupported():
+            if is_yaml(self.made.span):
+                return spell_in_yaml(self.made, edits)
+            return CodeEditor(self).spell(edits)
+        return None
 
     def slots_along(self, address: Address) -> list[Slot]:
         return data.slots_along(self.root, address, lambda key, _: key)

@@ -36,10 +36,10 @@ _FRONTS = {
 }
 
 
-def front_of(program: Program, lowered: Lowered) -> Front:
+def front_of(program: Program, lowered: Lowered, changed: Collection[str] = ()) -> Front:
     module = import_module(f"bot.readers.pulumi.fronts.{program.language}")
     front: type[Front] = getattr(module, _FRONTS[program.language])
-    return front(program.side.contents, program.folder, lowered)
+    return front(program.side.contents, program.folder, lowered, changed)
 
 
 @dataclass
@@ -48,6 +48,7 @@ class StackReader:
     program: Program
     named_after: Program
     lowered: Lowered
+    changed: Collection[str]
     only: Collection[Key] | None
     """The functions to follow, where that is not all of them."""
 
@@ -61,7 +62,7 @@ class StackReader:
                     "project", "", project.data, YamlSource(project), target, program.folder, names
                 )
             )
-        front = front_of(program, self.lowered) if program.language else None
+        front = front_of(program, self.lowered, self.changed) if program.language else None
         runs = self._runs(front, configs) if front else []
         for index, config in enumerate(configs):
             run = runs[index] if runs else None
@@ -123,7 +124,9 @@ class StackReader:
             config.place or self._place, {key: it.span for key, it in written.items()}
         )
         is_complete = bool(run and not (run.is_cut_short or run.front.failures))
-        calls, starts = map(frozenset, (run.foreign_calls, run.starts) if run else ((), ()))
+        unread = set(config.recipes)
+        if run:
+            unread = unread - run.settings_read if run.may_read_any_setting else set()
         return PulumiStack(
             "stack",
             config.name,
@@ -132,8 +135,10 @@ class StackReader:
             target,
             folder,
             is_complete,
-            calls,
-            starts,
+            frozenset(run.foreign_calls if run else ()),
+            frozenset(run.starts if run else ()),
+            config.recipes,
+            frozenset(unread),
         )
 
     def _add_keys(

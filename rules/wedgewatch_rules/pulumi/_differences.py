@@ -47,6 +47,8 @@ def _in_lists(before: Field, after: Field, review: Review) -> Iterator[Differenc
     if any(isinstance(it, Maybe) for it in (*before.raw, *after.raw)):
         return
     old, new = ([side[it] for it in range(len(side.raw))] for side in (before, after))
+    if len(new) > _MAX_UNORDERED_ITEMS:
+        old, new = _without_equals(old, new), _without_equals(new, old)
     for item in list(new) if len(new) <= _MAX_UNORDERED_ITEMS else ():
         if same := next((it for it in old if not differs(it, item, review)), None):
             old.remove(same)
@@ -55,6 +57,11 @@ def _in_lists(before: Field, after: Field, review: Review) -> Iterator[Differenc
         yield from differences(one, other, review)
     if len(old) != len(new):
         yield Difference(before, after)
+
+
+def _without_equals(items: list[Field], others: list[Field]) -> list[Field]:
+    spellings = {repr(other.raw) for other in others}
+    return [item for item in items if repr(item.raw) not in spellings]
 
 
 def _are_unlike(old: Any, new: Any, review: Review) -> bool:

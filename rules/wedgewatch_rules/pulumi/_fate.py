@@ -1,6 +1,6 @@
 """What `pulumi up` does to a live resource: it keeps it, or tries to delete it."""
 
-from bot.model import Change, PulumiResource, Reach, Step, When, code
+from bot.model import Change, PulumiResource, Reach, Review, Step, When, code, code_list
 from bot.model.pulumi import is_on
 from wedgewatch_rules.commands import pulumi
 from wedgewatch_rules.pulumi._providers import are_aliases, row_of
@@ -36,6 +36,13 @@ def is_deleted(change: Change[PulumiResource]) -> bool:
     return bool(
         before and not before.is_lookup and not is_kept(change) and not (after and after.is_lookup)
     )
+
+
+def handover_doubt(resource: PulumiResource, review: Review) -> str:
+    """For a removed resource, a sentence on the new calls of libraries that may make it now."""
+    head = review.change_of(resource.stack).after or resource.stack
+    names = sorted({call.name for call in head.foreign_calls - resource.stack.foreign_calls})
+    return f" That is unless {code_list(names)}, which is not read, now makes it." if names else ""
 
 
 def guard_of(resource: PulumiResource, sees_protect: bool = True) -> tuple[str, bool] | None:

@@ -16,6 +16,10 @@ def _table(provider: str) -> dict[str, Any]:
     return table
 
 
+def has_table(resource: PulumiResource) -> bool:
+    return resource.provider in _PROVIDERS
+
+
 def row_of(resource: PulumiResource) -> dict[str, Any]:
     return _row(resource.type)
 

@@ -17,8 +17,9 @@ already has it.
 **What to do.** Take the edit back. Or add a second resource, move the data, and remove the first
 later. Where the data can go, set `retainOnDelete` first or override the check.
 
-**Not reported.** Inputs that update in place, ignored inputs, a default that is written out, values
-that cannot be worked out, resources without state, and Kubernetes objects that Pulumi names itself.
+**Not reported.** Inputs that update in place, ignored inputs, a default that is written out,
+resources without state, and Kubernetes objects that Pulumi names itself. An edited value that
+cannot be worked out is listed as unchecked, where its input can force a replacement.
 
 **Sources.** [pulumi#13428](https://github.com/pulumi/pulumi/issues/13428),
 [pulumi-kubernetes#1567](https://github.com/pulumi/pulumi-kubernetes/issues/1567)
@@ -26,10 +27,23 @@ that cannot be worked out, resources without state, and Kubernetes objects that 
 
 from collections.abc import Iterator
 
-from bot.model import Change, Effect, Problem, PulumiResource, Review, Rule, Severity, code
+from bot.model import (
+    Change,
+    Effect,
+    Problem,
+    PulumiResource,
+    PulumiStack,
+    Review,
+    Rule,
+    Severity,
+    Unchecked,
+    code,
+    code_list,
+)
 from wedgewatch_rules.pulumi._fate import is_retained, preview
 from wedgewatch_rules.pulumi._providers import listed_under, physical_name
 from wedgewatch_rules.pulumi._replacement import is_named_alike, place_of, replacement_of
+from wedgewatch_rules.pulumi._unknown_edits import unknown_edits
 
 rule = Rule("forced-replacement", __doc__, Severity.WARNING, Effect.DESTROYS)
 
@@ -77,6 +91,21 @@ def input_is_create_only(change: Change[PulumiResource], review: Review) -> Iter
         else ()
     )
     yield Problem(field, message, field.evidence, severity=severity, steps=steps)
+
+
+@rule.on_change(PulumiStack)
+def input_is_unknown(change: Change[PulumiStack], review: Review) -> Iterator[Unchecked]:
+    """One entry a file. It names types, so that all the stacks that share a cause share it."""
+    edits: dict[str, list[tuple[PulumiResource, str]]] = {}
+    for resource in change.resource.resources:
+        for name in unknown_edits(review.change_of(resource), review):
+            edits.setdefault(resource.source.path, []).append((resource, name))
+    for path, found in edits.items():
+        names = code_list(sorted({name for _, name in found if name})) or "the inputs"
+        types = code_list(sorted({resource.type for resource, _ in found}))
+        reason = f"the edit to {names} of {types} cannot be worked out, and may force a replacement"
+        holds_data = any(listed_under("data", resource) for resource, _ in found)
+        yield Unchecked(path, reason, is_new=holds_data and bool(change.resource.name))
 
 
 def _is_mutable(resource: PulumiResource) -> bool:

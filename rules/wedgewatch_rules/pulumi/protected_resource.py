@@ -31,7 +31,7 @@ from bot.model import (
     When,
     code,
 )
-from wedgewatch_rules.pulumi._fate import guard_of, is_deleted
+from wedgewatch_rules.pulumi._fate import guard_of, handover_doubt, is_deleted
 from wedgewatch_rules.pulumi._renames import rename_of
 from wedgewatch_rules.pulumi._replacement import replacement_of
 
@@ -60,11 +60,12 @@ def leaves_the_stack(change: Change[PulumiResource], review: Review) -> Iterator
             after.root, message, before.label, rename.fix, severity, written_at=rename.written_at
         )
     else:
-        message = f"{label} is removed. {refusal} {_ADVICE}"
+        doubt = handover_doubt(before, review)
+        message = f"{label} is removed. {refusal}{doubt} {_ADVICE}"
         yield Problem(
             before.root,
             message,
-            severity=severity,
+            severity=None if doubt else severity,
             steps=_release(before),
             written_at=before.logical_name,
         )

@@ -13,8 +13,8 @@ setting that turns the resource off.
 warning, because a removal is usually meant.
 
 **Not reported.** A resource that base retains, itself or through a parent, moved code, types
-without data, lookups, unused code, a project that is removed as a whole, and a change that hands
-work to a library that cannot be read.
+without data, lookups, unused code, and a project that is removed as a whole. A resource whose name
+is handed to a library that cannot be read is listed as unchecked.
 
 **Sources.** [pulumi#13428](https://github.com/pulumi/pulumi/issues/13428), and Pulumi's
 [delete step](https://github.com/pulumi/pulumi/blob/master/pkg/resource/deploy/step.go)
@@ -23,22 +23,22 @@ work to a library that cannot be read.
 from collections.abc import Iterator
 
 from bot.model import Change, Effect, Problem, PulumiResource, Review, Rule, Severity, code
-from wedgewatch_rules.pulumi._fate import guard_of, is_deleted, is_retained, preview
+from wedgewatch_rules.pulumi._fate import guard_of, handover_doubt, is_deleted, is_retained, preview
 from wedgewatch_rules.pulumi._providers import listed_under
 
 rule = Rule("stateful-removed", __doc__, Severity.WARNING, Effect.DESTROYS)
 
 
 @rule.on_change(PulumiResource)
-def data_goes_with_it(change: Change[PulumiResource], _: Review) -> Iterator[Problem]:
+def data_goes_with_it(change: Change[PulumiResource], review: Review) -> Iterator[Problem]:
     resource = change.resource
     if change.after or not is_deleted(change) or not (lost := listed_under("data", resource)):
         return
     if not (guard_of(resource) or is_retained(resource)):
         label = code(resource.label)
         message = (
-            f"{label} will be deleted, with {lost}. To keep it, set `retainOnDelete` in an earlier "
-            "change and deploy that."
+            f"{label} will be deleted, with {lost}.{handover_doubt(resource, review)} To keep it, "
+            "set `retainOnDelete` in an earlier change and deploy that."
         )
         steps = preview(resource, f"back up {label}, which the update deletes.")
         yield Problem(resource.root, message, steps=steps, written_at=resource.logical_name)

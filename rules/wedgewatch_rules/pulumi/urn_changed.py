@@ -18,8 +18,8 @@ the first, whatever `deleteBeforeReplace` says.
 names start with the component's.
 
 **Not reported.** A matching or inherited alias, a provider's own alias of a type, another parent
-with the same types above it, moved code, renamed variables, and names that cannot be worked out.
-Another type for a resource without state is a notice.
+with the same types above it, moved code, and renamed variables. An edited name that cannot be
+worked out is listed as unchecked. Another type for a resource without state is a notice.
 
 **Sources.** [Resource names](https://www.pulumi.com/docs/iac/concepts/resources/names/),
 [pulumi#11259](https://github.com/pulumi/pulumi/issues/11259),

@@ -57,6 +57,11 @@ class GoFront(Front):
             return appended(arguments, call)
         return NOTHING if callee.path == ("", "make") else None
 
+    def is_api_type(self, type_: Symbol) -> bool:
+        package, name = type_.path[0], type_.path[-1]
+        is_listed = _BUILT_IN.fullmatch(package) or _CONFIG_CONNECTOR.fullmatch(package)
+        return bool(is_listed) or name in ("LabelSelector", "ObjectMeta")
+
     def may_change_arguments(self, function: str) -> bool:
         return not _ONLY_READS.fullmatch(function)
 

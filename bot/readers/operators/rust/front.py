@@ -12,6 +12,7 @@ from bot.readers.operators.front import Front, built_in_version, inlined, with_t
 from bot.readers.operators.rust.grammar import MUTABLE_BORROW, REST, RustLowering
 from bot.readers.operators.rust.types import Crate, Definition, camel_case
 from bot.readers.programs.language import Arguments
+from bot.readers.programs.recipes import recipe_of
 from bot.readers.programs.syntax import Call, Expr
 from bot.readers.programs.values import (
     NOTHING,
@@ -49,6 +50,10 @@ class RustFront(Front):
     def lower(self, file: TextFile) -> Expr:
         return RustLowering(file).parse(tree_sitter_rust.language())
 
+    def is_api_type(self, type_: Symbol) -> bool:
+        name = type_.path[-1]
+        return type_.path[1:3] == ("k8s_openapi", "api") or name in ("LabelSelector", "ObjectMeta")
+
     def may_change_arguments(self, function: str) -> bool:
         return function == MUTABLE_BORROW
 
@@ -84,7 +89,7 @@ class RustFront(Front):
         )
         if rest is not None and rest is not _DEFAULT:
             merged = overlay(as_struct(rest), typed)
-            typed = replace(typed, slots=merged.slots, is_open=merged.is_open)
+            typed = replace(typed, slots=merged.slots, is_open=merged.is_open, rest=merged.rest)
         is_known = path[0] in _LIBRARIES or (found and not (rest and found.has_own_default))
         typed = replace(typed, is_open=typed.is_open or not is_known)
         if found:
@@ -153,4 +158,4 @@ def _as_map(pairs: Value) -> Value:
             slots[str(key.value.value)] = Slot(value.value, pair.span, is_identifier=False)
         else:
             is_open = True
-    return Struct(slots, is_open)
+    return Struct(slots, is_open, rest=recipe_of(pairs) if is_open else 0)

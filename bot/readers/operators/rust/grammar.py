@@ -178,7 +178,7 @@ class RustLowering(Lowering):
         )
         if pattern and pattern.type == "identifier":
             return self.bind(node, self.text(pattern), value)
-        return self.steps(node, (value, *self.forget(pattern)))
+        return self.steps(node, [self.taken_apart(node, pattern, value)])
 
     on_let_condition = on_let_declaration
 

@@ -46,6 +46,7 @@ def _range(use: Use) -> Value:
 class Go(Language):
     nothing_is_zero = True
     runs_on_import = False
+    suffixes = (".go",)
     built_in = re.compile("cap|clear|close|copy|max|min|panic|print|println|recover")
     functions: ClassVar[dict[str, Builtin]] = {
         " copy": library.copied,

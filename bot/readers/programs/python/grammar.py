@@ -169,11 +169,7 @@ class PythonLowering(Lowering):
     on_generator_expression = on_list_comprehension
 
     def on_yield(self, node: Node) -> Expr:
-        span, value = self.span(node), next(map(self.lower, children(node)), self.nothing(node))
-        if not any(it.type == "from" for it in node.children):
-            return syntax.Yield(span, value)
-        item = syntax.Name(span, " item")
-        return syntax.Loop(span, item, value, syntax.Yield(span, item))
+        return self.yielded(node, is_each=any(child.type == "from" for child in node.children))
 
     # Assignments
 
@@ -204,8 +200,9 @@ class PythonLowering(Lowering):
     def on_named_expression(self, node: Node) -> Expr:
         return syntax.Assign(self.span(node), self.part(node, "name"), self.part(node, "value"))
 
-    def on_as_pattern_target(self, node: Node) -> Expr:
-        return self.steps(node, self.forget(node, declares=False))
+    def on_as_pattern(self, node: Node) -> Expr:
+        given = syntax.Other(self.span(children(node)[0]), (self.lower(children(node)[0]),))
+        return self.taken_apart(node, node.child_by_field_name("alias"), given, declares=False)
 
     def on_delete_statement(self, node: Node) -> Expr:
         return syntax.Assign(self.span(node), self.lower(children(node)[0]), self.nothing(node))

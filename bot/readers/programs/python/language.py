@@ -56,6 +56,7 @@ def _attribute(use: Use) -> Value:
 
 class Python(Language):
     empty_is_false = assigns_locally = True
+    suffixes = (".py",)
     built_in = re.compile("|".join(dir(builtins)))
     functions: ClassVar[dict[str, Builtin]] = {
         " percent": library.format_percent,

@@ -253,8 +253,8 @@ class TypeScriptLowering(Lowering):
         return self.branches(node, self.steps(node, (self.part(node, "initializer"), loop)))
 
     def on_while_statement(self, node: Node) -> Expr:
-        body = self.steps(node, (self.part(node, "condition"), self.part(node, "body")))
-        return syntax.While(self.span(node), self.unknown(node), body, self.nothing(node))
+        parts = self.part(node, "condition"), self.part(node, "body"), self.nothing(node)
+        return syntax.While(self.span(node), *parts)
 
     on_do_statement = on_while_statement
 
@@ -301,14 +301,21 @@ class TypeScriptLowering(Lowering):
         body = self.lazily(block)
         if block and block.type != "statement_block":
             body = syntax.Leave(body.span, body)
+        elif any(child.type == "*" for child in node.children):
+            body = syntax.Leave(body.span, syntax.Gather(body.span, body))
         return syntax.Function(
             self.span(node), self.text_of(node, "name") or None, parameters, body
         )
 
-    on_function_declaration = on_arrow_function = _function
+    on_function_declaration = on_generator_function_declaration = on_arrow_function = _function
 
     def on_function_expression(self, node: Node) -> Expr:
         return replace(self._function(node), name=None)
+
+    on_generator_function = on_function_expression
+
+    def on_yield_expression(self, node: Node) -> Expr:
+        return self.yielded(node, is_each=any(child.type == "*" for child in node.children))
 
     def _parameter(self, node: Node) -> Parameter:
         pattern = node.child_by_field_name("pattern") or node

@@ -63,7 +63,10 @@ def _from(use: Use) -> Value:
 
 class TypeScript(Language):
     nothing_takes_default = True
-    built_in = re.compile(r"[A-Z]\w+|console|process|crypto|atob|btoa|parse\w+|(en|de)codeURI\w*")
+    suffixes = SUFFIXES
+    built_in = re.compile(
+        r"[A-Z]\w+|console|process|require|crypto|atob|btoa|parse\w+|(en|de)codeURI\w*"
+    )
     functions: ClassVar[dict[str, Builtin]] = {
         " keys": _keys,
         "Array.from": _from,

@@ -62,7 +62,7 @@ def _resource_options(given: Value) -> Struct:
 def _translated(paths: Value) -> Value:
     """The SDK translates a path only where it is one whole top-level name."""
     if isinstance(paths, Perhaps):
-        return Perhaps(_translated(paths.value))
+        return replace(paths, value=_translated(paths.value))
     if isinstance(paths, Series):
         return replace(
             paths, slots=tuple(replace(it, value=_translated(it.value)) for it in paths.slots)
@@ -89,7 +89,9 @@ def _resource(token: str, use: Use) -> Value:
         inputs["args"] = given.named.slots["args"]
     is_spelled_out = inputs or args == NOTHING
     named = Struct(
-        {key: replace(it, is_identifier=True) for key, it in inputs.items()}, given.named.is_open
+        {key: replace(it, is_identifier=True) for key, it in inputs.items()},
+        given.named.is_open,
+        rest=given.named.unseen,
     )
     at = 2 if takes_args else 1
     parts = (

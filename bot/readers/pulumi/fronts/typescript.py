@@ -1,6 +1,5 @@
 """Pulumi's Node.js SDK."""
 
-import json
 import re
 from collections.abc import Iterable
 from functools import partial
@@ -15,6 +14,7 @@ from bot.readers.programs.variables import Closure, Module
 from bot.readers.pulumi import sdk
 from bot.readers.pulumi.construction import Construction, Site
 from bot.readers.pulumi.fronts.front import NO_PARENT, AliasCode, Code, Front, imported_as
+from bot.readers.pulumi.programs import MAIN
 from bot.readers.pulumi.run import Run
 from bot.readers.scope import join
 
@@ -22,7 +22,6 @@ _CORE_PACKAGE = "@pulumi/pulumi"
 _PACKAGE = re.compile(
     r"(?:@pulumi(?:verse)?/|@[\w-]+/pulumi-)(?!(?:pulumi|policy|query)(?:/|$))([\w-]+)(.*)"
 )
-_MAIN = re.compile(r'"main"\s*:\s*("[^"\\]*")')
 _IMPORT_LINE = re.compile(r"""(?m)^(import|const|var|let)\b.*(["'])@pulumi[\w/-]*\2\)?(;?).*\n""")
 
 
@@ -69,8 +68,8 @@ _CORE: dict[str, Builtin] = {
 class TypeScriptFront(TypeScript, Front):
     def entry(self, main: str) -> str | None:
         manifest = self.contents.text(join(main, "package.json"))
-        named = _MAIN.search(manifest.text) if manifest else None
-        path = join(main, json.loads(named[1])) if named else main
+        named = MAIN.search(manifest.text) if manifest else None
+        path = join(main, named[1][1:-1]) if named else main
         return self.file_at(path if named or self.contents.has(main) else join(main, "index"))
 
     def started_by(self, run: Run, entry: Module) -> Iterable[Closure]:

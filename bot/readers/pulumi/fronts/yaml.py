@@ -9,8 +9,8 @@ from bot.readers.programs.syntax import Expr
 from bot.readers.programs.values import NOTHING, UNKNOWN, Value, as_struct, member, text_in
 from bot.readers.pulumi import sdk
 from bot.readers.pulumi.construction import Parts
+from bot.readers.pulumi.evidence import PROJECT_FILES
 from bot.readers.pulumi.fronts.front import Front
-from bot.readers.pulumi.programs import PROJECT_FILES
 from bot.readers.pulumi.yaml_syntax import ProgramLowering
 from bot.readers.scope import join
 from bot.readers.yaml.documents import load_mapping
