@@ -2,8 +2,8 @@
 
 import pytest
 
-from bot.model import State
-from tests.support.pulumi import resources
+from bot.model import Reach, State
+from tests.support.pulumi import project, resources
 
 GO = """package main
 import (
@@ -117,3 +117,36 @@ def test_a_program_is_never_run(report, tmp_path):
 def test_odd_white_space_reads_like_plain(read, path, old, new):
     (bucket,) = read(path, PROGRAMS[path].replace(old, new))
     assert (bucket.type, bucket.name) == ("aws:s3:Bucket", "logs")
+
+
+@pytest.mark.parametrize("name", ["err", "e", "statErr"])
+def test_passing_on_an_error_is_no_condition(tmp_path, name):
+    check = f"if {name} := check(); {name} != nil {{ return {name} }}"
+    (bucket,) = resources(tmp_path, project("go", f'{check}\ns3.NewBucket(ctx, "logs", nil)'))
+    assert bucket.reach is Reach.CERTAIN
+
+
+def test_a_generator_with_a_destructured_parameter(tmp_path):
+    code = """
+        function* names({first, rest: [second]}) { yield first; yield* [second]; }
+        for (const name of names({first: "a", rest: ["b"]})) new aws.s3.Bucket(name);
+    """
+    assert [bucket.name for bucket in resources(tmp_path, project("nodejs", code))] == ["a", "b"]
+
+
+@pytest.mark.parametrize(
+    ("statements", "policy"),
+    [
+        ('args := &s3.BucketArgs{Policy: new("open")}', "open"),
+        ('args := &s3.BucketArgs{Policy: new(fmt.Sprintf("%d", int64(7)))}', "7"),
+        ('text := "open"; kept := new(text); args := &s3.BucketArgs{Policy: kept}', "open"),
+        ('args := new(s3.BucketArgs); args.Policy = "open"', "open"),
+        ('args := new(s3.BucketArgs{Policy: "open"})', "open"),
+        ('args := &s3.BucketArgs{Policy: new([]string{"open"})}', ["open"]),
+        ("use(new([]int), new(map[string]struct{}), new(chan int)); args := new(s3.Args)", None),
+    ],
+)
+def test_new_takes_a_type_or_a_value_in_go(tmp_path, statements, policy):
+    files = project("go", f'{statements}\ns3.NewBucket(ctx, "logs", args)')
+    (bucket,) = resources(tmp_path, files)
+    assert bucket.body.get("policy") == policy

@@ -15,10 +15,14 @@ _API_PACKAGE = re.compile(r"/go/kubernetes/|/apis?/")
 _LIST_TYPE = re.compile(r"^\[|Array$")
 _MAP_TYPE = re.compile(r"^map\[|Map$")
 _BASIC_TYPE = re.compile(r"any|error|bool|string|byte|rune|(u?int|float)\d*")
-_HAS_FAILED = re.compile(r"[\w.]*[eE]rr\w* != nil")
+_HAS_FAILED = re.compile(r"(e|[\w.]*[eE]rr\w*) != nil")
 _GIVES_UP = re.compile(r"(return\b|panic\(|log\.Fatal|os\.Exit)")
 _NEW_ERROR = re.compile(r"(fmt\.Errorf|errors\.\w+)\(")
 _MAY_BUILD = re.compile(r"\.New[A-Z]|Meta:|IsNotFound")
+_TYPE_LITERAL = (
+    r"(\[|map\[)([^{()]|\{\s*\}(?<=[et]\{\}))*\)|(<-\s*)?chan\b|(func|struct|interface)\b"
+)
+_NEW_OF_VALUE = re.compile(rf"\bnew\((?![*\s]*({_TYPE_LITERAL}))")
 
 
 class GoLowering(Lowering):
@@ -50,6 +54,10 @@ class GoLowering(Lowering):
     on_type_identifier = Lowering.on_identifier
     on_iota = on_package_clause = on_interface_type = on_function_type = Lowering.unknown
     on_slice_type = on_array_type = on_map_type = Lowering.unknown
+
+    def respelled(self, source: str) -> str:
+        # Since Go 1.26 `new` takes an expression, like any function. The grammar wants a type.
+        return _NEW_OF_VALUE.sub("New(", source)
 
     def on_interpreted_string_literal(self, node: Node) -> Expr:
         return syntax.Literal(self.span(node), unescape(self.text(node)[1:-1]))
@@ -105,9 +113,16 @@ class GoLowering(Lowering):
         arguments = node.child_by_field_name("arguments") or node
         given, callee = children(arguments), self.part(node, "function")
         if given and isinstance(callee, syntax.Name) and callee.name == "new":
-            return syntax.Record(self.span(node), (), self.lower(given[0]))
+            return self._allocation(node, self.lower(given[0]))
         items = tuple(self._element(it, None) for it in given)
         return syntax.Call(self.span(node), callee, syntax.Bracketed(self.span(arguments), items))
+
+    def _allocation(self, node: Node, operand: Expr) -> Expr:
+        """An imported name may be a type or a constant. Only in a variable is it filled later."""
+        is_kept = node.parent and node.parent.type == "expression_list"
+        if is_kept and isinstance(operand, syntax.Name | syntax.Member):
+            return syntax.Record(self.span(node), (), operand, may_be_value=True)
+        return operand
 
     # Literals and types
 
