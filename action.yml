@@ -42,10 +42,11 @@ runs:
       env:
         BASE: ${{ inputs.base }}
         EVENT_BASE: >-
-          ${{ github.event.merge_group.base_sha
+          ${{ github.event.merge_group.base_ref
           || (!github.base_ref && github.ref_name == github.event.repository.default_branch && github.event.before)
           || format('refs/heads/{0}', github.base_ref || github.event.repository.default_branch) }}
         EVENT_HEAD: ${{ github.event.pull_request.head.sha || github.sha }}
+        PYTHON: ${{ steps.python.outputs.python-path }}
         SARIF_FILE: ${{ inputs.sarif-file }}
         TOKEN: ${{ inputs.token }}
         WEDGEWATCH_CHART_HOSTS: ${{ inputs.chart-hosts }}

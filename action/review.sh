@@ -1,6 +1,8 @@
 #!/usr/bin/env bash
 # Fetches what the checkout lacks of base, head and their history, and reviews the change.
 set -euo pipefail
+# shellcheck source-path=SCRIPTDIR
+source "${BASH_SOURCE[0]%/*}/python.sh"
 
 wedgewatch=$RUNNER_TEMP/wedgewatch/bin/wedgewatch
 base=refs/wedgewatch/base

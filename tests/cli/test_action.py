@@ -122,3 +122,26 @@ def test_the_first_push_passes(review_step, pull):
 def test_an_unknown_base_is_a_clear_error(review_step, pull):
     run = review_step(pull.repo, pull.head, BASE="nope")
     assert (run.returncode, "Check the base input" in run.stdout) == (2, True)
+
+
+def test_a_merge_group_is_compared_with_the_branch_and_not_with_the_group_ahead():
+    assert "merge_group.base_ref" in ACTION["runs"]["steps"][-1]["env"]["EVENT_BASE"].split("||")[0]
+
+
+@pytest.mark.parametrize("script", ["install.sh", "review.sh"])
+def test_python_finds_its_library_wherever_the_runner_keeps_it(tmp_path, script):
+    """Each script's first program stands in for the Python that it goes on to start."""
+    (tmp_path / "bin").mkdir()
+    for name in ("python", "git"):
+        (tmp_path / "bin" / name).write_text('#!/bin/sh\necho "$LD_LIBRARY_PATH" >&2\nexit 1\n')
+        (tmp_path / "bin" / name).chmod(0o755)
+    variables = {
+        "PATH": f"{tmp_path / 'bin'}:{os.defpath}",
+        "PYTHON": str(tmp_path / "bin/python"),
+        "RUNNER_TEMP": str(tmp_path),
+    }
+    run = subprocess.run(
+        ["bash", ROOT / "action" / script], env=variables, capture_output=True, text=True
+    )
+
+    assert run.stderr == f"{tmp_path / 'lib'}\n"
