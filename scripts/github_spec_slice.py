@@ -15,7 +15,9 @@ SLICE = Path(__file__).parent.parent / "fixtures/github/openapi.json"
 OPERATIONS = {
     "apps/create-installation-access-token",
     "apps/get-authenticated",
+    "apps/get-installation",
     "apps/get-webhook-delivery",
+    "apps/list-repos-accessible-to-installation",
     "apps/list-webhook-deliveries",
     "checks/create",
     "checks/list-for-ref",
@@ -31,6 +33,7 @@ OPERATIONS = {
     "pulls/update-review-comment",
     "reactions/create-for-issue-comment",
     "repos/compare-commits-with-basehead",
+    "repos/get",
     "repos/get-collaborator-permission-level",
     "repos/get-content",
 }

@@ -9,16 +9,12 @@ from pathlib import Path
 
 import tenacity
 
+from bot.git.network import git_authorities, proxy_for
 from bot.git.repository import HISTORY_COMMITS, MAX_FILE_BYTES, Blob, GitError, Repository, Revision
 
 _BLOBS_PER_FETCH = 2000
 _ULIMIT_BLOCK_BYTES = 512
-_INHERITED_VARIABLES = (
-    "PATH",
-    "GIT_SSL_CAINFO",
-    "SSL_CERT_DIR",
-    "SSL_CERT_FILE",
-)
+_WHOLE_HISTORY = 2**31 - 1
 
 
 class FetchError(GitError):
@@ -26,6 +22,10 @@ class FetchError(GitError):
 
 
 class FetchTooLarge(GitError):
+    pass
+
+
+class UnrelatedHistories(GitError):
     pass
 
 
@@ -38,7 +38,7 @@ class Mirror(Repository):
         self._fetched_commits: list[str] = []
         self._missing_blobs: set[str] | None = None
 
-    def fetch(self, sources: Mapping[str, str]) -> list[str]:
+    def fetch(self, sources: Mapping[str, str], depth: int = HISTORY_COMMITS + 1) -> list[str]:
         """Fetch each commit or ref under a local name, and return the commits in that order.
 
         The names stay as refs, so that the next fetch brings only what is new.
@@ -49,11 +49,28 @@ class Mirror(Repository):
             if not (self.folder / "HEAD").exists():
                 self.run("init", "--quiet", "--bare", "--template=")
             refspecs = [f"+{source}:{ref}" for ref, source in refs.items()]
-            self._fetch([f"--depth={HISTORY_COMMITS + 1}"], refspecs)
+            self._fetch([f"--depth={depth}"], refspecs)
             commits = [self.commit(ref) for ref in refs]
         self._fetched_commits += commits
         self._missing_blobs = None
         return commits
+
+    def deep_merge_base(self, base: str, head: str) -> str:
+        """For two fetched commits. It fetches as much more of their history as that takes."""
+        with self._lock():
+            for depth in (HISTORY_COMMITS * 10, _WHOLE_HISTORY):
+                if self._is_cut_between(base, head):
+                    self._fetch([f"--depth={depth}"], [base, head])
+            try:
+                return self.merge_base(base, head)
+            except GitError:
+                raise UnrelatedHistories("base and head have no commit in common") from None
+
+    def _is_cut_between(self, base: str, head: str) -> bool:
+        """Where either side's own commits end at a cut, git finds no merge base, or a wrong one."""
+        file = self.folder / "shallow"
+        cuts = set(file.read_bytes().split()) if file.exists() else set()
+        return not cuts.isdisjoint(self.run("rev-list", f"{base}...{head}").split())
 
     def history(self, tip: str) -> list[dict[str, Revision]]:
         commits = super().history(tip)
@@ -127,6 +144,7 @@ def _environment(url: str, token: str) -> dict[str, str]:
         "remote.origin.url": url,
         f"http.{url}.extraHeader": f"Authorization: Basic {login}",
         "http.followRedirects": "false",
+        "http.proxy": proxy_for(url) or "",
         "http.lowSpeedLimit": "1",
         "http.lowSpeedTime": "60",
         # A mirror can be fetched again, and waiting on the disk would slow the job database.
@@ -135,7 +153,7 @@ def _environment(url: str, token: str) -> dict[str, str]:
         "maintenance.auto": "false",
         "gc.auto": "0",
     }
-    environment = {name: os.environ[name] for name in _INHERITED_VARIABLES if name in os.environ}
+    environment = {"PATH": os.environ.get("PATH", os.defpath)} | git_authorities()
     for index, (key, value) in enumerate(config.items()):
         environment |= {f"GIT_CONFIG_KEY_{index}": key, f"GIT_CONFIG_VALUE_{index}": value}
     return environment | {

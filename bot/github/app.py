@@ -60,6 +60,10 @@ class GitHubApp:
             self._identity = None
         return (await self._identify()).owner in (account, None)
 
+    async def account_of(self, installation: int) -> str:
+        account = (await self._client.getitem(f"/app/installations/{installation}"))["account"]
+        return str(account.get("login") or account["slug"])
+
     async def delivery_attempts(self) -> AsyncIterator[DeliveryAttempt]:
         """Newest first."""
         async for attempt in self._client.getiter("/app/hook/deliveries?per_page=100"):

@@ -8,10 +8,12 @@ from typing import Any
 
 import aiohttp
 import gidgethub.aiohttp
+import msgspec
 import tenacity
 from yarl import URL
 
 from bot import __version__
+from bot.git.network import proxy_for, tls_context
 from bot.github.budget import Budget
 
 FIRST_REPEAT_S = 0.2
@@ -20,6 +22,13 @@ _API_VERSION = "2022-11-28"
 # GitHub itself ends a request after ten seconds.
 _TIMEOUT = aiohttp.ClientTimeout(total=15)
 _LONGEST_WAIT_IN_PLACE_S = 3
+_MAX_REDIRECTS = 3
+_MOVED = (
+    HTTPStatus.MOVED_PERMANENTLY,
+    HTTPStatus.TEMPORARY_REDIRECT,
+    HTTPStatus.PERMANENT_REDIRECT,
+)
+_STATUSES = frozenset(HTTPStatus)
 
 _Answer = tuple[int, Mapping[str, str], bytes]
 
@@ -49,6 +58,11 @@ class RateLimited(TryLater):
     patience = math.inf
 
 
+def open_session() -> aiohttp.ClientSession:
+    """Without `trust_env`, under which a `.netrc` entry would clash with the App's token."""
+    return aiohttp.ClientSession(connector=aiohttp.TCPConnector(ssl=tls_context()))
+
+
 class Client(gidgethub.aiohttp.GitHubAPI):
     def __init__(
         self,
@@ -67,7 +81,7 @@ class Client(gidgethub.aiohttp.GitHubAPI):
         self, method: str, url: str, headers: Mapping[str, str], body: bytes = b""
     ) -> _Answer:
         # gidgethub would send the token to any host that a `Link` header names.
-        if URL(url).origin() != URL(self.base_url).origin():
+        if not self._is_github(URL(url)):
             raise gidgethub.GitHubException("GitHub's answer pointed to another host")
         harmless_to_repeat = RateLimited if method == "POST" else (RateLimited, Unanswered)
         repeating = tenacity.AsyncRetrying(
@@ -79,7 +93,19 @@ class Client(gidgethub.aiohttp.GitHubAPI):
             wait=tenacity.wait_exponential(FIRST_REPEAT_S),
             reraise=True,
         )
-        return await repeating(self._send, method, url, headers, body)
+        # A renamed repository redirects. aiohttp would follow a POST with a GET.
+        for _ in range(_MAX_REDIRECTS):
+            answer: _Answer = await repeating(self._send, method, url, headers, body)
+            if answer[0] not in _MOVED:
+                return answer
+            target = URL(url).join(URL(answer[1].get("location", "")))
+            if not self._is_github(target):
+                break
+            url = str(target)
+        raise Unanswered("GitHub's address redirects to another host, or in a circle")
+
+    def _is_github(self, url: URL) -> bool:
+        return url.origin() == URL(self.base_url).origin()
 
     async def _send(
         self, method: str, url: str, headers: Mapping[str, str], body: bytes
@@ -91,7 +117,6 @@ class Client(gidgethub.aiohttp.GitHubAPI):
         if method != "GET" and self._before_write:
             await self._before_write()
         try:
-            # A followed redirect would turn a POST into a GET that looks successful.
             async with self._session.request(
                 method,
                 url,
@@ -99,18 +124,32 @@ class Client(gidgethub.aiohttp.GitHubAPI):
                 data=body,
                 timeout=_TIMEOUT,
                 allow_redirects=False,
+                proxy=proxy_for(url),
             ) as response:
                 content = await response.read()
         except (aiohttp.ClientError, TimeoutError) as error:
             raise Unanswered(f"GitHub could not be reached ({type(error).__name__})") from None
         if self._budget.note(response.status, response.headers, content):
             raise self._rate_limited()
+        if response.status >= HTTPStatus.INTERNAL_SERVER_ERROR:
+            raise Unanswered(f"GitHub answered {response.status}")
+        if not _is_from_the_api(response, content):
+            raise Unanswered(f"something other than GitHub's API answered {response.status}")
         if response.status == HTTPStatus.UNAUTHORIZED:
             self._on_refused_token()
             raise CredentialsRefused("GitHub refused the App's credentials")
-        if response.status >= HTTPStatus.INTERNAL_SERVER_ERROR:
-            raise Unanswered(f"GitHub answered {response.status}")
         return response.status, response.headers, content
 
     def _rate_limited(self) -> RateLimited:
         return RateLimited("GitHub's rate limit was reached", wait_s=self._budget.wait_s)
+
+
+def _is_from_the_api(response: aiohttp.ClientResponse, content: bytes) -> bool:
+    """A proxy, a firewall or a maintenance page answers with any status, but not in JSON."""
+    if response.status in (HTTPStatus.NO_CONTENT, *_MOVED):
+        return True
+    try:
+        msgspec.json.decode(content, type=msgspec.Raw)
+    except msgspec.DecodeError:
+        return False
+    return response.content_type == "application/json" and response.status in _STATUSES

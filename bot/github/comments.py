@@ -1,15 +1,17 @@
 """Brings a pull request's comments in line with a Report, and writes only what differs."""
 
-import hashlib
 import logging
+from collections.abc import Callable, Collection, Mapping
+from contextlib import AbstractContextManager
 from dataclasses import replace
 from http import HTTPStatus
 
 from gidgethub import BadRequest
 
-from bot.github.inline import closed_body, inline_comment
-from bot.github.markers import Marker, Sort
-from bot.github.repository import Comment, Json, PullRequest, RepositoryApi
+from bot.github.inline import inline_comment
+from bot.github.markers import Marker, Sort, digest
+from bot.github.repository import Json, PullRequest, RepositoryApi
+from bot.github.threads import revisions
 from bot.github.verdict import Verdict, cut
 from bot.model.report import Report
 from bot.output.markdown import Links
@@ -20,48 +22,91 @@ MAX_INLINE_COMMENTS = 30
 
 _MAX_SUMMARY_BYTES = 65_000
 
+Guard = Callable[[str], AbstractContextManager[None]]
+"""Guards one step, whose failure must not cost the steps after it."""
+
 log = logging.getLogger(__name__)
 
 
 async def publish_comments(
-    api: RepositoryApi, pull: PullRequest, verdict: Verdict, links: Links
+    api: RepositoryApi, pull: PullRequest, verdict: Verdict, links: Links, optional: Guard
 ) -> None:
-    if (report := verdict.report) is None:
-        return
+    """A draft gets nothing new, but an earlier summary must not go on saying that all is well."""
+    inline: set[str] = set()
+    if verdict.report and not pull.is_draft:
+        with optional("review"):
+            inline = await _publish_inline(api, pull, verdict.report, links, optional)
+    may_add = bool(verdict.report and verdict.report.needs_attention and not pull.is_draft)
+    with optional("summary"):
+        await publish_summary(api, pull.number, pull.head_sha, verdict, links, inline, may_add)
+
+
+async def publish_summary(
+    api: RepositoryApi,
+    number: int,
+    head: str,
+    verdict: Verdict,
+    links: Links,
+    inline: Collection[str] = (),
+    may_add: bool = False,
+) -> None:
+    def text(links: Links) -> str:
+        footer = f"<sub>For {head[:7]}. Comment `/recheck` to run it again.</sub>"
+        return f"{verdict.markdown(links, _MAX_SUMMARY_BYTES, inline)}\n{footer}"
+
+    # Each run has a page of its own to link to, which is no reason to edit the comment.
+    marker = Marker(Sort.SUMMARY, digest(text(replace(links, manuals=""))))
+    for comment in await api.own_comments(number):
+        if (existing := Marker.of(comment.body)) and existing.sort is Sort.SUMMARY:
+            if existing != marker:
+                await api.edit_comment(comment, marker.above(text(links)))
+            return
+    if may_add:
+        await api.add_comment(number, marker.above(text(links)))
+
+
+async def reply_once(api: RepositoryApi, number: int, occasion: str, text: str) -> None:
+    marker = Marker(Sort.REPLY, digest(occasion))
+    if all(Marker.of(comment.body) != marker for comment in await api.own_comments(number)):
+        await api.add_comment(number, marker.above(cut(text, _MAX_SUMMARY_BYTES)))
+
+
+async def _publish_inline(
+    api: RepositoryApi, pull: PullRequest, report: Report, links: Links, optional: Guard
+) -> set[str]:
+    """Returns the fingerprints whose comment can be seen in the diff."""
     posted = {
         marker: comment
         for comment in await api.own_inline_comments(pull.number)
         if (marker := Marker.of(comment.body)) and marker.sort is Sort.FINDING
     }
-    still_open = {it.fingerprint for it in report.findings} & {marker.key for marker in posted}
-    new = await _new_comments(api, pull, report, links, still_open)
+    fingerprints = {finding.fingerprint for finding in report.findings}
+    still_open = fingerprints & {marker.key for marker in posted}
+    patches: dict[str, str] = {}
+    if fingerprints - still_open:
+        with optional("request for the diff"):
+            patches = await api.patches(pull.number)
     # The file list is of whichever commit is newest.
     await api.confirm_unchanged(pull)
+    # Before the review, after which another try could not tell which findings are new.
+    for comment, body in revisions(posted, report).items():
+        with optional("change to a comment"):
+            await api.edit_comment(comment, body)
+    new = _new_comments(report, patches, links, still_open)
     if new and not await _add_review(api, pull, list(new.values())):
         new = {}
-    for marker, comment in posted.items():
-        if marker.key not in still_open and (outcome := _outcome(marker, comment, report)):
-            await api.edit_comment(comment, closed_body(marker, comment.body, outcome))
-    visible = {marker.key for marker, comment in posted.items() if not comment.is_outdated}
-    await _publish_summary(api, pull, verdict, links, visible | new.keys())
+    return {marker.key for marker, comment in posted.items() if comment.line} | new.keys()
 
 
-async def reply_once(api: RepositoryApi, number: int, occasion: str, text: str) -> None:
-    marker = Marker(Sort.REPLY, _digest(occasion))
-    if all(Marker.of(it.body) != marker for it in await api.own_comments(number)):
-        await api.add_comment(number, marker.above(cut(text, _MAX_SUMMARY_BYTES)))
-
-
-async def _new_comments(
-    api: RepositoryApi, pull: PullRequest, report: Report, links: Links, still_open: set[str]
+def _new_comments(
+    report: Report, patches: Mapping[str, str], links: Links, still_open: set[str]
 ) -> dict[str, Json]:
-    findings = [it for it in report.findings if it.fingerprint not in still_open]
-    patches = await api.patches(pull.number) if findings else {}
     comments: dict[str, Json] = {}
-    for finding in findings:
+    for finding in report.findings:
         if len(comments) + len(still_open) >= MAX_INLINE_COMMENTS:
             break
-        if comment := inline_comment(finding, patches, links):
+        is_new = finding.fingerprint not in still_open
+        if is_new and (comment := inline_comment(finding, patches, links)):
             comments[finding.fingerprint] = comment
     return comments
 
@@ -78,35 +123,3 @@ async def _add_review(api: RepositoryApi, pull: PullRequest, comments: list[Json
         log.warning("GitHub refused the review, so its findings go in the summary: %s", error)
         return False
     return True
-
-
-def _outcome(marker: Marker, comment: Comment, report: Report) -> str | None:
-    """What became of a finding that is gone. None if its file could not be checked this time."""
-    path, commit = comment.path or "", (report.head or "")[:7]
-    if any(it.fingerprint == marker.key for it in report.suppressed):
-        return f"🔕 Suppressed in {commit}."
-    if path in report.unreadable_paths:
-        return None
-    return f"✅ Fixed in {commit}."
-
-
-async def _publish_summary(
-    api: RepositoryApi, pull: PullRequest, verdict: Verdict, links: Links, inline: set[str]
-) -> None:
-    def text(links: Links) -> str:
-        footer = f"<sub>For {pull.head_sha[:7]}. Comment `/recheck` to run it again.</sub>"
-        return f"{verdict.markdown(links, _MAX_SUMMARY_BYTES, inline)}\n{footer}"
-
-    # Each run has a page of its own to link to, which is no reason to edit the comment.
-    marker = Marker(Sort.SUMMARY, _digest(text(replace(links, manuals=""))))
-    for comment in await api.own_comments(pull.number):
-        if (existing := Marker.of(comment.body)) and existing.sort is Sort.SUMMARY:
-            if existing != marker:
-                await api.edit_comment(comment, marker.above(text(links)))
-            return
-    if verdict.report and verdict.report.needs_attention:
-        await api.add_comment(pull.number, marker.above(text(links)))
-
-
-def _digest(text: str) -> str:
-    return hashlib.sha256(text.encode()).hexdigest()[:16]

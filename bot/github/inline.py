@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 
 from bot.github.anchors import Anchor, FileDiff
-from bot.github.markers import Marker, Sort
+from bot.github.markers import Marker, Sort, field_mark
 from bot.github.repository import Json
 from bot.model import Severity
 from bot.model.report import Finding
@@ -25,17 +25,22 @@ def inline_comment(finding: Finding, patches: Mapping[str, str], links: Links) -
     anchor = suggestion[1] if suggestion else diff.for_finding(finding)
     if anchor is None:
         return None
-    severity = f"{ICONS[finding.severity]} **{finding.severity.title()}:**"
-    parts = [f"{severity} {prose(finding.message[:_MAX_MESSAGE_CHARS])}"]
+    parts = [_message(finding)]
     if suggestion:
         parts.append(fenced(split_lines(suggestion[0].text), "suggestion"))
     if finding.fix:
         others = [it for it in finding.fix.edits if not suggestion or it is not suggestion[0]]
         title = "the same elsewhere" if suggestion else finding.fix.title
         parts += [patch_block(title, others)] if others else []
-    parts.append(f"<sub>Rule: {links.rule(finding.rule)}</sub>")
+    parts += [f"<sub>Rule: {links.rule(finding.rule)}</sub>", field_mark(finding)]
     body = Marker(Sort.FINDING, finding.fingerprint).above("\n\n".join(parts))
     return {**anchor.as_json(), "body": body}
+
+
+def reworded_body(body: str, finding: Finding) -> str:
+    """The same finding can come to reach other Targets, or have another severity."""
+    lines = body.split("\n")
+    return "\n".join([lines[0], _message(finding), *lines[2:]])
 
 
 def closed_body(marker: Marker, body: str, outcome: str) -> str:
@@ -43,6 +48,11 @@ def closed_body(marker: Marker, body: str, outcome: str) -> str:
     message = "".join(body.splitlines()[1:2])
     text = f"{outcome}\n\n<details><summary>The finding</summary>\n\n{message}\n\n</details>"
     return Marker(Sort.CLOSED, marker.key).above(text)
+
+
+def _message(finding: Finding) -> str:
+    severity = f"{ICONS[finding.severity]} **{finding.severity.title()}:**"
+    return f"{severity} {prose(finding.message[:_MAX_MESSAGE_CHARS])}"
 
 
 def _suggestion(finding: Finding, diff: FileDiff) -> tuple[Edit, Anchor] | None:

@@ -3,11 +3,15 @@
 Markers are stored on GitHub, so every released form must stay readable.
 """
 
+import hashlib
 import re
 from dataclasses import dataclass
 from enum import StrEnum
 
+from bot.model.report import Finding
+
 _MARKER = re.compile(r"<!-- wedgewatch:v1:(finding|closed|summary|reply):(\w+) -->")
+_FIELD_MARK = re.compile(r"<!-- wedgewatch:field:\w+ -->\Z")
 
 
 class Sort(StrEnum):
@@ -33,3 +37,18 @@ class Marker:
 
     def above(self, text: str) -> str:
         return f"<!-- wedgewatch:v1:{self.sort}:{self.key} -->\n{text}"
+
+
+def field_mark(finding: Finding) -> str:
+    """An inline comment's hidden last line. Unlike the fingerprint, it outlasts a new value."""
+    field = (finding.resource, finding.field) if finding.resource else (finding.path, finding.rule)
+    return f"<!-- wedgewatch:field:{digest(ascii(field))} -->"
+
+
+def field_mark_in(body: str) -> str | None:
+    match = _FIELD_MARK.search(body.rstrip())
+    return match[0] if match else None
+
+
+def digest(text: str) -> str:
+    return hashlib.sha256(text.encode()).hexdigest()[:16]

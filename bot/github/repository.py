@@ -3,7 +3,7 @@
 import base64
 import math
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from http import HTTPStatus
 from typing import Any
@@ -11,7 +11,7 @@ from urllib.parse import quote
 
 from gidgethub import BadRequest
 
-from bot.github.client import Client, TryLater
+from bot.github.client import Client, TryLater, Unanswered
 
 Json = dict[str, Any]
 
@@ -22,6 +22,12 @@ class NotFoundYet(TryLater):
     """A new pull request can answer 404 for half a minute after its event."""
 
     patience = 6
+
+
+class NoDiff(TryLater):
+    """GitHub also answers 500 for a diff that takes too long, and will do so again."""
+
+    patience = 2
 
 
 class Superseded(TryLater):
@@ -49,21 +55,34 @@ class Comment:
     id: int
     body: str
     path: str | None = None
-    is_outdated: bool = False
-    """An inline comment whose lines have changed since."""
+    line: int | None = None
+    """Where an inline comment is now. None once its lines have changed."""
+    commit: str | None = None
+    """The head for which an inline comment was written."""
 
 
 class RepositoryApi:
     def __init__(self, client: Client, name: str, app_id: int, login: str) -> None:
         self.name = name
+        self.default_branch: str | None = None
+        """Known after `locate`."""
         self._client = client
-        self._url = f"/repos/{name}"
         self._app_id = app_id
         self._login = login
 
     @property
     def token(self) -> str:
         return self._client.oauth_token or ""
+
+    @property
+    def _url(self) -> str:
+        return f"/repos/{self.name}"
+
+    async def locate(self, repository_id: int) -> None:
+        """Learn its present names, from the address to which GitHub redirects an old one."""
+        with suppress(BadRequest):
+            found = await self._client.getitem(f"/repositories/{repository_id}")
+            self.name, self.default_branch = found["full_name"], found["default_branch"]
 
     async def pull_request(self, number: int) -> PullRequest:
         with _not_found_yet():
@@ -76,17 +95,24 @@ class RepositoryApi:
     async def open_pull_requests(self) -> list[PullRequest]:
         return [PullRequest.from_json(it) for it in await self._list("pulls?state=open&")]
 
-    async def merge_base(self, pull: PullRequest) -> str:
-        """A pull request's own `base.sha` is neither this nor the base branch's tip."""
-        ends = f"{quote(pull.base_branch)}...{pull.head_sha}"
-        with _not_found_yet():
-            comparison = await self._client.getitem(f"{self._url}/compare/{ends}?per_page=1")
-        return str(comparison["merge_base_commit"]["sha"])
+    async def merge_base(self, branch: str, commit: str) -> str | None:
+        """None if GitHub cannot tell, as when the diff takes too long. git can.
+
+        A pull request's own `base.sha` is neither this nor the base branch's tip.
+        """
+        url = f"{self._url}/compare/{quote(branch)}...{commit}?per_page=1"
+        with suppress(Unanswered), _unless_too_large(), _not_found_yet():
+            return str((await self._client.getitem(url))["merge_base_commit"]["sha"])
+        return None
 
     async def patches(self, number: int) -> dict[str, str]:
         """Each file's diff, by path. Large and binary files have none."""
-        with _not_found_yet():
-            files = await self._list(f"pulls/{number}/files?")
+        files = []
+        try:
+            with _unless_too_large(), _not_found_yet():
+                files = await self._list(f"pulls/{number}/files?")
+        except Unanswered as fault:
+            raise NoDiff(str(fault)) from None
         return {file["filename"]: file.get("patch", "") for file in files}
 
     async def has_role(self, user: str, least: str) -> bool:
@@ -138,9 +164,15 @@ class RepositoryApi:
     def _own(self, comments: list[Json]) -> list[Comment]:
         """Anyone can paste a marker, so the author counts too."""
         return [
-            Comment(it["id"], it["body"], it.get("path"), is_outdated=it.get("line", 1) is None)
-            for it in comments
-            if (it["user"] or {}).get("login") == self._login
+            Comment(
+                comment["id"],
+                comment["body"],
+                comment.get("path"),
+                comment.get("line"),
+                comment.get("original_commit_id"),
+            )
+            for comment in comments
+            if (comment["user"] or {}).get("login") == self._login
         ]
 
     async def _get_if_any(self, path: str) -> Json | None:
@@ -169,3 +201,12 @@ def _not_found_yet() -> Iterator[None]:
         if error.status_code == HTTPStatus.NOT_FOUND:
             raise NotFoundYet("GitHub did not find the pull request's commits") from None
         raise
+
+
+@contextmanager
+def _unless_too_large() -> Iterator[None]:
+    try:
+        yield
+    except BadRequest as error:
+        if error.status_code != HTTPStatus.UNPROCESSABLE_ENTITY:
+            raise

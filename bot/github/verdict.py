@@ -1,20 +1,16 @@
 """The result of a review together with the overrides that bear on it, and how that is told."""
 
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass, replace
 from typing import Self
 
+from bot.github.blockers import Blockers, blockers_of, cause_of, covered, listed
 from bot.model import Settings, code
 from bot.model.report import Conclusion, Report
 from bot.model.secrets import redact
 from bot.output.escaping import prose
-from bot.output.markdown import Links, render_markdown
-from bot.output.phrases import counted, headline
-
-Blockers = Mapping[str, str]
-"""What fails a check: a line of Markdown for each thing, by a key that outlasts a push."""
-
-_MAX_LISTED_BLOCKERS = 20
+from bot.output.markdown import Links, heading, render_markdown
+from bot.output.phrases import headline
 
 
 @dataclass(frozen=True)
@@ -24,9 +20,7 @@ class Override:
     keys: frozenset[str]
 
     def describe(self, blockers: Blockers) -> str:
-        lines = [f"- {line}" for key, line in blockers.items() if key in self.keys]
-        if left_out := lines[_MAX_LISTED_BLOCKERS:]:
-            lines[_MAX_LISTED_BLOCKERS:] = [f"- and {counted(len(left_out), 'other')}"]
+        lines = listed(blockers, self.keys)
         return "\n".join([f"**Overridden** by {code(self.user)}: {prose(self.reason)}\n", *lines])
 
 
@@ -40,16 +34,7 @@ class Verdict:
 
     @classmethod
     def of(cls, report: Report, settings: Settings) -> Self:
-        blockers = {
-            it.fingerprint: f"{code(it.rule)} in {code(it.path)}"
-            + (f", on {code(it.resource)}" if it.resource else "")
-            for it in report.findings
-            if settings.fails_on(it.severity)
-        }
-        if settings.fail_on_unchecked:
-            for it in report.unchecked:
-                blockers[f"unchecked:{it.path}"] = f"{code(it.path)}, which is not checked"
-        return cls(blockers, report)
+        return cls(blockers_of(report, settings), report)
 
     @classmethod
     def unreviewed(cls, head: str, failure: str) -> Self:
@@ -57,9 +42,8 @@ class Verdict:
         return cls(blockers, failure=redact(failure)[:1000])
 
     def under(self, overrides: Iterable[Override]) -> Self:
-        return replace(
-            self, overrides=tuple(it for it in overrides if it.keys & self.blockers.keys())
-        )
+        present = (replace(given, keys=covered(self.blockers, given.keys)) for given in overrides)
+        return replace(self, overrides=tuple(override for override in present if override.keys))
 
     @property
     def standing(self) -> frozenset[str]:
@@ -78,24 +62,34 @@ class Verdict:
         title = headline(self.report) if self.report else "Could not review"
         if not self.overrides:
             return title
-        if self.standing:
-            return f"{title}, {len(self.blockers) - len(self.standing)} overridden"
-        return f"{title}, overridden by {self.overrides[-1].user}"
+        if not self.standing:
+            return f"{title}, overridden by {self.overrides[-1].user}"
+        passed = set(map(cause_of, self.blockers)) - set(map(cause_of, self.standing))
+        return f"{title}, {len(passed)} overridden" if passed else title
 
     def markdown(self, links: Links, max_bytes: int, inline: Collection[str] = ()) -> str:
-        notes = [it.describe(self.blockers) for it in self.overrides]
+        notes = [override.describe(self.blockers) for override in self.overrides]
+        if self.standing and self.overrides:
+            notes.append(
+                "\n".join(["**Not overridden:**\n", *listed(self.blockers, self.standing)])
+            )
         if self.standing:
             notes.append(
                 "To merge all the same, comment `/wedgewatch override REASON` on the pull request."
             )
-        ending = cut("".join(f"\n{it}\n" for it in notes), max_bytes // 4)
+        elif self.overrides:
+            notes.append("To take that back, comment `/wedgewatch withdraw`.")
+        ending = cut("".join(f"\n{note}\n" for note in notes), max_bytes // 4)
+        is_let_through = self.overrides and not self.standing
+        icon = "🔓" if is_let_through else "❌"
+        top = heading(icon, prose(self.title)) if self.overrides or not self.report else None
         if self.report is None:
             return (
-                f"The review could not finish: {prose(self.failure)}.\n\n"
+                f"{top}\n\nThe review could not finish: {prose(self.failure)}.\n\n"
                 "Nothing was checked. To try again, press **Re-run**, or comment `/recheck`.\n"
             ) + ending
-        report = replace(self.report, conclusion=self.conclusion)
-        return render_markdown(report, links, max_bytes - len(ending.encode()), inline) + ending
+        room = max_bytes - len(ending.encode())
+        return render_markdown(self.report, links, room, inline, top) + ending
 
 
 def cut(text: str, max_bytes: int) -> str:

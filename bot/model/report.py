@@ -112,6 +112,11 @@ class Finding:
     resource: str | None = None
     field: str | None = None
     targets: tuple[str, ...] = ()
+    reach: tuple[tuple[str, str], ...] = ()
+    """Each Target where it occurs, with the fingerprint that it would have there alone.
+
+    A loose file goes by its path, since one folder may hold dev's and prod's.
+    """
     fix: Patch | None = None
     steps: tuple[Step, ...] = ()
     excerpt: str = ""

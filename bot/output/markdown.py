@@ -50,6 +50,7 @@ def render_markdown(
     links: Links | None = None,
     max_bytes: int = 2**62,
     inline: Collection[str] = (),
+    title: str | None = None,
 ) -> str:
     """The whole report, worst first. `inline` holds the fingerprints that have a comment."""
     findings = [
@@ -73,11 +74,23 @@ def render_markdown(
             ],
         ),
     ]
-    title = f"### {_CONCLUSION_ICONS[report.conclusion]} wedgewatch: {headline(report)}"
+    title = title or heading(_icon(report), headline(report))
     reviewed = f"Reviewed {code_list(report.targets)}." if report.targets else ""
     reviewed = f"{reviewed} {skipped_files(report)}".strip()
     room = max_bytes - _size(title + reviewed) - _ROOM_FOR_OMISSIONS * len(sections)
     return "\n\n".join(filter(None, [title, *_fitted(sections, room), reviewed])) + "\n"
+
+
+def heading(icon: str, text: str) -> str:
+    return f"### {icon} wedgewatch: {text}"
+
+
+def _icon(report: Report) -> str:
+    """The settings may let an error pass, which earns it no tick."""
+    has_errors = any(finding.severity is Severity.ERROR for finding in report.findings)
+    if has_errors and report.conclusion is not Conclusion.FAILURE:
+        return ICONS[Severity.WARNING]
+    return _CONCLUSION_ICONS[report.conclusion]
 
 
 def render_manuals(manuals: Iterable[Manual]) -> str:

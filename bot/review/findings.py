@@ -50,6 +50,12 @@ class _Occurrence:
     def resource(self) -> Resource:
         return self.problem.at.resource
 
+    @property
+    def fingerprint(self) -> str:
+        resource, at = self.resource, self.problem.at
+        offence = self.problem.evidence if resource.is_fingerprinted(at.path) else None
+        return fingerprint(self.rule.id, resource.target.name, resource.identity, at.name, offence)
+
 
 def fingerprint(*parts: object) -> str:
     stable = [sorted(map(ascii, it)) if isinstance(it, frozenset) else it for it in parts]
@@ -113,7 +119,6 @@ class FindingMaker:
     def _finding(self, group: list[_Occurrence]) -> Placed:
         first = min(group, key=lambda it: (it.problem.severity or it.rule.severity).rank)
         rule, problem, span, resource = first.rule, first.problem, first.span, first.resource
-        offence = problem.evidence if resource.is_fingerprinted(problem.at.path) else None
         fix, is_secret_fix = self._patch([it.problem.fix for it in group])
         finding = Finding(
             rule=rule.id,
@@ -124,12 +129,13 @@ class FindingMaker:
             end_line=span.end_line,
             in_base=first.in_base,
             message=problem.message + _reach(first, group) + _SECRET_FIX * is_secret_fix,
-            fingerprint=fingerprint(
-                rule.id, resource.target.name, resource.identity, problem.at.name, offence
-            ),
+            fingerprint=first.fingerprint,
             resource=resource.label,
             field=problem.at.name or None,
             targets=tuple(sorted({it.resource.target.name for it in group})),
+            reach=tuple(
+                sorted({(_deployed_as(each.resource), each.fingerprint) for each in group})
+            ),
             fix=None if is_secret_fix else fix,
             secret_fix=fix if is_secret_fix else None,
             steps=tuple(dict.fromkeys(step for it in group for step in it.problem.steps)),
@@ -190,6 +196,12 @@ class FindingMaker:
                     return None
                 splices |= found
         return list(splices.values())
+
+
+def _deployed_as(resource: Resource) -> str:
+    target = resource.target
+    is_program = target.applier.tool in ("operator", "pulumi")
+    return resource.source.path if target.is_loose and not is_program else target.name
 
 
 def _collide(one: Splice, other: Splice) -> bool:

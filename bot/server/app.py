@@ -6,12 +6,11 @@ from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import AsyncExitStack, asynccontextmanager
 from functools import partial
 
-import aiohttp
 from aiohttp import web
 from gidgethub import GitHubException
 
 from bot.github.app import GitHubApp
-from bot.github.client import TryLater
+from bot.github.client import TryLater, open_session
 from bot.server import upkeep
 from bot.server.catch_up import CatchUp
 from bot.server.config import Config
@@ -67,7 +66,7 @@ async def _background(config: Config, app: web.Application) -> AsyncIterator[Non
         queue, housekeeping = JobQueue(database, config.lease_s), Housekeeping(database)
         if config.metrics_port is not None:
             await enter(_serving(metrics_app(queue.backlog), config.host, config.metrics_port))
-        session = await enter(aiohttp.ClientSession())
+        session = await enter(open_session())
         github = GitHubApp(session, config.api_url, config.app_id, config.pem)
         budget_bytes = config.disk_budget_mb * 2**20
         disk = Disk(config.data_dir / "repositories", budget_bytes, lambda: database.local_bytes)

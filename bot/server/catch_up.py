@@ -3,15 +3,17 @@
 import logging
 import time
 from contextlib import suppress
+from http import HTTPStatus
 
 from gidgethub import BadRequest
 from gidgethub.sansio import Event
 
 from bot.github.app import DeliveryAttempt, GitHubApp
-from bot.github.client import Unanswered
+from bot.github.client import TryLater, Unanswered
 from bot.server import metrics
-from bot.server.events import MalformedEvent, may_ask_for_work
+from bot.server.events import may_ask_for_work
 from bot.server.intake import Intake
+from bot.server.store.database import DatabaseDown
 from bot.server.store.housekeeping import REDELIVERY_WINDOW, Housekeeping
 
 # GitHub's log can show a delivery some minutes late.
@@ -66,5 +68,10 @@ class CatchUp:
                 Event(payload, event=attempt.event, delivery_id=attempt.guid)
             ):
                 metrics.DELIVERIES.labels("caught-up").inc()
-        except (BadRequest, MalformedEvent) as error:
-            log.warning("cannot be caught up: %r", error, extra={"delivery": attempt.guid})
+        except (TryLater, DatabaseDown):
+            raise
+        except Exception as error:
+            if isinstance(error, BadRequest) and error.status_code != HTTPStatus.NOT_FOUND:
+                raise Unanswered(f"GitHub answered: {error}") from None
+            cause = type(error).__name__
+            log.warning("cannot be caught up: %s", cause, extra={"delivery": attempt.guid})

@@ -43,11 +43,21 @@ class Context:
     claim: Claim
     api: RepositoryApi
 
+    @property
+    def default_branch(self) -> str:
+        return self.api.default_branch or self.claim.newest.default_branch
+
     async def revisit_later(self) -> None:
         """A pull request's check that an outage failed should turn green without anyone asking."""
         job = self.claim.newest
         if job.number and not job.merge_group_base and job.revisits < len(REVISIT_AFTER_S):
             await self.services.queue.add(job.revisit(), REVISIT_AFTER_S[job.revisits])
+
+    async def repeat_commands_later(self) -> None:
+        """For a claim that is given up, perhaps before its commands. They are harmless twice."""
+        for job in self.claim.jobs:
+            if job.comment and job.revisits < len(REVISIT_AFTER_S):
+                await self.services.queue.add(job.repeat(), REVISIT_AFTER_S[job.revisits])
 
     @contextmanager
     def optional(self, noun: str) -> Iterator[None]:

@@ -15,7 +15,7 @@ from bot.server.job import Job, Removal, subject_fields
 _Fields = dict[str, Any]
 
 # The payload names the pull request nowhere but in the group's branch.
-_QUEUED_PULL = re.compile(r"/pr-([0-9]{1,18})-[0-9a-f]+$")
+_QUEUED_PULL = re.compile(r"(?:gh-readonly-queue/(.+))?/pr-([0-9]{1,18})-[0-9a-f]+$")
 
 
 class MalformedEvent(Exception):
@@ -89,7 +89,8 @@ def _merge_group(payload: _Fields) -> _Fields:
     return {
         "head_sha": group["head_sha"],
         "merge_group_base": group["base_sha"],
-        "number": int(queued[1]) if queued else None,
+        "merge_group_branch": queued[1] if queued else None,
+        "number": int(queued[2]) if queued else None,
     }
 
 

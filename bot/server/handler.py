@@ -1,8 +1,9 @@
 """Carries out a claim. Whatever goes wrong, its check is finished here or by a later try."""
 
 import logging
+from http import HTTPStatus
 
-from gidgethub import GitHubException
+from gidgethub import BadRequest, GitHubException
 
 from bot.github.client import TryLater
 from bot.github.repository import NotFoundYet
@@ -18,7 +19,26 @@ from bot.server.store.queue import Claim, LeaseLost, State
 MAX_DEATHS = 5
 """A job that so many servers have died with may be what kills them."""
 
+_PASSING_REFUSALS = {
+    HTTPStatus.FORBIDDEN,
+    HTTPStatus.NOT_FOUND,
+    HTTPStatus.REQUEST_TIMEOUT,
+    HTTPStatus.CONFLICT,
+}
+
 log = logging.getLogger(__name__)
+
+
+class Refused(TryLater):
+    """One call was refused, in a way that GitHub does not always repeat."""
+
+    patience = 3
+
+
+class NoAccess(TryLater):
+    """GitHub gives no token, or does not let the check be written."""
+
+    patience = 6
 
 
 async def handle(services: Services, claim: Claim) -> State:
@@ -32,13 +52,27 @@ async def handle(services: Services, claim: Claim) -> State:
         )
         return await _work_or_fail(Context(services, claim, api))
     except GitHubException as error:
-        # The App is uninstalled or suspended, or may not write checks.
-        log.error("given up, since GitHub refuses: %s", error)
+        fault = NoAccess(f"GitHub refuses: {error}")
+        if _can_be_lifted(error) or claim.has_patience_for(fault):
+            raise fault from None
+        log.error("given up, since %s", fault)
         return State.GIVEN_UP
 
 
+def _can_be_lifted(error: GitHubException) -> bool:
+    """A suspension, an IP allow list or a missing permission. What is gone answers 404 or 422."""
+    is_forbidden = isinstance(error, BadRequest) and error.status_code == HTTPStatus.FORBIDDEN
+    return is_forbidden and "archived" not in str(error)
+
+
 async def _is_allowed(services: Services, job: Job) -> bool:
-    account = job.repository.partition("/")[0]
+    if await _serves(services, job.repository.partition("/")[0]):
+        return True
+    # The account may have been renamed since the event.
+    return await _serves(services, await services.app.account_of(job.installation))
+
+
+async def _serves(services: Services, account: str) -> bool:
     if (is_listed := services.config.allows(account)) is not None:
         return is_listed
     return await services.app.is_owned_by(account)
@@ -54,30 +88,41 @@ async def _work_or_fail(context: Context) -> State:
     except (LeaseLost, DatabaseDown):
         raise
     except TryLater as fault:
-        if context.claim.has_patience_for(fault):
-            raise
-        if await fail_check(context, str(fault)):
-            await context.revisit_later()
-        elif not isinstance(fault, NotFoundYet):
-            # A command, which has no check to fail, waits for as long as it takes.
-            raise
-        log.error("given up: %s", fault)
+        await _wait_or_fail(context, fault)
     except Exception as error:
-        log.exception("the job failed")
         is_refusal = isinstance(error, GitHubException)
-        await fail_check(
-            context, f"GitHub answered: {error}" if is_refusal else "the server hit a bug"
-        )
+        reason = f"GitHub answered: {error}" if is_refusal else "the server hit a bug"
+        if isinstance(error, BadRequest) and error.status_code in _PASSING_REFUSALS:
+            await _wait_or_fail(context, Refused(reason), cause=error)
+        else:
+            log.exception("the job failed")
+            await fail_check(context, reason)
     else:
         return State.DONE
     return State.GIVEN_UP
 
 
+async def _wait_or_fail(context: Context, fault: TryLater, cause: Exception | None = None) -> None:
+    if context.claim.has_patience_for(fault):
+        raise fault
+    if await fail_check(context, str(fault)):
+        await context.revisit_later()
+        await context.repeat_commands_later()
+    elif not isinstance(fault, NotFoundYet):
+        # A command, which has no check to fail, waits for as long as that may help.
+        raise cause or fault
+    log.error("given up: %s", fault)
+
+
 async def _work(context: Context) -> None:
     job = context.claim.newest
+    if context.claim.faults or job.revisits or not job.repository:
+        # What went wrong before may be that the repository or its default branch was renamed.
+        await context.api.locate(job.repository_id)
     if job.merge_group_base:
         await commits.check_merge_group(context)
     elif job.number:
-        await check_pull(context, job.number, await carry_out_commands(context))
+        commands = await carry_out_commands(context)
+        await check_pull(context, job.number, commands)
     else:
         await commits.rerun_all(context)

@@ -27,6 +27,7 @@ class Job(Struct, frozen=True, kw_only=True):
     installation: int
     repository_id: int
     repository: str
+    """Its name at the time. Empty if the stored job was damaged."""
     default_branch: str
     sender: str
     number: int | None = None
@@ -35,6 +36,8 @@ class Job(Struct, frozen=True, kw_only=True):
     previous_sha: str | None = None
     """The head that a push replaced."""
     merge_group_base: str | None = None
+    merge_group_branch: str | None = None
+    """The branch whose queue the group is in."""
     is_forced: bool = False
     """The head needs a review even if it has had one."""
     comment: CommandComment | None = None
@@ -61,7 +64,13 @@ class Job(Struct, frozen=True, kw_only=True):
 
     def revisit(self) -> "Job":
         """A job that reviews the head, unless that has been done by then."""
-        return self._derived(f"revisit-{self.revisits + 1}", revisits=self.revisits + 1)
+        count = self.revisits + 1
+        return self._derived(f"{self.subject}/revisit-{count}", revisits=count)
+
+    def repeat(self) -> "Job":
+        """A job that carries out the same commands."""
+        count = self.revisits + 1
+        return self._derived(f"repeat-{count}", revisits=count, comment=self.comment)
 
     def _derived(self, name: str, **fields: Any) -> "Job":
         plain = {"head_sha": None, "previous_sha": None, "is_forced": False, "comment": None}

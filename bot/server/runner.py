@@ -22,6 +22,8 @@ FIRST_RETRY_S = 1.0
 
 _LONGEST_RETRY_S = 300
 _LONGEST_TRY_S = 3600
+# A job can be old before its first try, when the server was down.
+_LEAST_TRIES = 20
 _POLL_S = 0.5
 
 log = logging.getLogger(__name__)
@@ -34,6 +36,8 @@ class Runner:
         self._workers = workers
         self._drain_s = drain_s
         self._tasks: dict[asyncio.Task[None], Claim] = {}
+        self._unreturned: set[str] = set()
+        """Claims still to be handed back. Claiming before that would count them as deaths."""
         self._woken = asyncio.Event()
         self._is_draining = False
 
@@ -78,7 +82,7 @@ class Runner:
         return {it.newest.repository_id for it in self._tasks.values()} if is_last else set()
 
     async def _start_one(self) -> bool:
-        if len(self._tasks) == self._workers:
+        if len(self._tasks) == self._workers or self._unreturned:
             return False
         if (claim := await self._queue.claim(self._held_back())) is None:
             return False
@@ -97,8 +101,24 @@ class Runner:
             outcome = await self._settle(claim)
         except (LeaseLost, DatabaseDown) as error:
             log.warning("the job is left to the next worker: %r", error)
+            self._unreturned.add(claim.id)
+            try:
+                await self._hand_back(claim)
+            finally:
+                self._unreturned.remove(claim.id)
             outcome = "lost-lease"
         metrics.TRIES.labels(outcome).inc()
+
+    async def _hand_back(self, claim: Claim) -> None:
+        """As soon as the database answers. A lease that merely lapsed would count as a death."""
+        while True:
+            with suppress(DatabaseDown):
+                await self._queue.outlive(claim)
+                await self._queue.put_back(claim, FIRST_RETRY_S)
+                return
+            if self._is_draining:
+                return
+            await asyncio.sleep(_POLL_S)
 
     async def _settle(self, claim: Claim) -> str:
         try:
@@ -117,7 +137,8 @@ class Runner:
         return state
 
     async def _retry(self, claim: Claim, fault: TryLater) -> str:
-        if claim.age_s > REDELIVERY_WINDOW.total_seconds():
+        is_old = claim.age_s > REDELIVERY_WINDOW.total_seconds()
+        if is_old and sum(claim.faults.values()) >= _LEAST_TRIES:
             log.error("given up: %s", fault)
             await self._queue.finish(claim, State.GIVEN_UP)
             return State.GIVEN_UP

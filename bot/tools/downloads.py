@@ -1,7 +1,6 @@
 """HTTP GET, to the allowed hosts alone. Each redirect is checked like a first request."""
 
 import io
-import re
 import ssl
 import time
 from collections.abc import Mapping, Sequence
@@ -13,6 +12,7 @@ from urllib.parse import urljoin, urlsplit
 from urllib.request import HTTPErrorProcessor, ProxyHandler, Request, build_opener
 
 from bot import __version__
+from bot.git.network import is_loopback
 from bot.tools.options import HOSTS_VARIABLE
 
 MAX_DOWNLOAD_BYTES = 64 * 2**20
@@ -20,7 +20,6 @@ TIMEOUT_S = 30.0
 
 _MAX_REDIRECTS = 5
 _REDIRECTS = (301, 302, 303, 307, 308)
-_LOOPBACK = re.compile(r"(localhost|127\.\d+\.\d+\.\d+|\[::1\])(:\d+)?")
 
 
 class Unavailable(Exception):
@@ -40,10 +39,6 @@ class _AsItComes(HTTPErrorProcessor):
         return response
 
     https_response = http_response
-
-
-def is_loopback(host: str) -> bool:
-    return bool(_LOOPBACK.fullmatch(host))
 
 
 class Downloader:

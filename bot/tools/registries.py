@@ -6,8 +6,9 @@ import re
 from typing import Any
 from urllib.parse import quote, urlencode, urljoin
 
+from bot.git.network import is_loopback
 from bot.model.versions import is_exact
-from bot.tools.downloads import Downloader, Response, Unavailable, is_loopback
+from bot.tools.downloads import Downloader, Response, Unavailable
 
 _MANIFESTS = (
     "application/vnd.oci.image.manifest.v1+json",

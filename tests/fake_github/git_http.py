@@ -6,13 +6,12 @@ from functools import partial
 
 from aiohttp import web
 
-from tests.fake_github import state
 from tests.fake_github.rest import is_valid_token
 from tests.support.git import ENVIRONMENT
 
 
 def routes(hub):
-    yield web.route("*", f"/{state.FULL_NAME}.git/{{rest:.+}}", partial(_serve, hub))
+    yield web.route("*", "/{owner}/{name}.git/{rest:.+}", partial(_serve, hub))
 
 
 async def _serve(hub, request):
@@ -23,6 +22,10 @@ async def _serve(hub, request):
     hub.git_requests += 1
     if hook := hub.hooks.pop("git", None):
         await hook()
+    if (name := "{owner}/{name}".format_map(request.match_info)) in hub.former_names:
+        raise web.HTTPMovedPermanently(str(request.url).replace(name, hub.full_name))
+    if name != hub.full_name:
+        raise web.HTTPNotFound
     if fault := hub.next_fault("git"):
         return web.Response(status=fault.refusal.status)
     body = await request.read()

@@ -38,6 +38,9 @@ class FakeGitHub:
         self.url = self.app_url = ""
         self.ids = itertools.count(1000)
         self.repository_id = state.REPOSITORY_ID
+        self.full_name, self.default_branch = state.FULL_NAME, "main"
+        self.former_names = set()
+        """Those that redirect. One that another repository has taken does not."""
         self.app_owner = {"login": state.OWNER}
         self.deliveries = []
         """The log of webhooks, with how each was answered."""
@@ -80,6 +83,15 @@ class FakeGitHub:
     def fail(self, operation, status, *, times=1, headers=None, message="", after_storing=False):
         refusal = Refusal(status, message or "A fault", headers=headers)
         self.faults[operation] += [rest.Fault(refusal, after_storing)] * times
+
+    def intercept(self, operation, status, *, times=1, headers=None, page="<html>Sign in</html>"):
+        """Have a proxy answer in GitHub's place."""
+        self.fail(operation, status, times=times, headers=headers)
+        self.faults[operation][-1].refusal.body = page
+
+    def rename(self, full_name):
+        self.former_names.add(self.full_name)
+        self.full_name = full_name
 
     def next_fault(self, operation):
         return self.faults[operation].pop(0) if self.faults[operation] else None
@@ -128,12 +140,12 @@ class FakeGitHub:
         await self.deliver("issue_comment", "created", **fields)
         return fields["comment"]
 
-    async def enqueue(self, pull, files):
+    async def enqueue(self, pull, files, behind=None):
         """Put the pull request in the merge queue, where it changes `files`. Returns the head."""
-        base = self.repository.sha("main")
+        base = behind or self.repository.sha("main")
         ref = f"refs/heads/gh-readonly-queue/main/pr-{pull.number}-{base}"
         head = self.repository.commit(ref, files, parent=base)
-        group = {"base_sha": base, "head_sha": head, "head_ref": ref}
+        group = {"base_sha": base, "head_sha": head, "head_ref": ref, "base_ref": "refs/heads/main"}
         await self.deliver("merge_group", "checks_requested", merge_group=group)
         return head
 
@@ -144,11 +156,11 @@ class FakeGitHub:
     def payload(self, event, action, **fields):
         is_sent = event in rest.MANIFEST["default_events"] or event.startswith("installation")
         assert is_sent, "the App does not subscribe to this"
-        repository = {"id": self.repository_id, "full_name": state.FULL_NAME}
+        repository = {"id": self.repository_id, "full_name": self.full_name}
         values = {
             "action": action,
             "installation": {"id": state.INSTALLATION_ID},
-            "repository": repository | {"default_branch": "main"},
+            "repository": repository | {"default_branch": self.default_branch},
             "sender": user(state.AUTHOR),
         }
         if event.startswith("installation"):

@@ -4,6 +4,8 @@ import base64
 import secrets
 from datetime import UTC, datetime, timedelta
 
+from aiohttp import web
+
 from tests.fake_github import state
 from tests.fake_github.state import diff_lines
 
@@ -21,6 +23,15 @@ class Refusal(Exception):
     def __init__(self, status, message, errors=None, headers=None):
         self.status, self.headers = status, headers
         self.body = {"message": message} | ({"errors": errors} if errors else {})
+
+    def response(self):
+        """A body of text is what something in front of GitHub answers."""
+        if isinstance(self.body, str):
+            content_type = {"content-type": "text/html"}
+            return web.Response(
+                text=self.body, status=self.status, headers=content_type | (self.headers or {})
+            )
+        return web.json_response(self.body, status=self.status, headers=self.headers)
 
 
 def operation(operation_id, permission):
@@ -92,11 +103,32 @@ def get_delivery(hub, call):
 @operation("apps/create-installation-access-token", None)
 def create_token(hub, call):
     _found(call.path["installation_id"] == str(state.INSTALLATION_ID) or None)
-    if call.body.get("repository_ids") != [hub.repository_id]:
-        raise Refusal(422, "The fake grants only tokens that are narrowed to its repository")
+    if call.body not in (
+        {"repository_ids": [hub.repository_id]},
+        {"permissions": {"contents": "read"}},
+    ):
+        raise Refusal(422, "The fake grants only tokens for its repository, or for reading")
     token = f"ghs_{state.APP_ID}_{secrets.token_urlsafe()}.{secrets.token_urlsafe()}"
     hub.tokens[token] = datetime.now(UTC) + timedelta(hours=1)
     return {"token": token, "expires_at": timestamp(hub.tokens[token])}
+
+
+@operation("apps/get-installation", None)
+def get_installation(hub, call):
+    _found(call.path["installation_id"] == str(state.INSTALLATION_ID) or None)
+    login = hub.full_name.partition("/")[0]
+    return {"id": state.INSTALLATION_ID, "account": user(login) | {"name": login}}
+
+
+@operation("apps/list-repos-accessible-to-installation", "metadata")
+def list_repositories(hub, call):
+    return {"total_count": 1, "repositories": [get_repository(hub, call)]}
+
+
+@operation("repos/get", "metadata")
+def get_repository(hub, call):
+    names = {"full_name": hub.full_name, "default_branch": hub.default_branch}
+    return {"id": hub.repository_id, **names}
 
 
 @operation("pulls/get", "pull_requests")
@@ -191,7 +223,7 @@ def create_review(hub, call):
     pull.reviews.append(review)
     for comment in review.get("comments", []):
         stored = {"id": next(hub.ids), "user": user(state.BOT), "side": "RIGHT", "start_line": None}
-        pull.inline.append(stored | comment)
+        pull.inline.append(stored | {"original_commit_id": review["commit_id"]} | comment)
     return {"body": review.get("body", "")}
 
 

@@ -37,9 +37,10 @@ class Registrar:
         self.manifest = None
         self.codes = set()
         self.installations = []
+        self.gives_secret = True
 
     @asynccontextmanager
-    async def serving(self):
+    async def serving(self, tls=None):
         app = web.Application()
         for account in ("", "/organizations/{organisation}"):
             app.router.add_post(f"{account}/settings/apps/new", self._offer)
@@ -54,7 +55,10 @@ class Registrar:
         for path, read in reads.items():
             app.router.add_get(rest.API_PATH + path, self._for_the_app(read))
         app.add_routes([*rest.routes(self.hub), *git_http.routes(self.hub)])
-        async with TestServer(app, host="127.0.0.1") as server:
+        app.router.add_patch(f"{rest.API_PATH}/app/hook/config", self._configure_webhook)
+        server = TestServer(app, host="127.0.0.1")
+        await server.start_server(ssl=tls)
+        async with server:
             self.url = str(server.make_url(""))
             yield self
 
@@ -104,20 +108,27 @@ class Registrar:
 
     async def _convert(self, request):
         if fault := self.hub.next_fault("apps/create-from-manifest"):
-            return _refusal(fault.refusal)
+            return fault.refusal.response()
         code = request.match_info["code"]
         if code not in self.codes:
-            return _refusal(Refusal(404, "Not Found"))
+            return Refusal(404, "Not Found").response()
         self.codes.remove(code)
         if hook := self.hub.hooks.pop("apps/create-from-manifest", None):
             await hook()
         credentials = {
             "client_id": "Iv1.0",
             "client_secret": secrets.token_hex(),
-            "webhook_secret": self.hub.secret,
+            "webhook_secret": self.hub.secret if self.gives_secret else None,
             "pem": self.hub.app_environment()["WEDGEWATCH_PRIVATE_KEY"],
         }
         return web.json_response(self._app() | credentials, status=201)
+
+    async def _configure_webhook(self, request):
+        if fault := self.hub.next_fault("apps/update-webhook-config-for-app"):
+            return fault.refusal.response()
+        rest._authenticate(self.hub, request, None)
+        self.hub.secret = (await request.json())["secret"]
+        return web.json_response(self._webhook())
 
     def _for_the_app(self, read):
         async def serve(request):
@@ -125,7 +136,7 @@ class Registrar:
                 rest._authenticate(self.hub, request, None)
                 return web.json_response(read())
             except Refusal as refusal:
-                return _refusal(refusal)
+                return refusal.response()
 
         return serve
 
@@ -164,7 +175,3 @@ def _problem_with(manifest):
 
 def _page(body):
     return web.Response(text=f"<!doctype html>{body}", content_type="text/html")
-
-
-def _refusal(refusal):
-    return web.json_response(refusal.body, status=refusal.status, headers=refusal.headers)

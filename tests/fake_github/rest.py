@@ -41,7 +41,9 @@ def routes(hub):
     for operation_id in OPERATIONS:
         described = SPEC["operations"][operation_id]
         path = API_PATH + re.sub("{(basehead|path)}", r"{\1:.+}", described["path"])
-        yield web.route(described["method"], path, partial(_serve, hub, operation_id))
+        by_id = path.replace("/repos/{owner}/{repo}", "/repositories/{repository_id}")
+        for address in {path, by_id}:
+            yield web.route(described["method"], address, partial(_serve, hub, operation_id))
 
 
 def is_valid_token(hub, token):
@@ -58,7 +60,7 @@ async def _serve(hub, operation_id, request):
     try:
         result = _run(hub, request, call, described)
     except Refusal as refusal:
-        return web.json_response(refusal.body, status=refusal.status, headers=refusal.headers)
+        return refusal.response()
     headers = {
         "x-ratelimit-limit": str(HOURLY_LIMIT),
         "x-ratelimit-remaining": str(max(HOURLY_LIMIT - len(hub.calls), 1)),
@@ -82,8 +84,7 @@ def _run(hub, request, call, described):
     if request.headers.get("x-github-api-version") != "2022-11-28":
         raise Refusal(400, "The fake speaks only API version 2022-11-28")
     _authenticate(hub, request, permission)
-    if "repo" in call.path and f"{call.path['owner']}/{call.path['repo']}" != state.FULL_NAME:
-        raise Refusal(404, "Not Found")
+    _find_repository(hub, request, call)
     if problems := described["request"] and violations(described["request"], call.body):
         hub.invalid_requests.append(problems)
         raise Refusal(422, "Invalid request", problems)
@@ -94,6 +95,19 @@ def _run(hub, request, call, described):
     if fault:
         raise fault.refusal
     return result
+
+
+def _find_repository(hub, request, call):
+    name = f"{call.path['owner']}/{call.path['repo']}" if "repo" in call.path else hub.full_name
+    if name in hub.former_names:
+        moved = str(request.url).replace(f"/repos/{name}", f"/repositories/{hub.repository_id}")
+        status = 301 if request.method == "GET" else 307
+        raise Refusal(status, "Moved Permanently", headers={"location": moved})
+    if name != hub.full_name or int(call.path.get("repository_id", 0)) not in (
+        0,
+        hub.repository_id,
+    ):
+        raise Refusal(404, "Not Found")
 
 
 def _authenticate(hub, request, permission):

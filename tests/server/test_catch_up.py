@@ -2,6 +2,7 @@
 
 import json
 
+from bot.server.handler import NoAccess
 from tests.fake_github.operations import pull_json
 from tests.support.samples import BARE_MEMBER, MEMBER
 from tests.support.server import eventually
@@ -32,7 +33,8 @@ async def test_what_was_sent_while_it_was_down_is_caught_up_at_the_start(hub, st
 
 async def test_it_keeps_looking_and_takes_each_failure_once(hub, start_app):
     hub.fail("apps/list-webhook-deliveries", 500, times=4)
-    hub.fail("apps/get-webhook-delivery", 500, times=4)
+    hub.fail("apps/get-webhook-delivery", 500, times=3)
+    hub.fail("apps/get-webhook-delivery", 403)
     await start_app(catch_up_interval_s=0.05)
     pull = hub.new_pull(WEDGE)
     hub.secret = "rotated on GitHub alone"
@@ -51,7 +53,7 @@ async def test_it_keeps_looking_and_takes_each_failure_once(hub, start_app):
 async def test_a_job_that_was_given_up_runs_again_when_it_is_redelivered(github):
     pull = github.new_pull(WEDGE)
     body = json.dumps(github.payload("pull_request", "opened", pull_request=pull_json(pull)))
-    github.fail("apps/create-installation-access-token", 403, message="Suspended")
+    github.fail("apps/create-installation-access-token", 404, times=NoAccess.patience + 1)
     for conclusions in ([], ["failure"], ["failure"]):
         await github.post("pull_request", body.encode(), x_github_delivery="same")
         await github.settled()

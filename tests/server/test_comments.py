@@ -1,9 +1,11 @@
 import pytest
 
+from bot.server.reviewing.worker import WorkspaceFailed
 from tests.fake_github.state import BOT, suggestion
 from tests.support.samples import (
     BARE_MEMBER,
     CONFIG_MAP,
+    DEPLOYMENT,
     FIXED_POOL,
     MEMBER,
     POOL,
@@ -87,6 +89,62 @@ async def test_a_finding_is_not_called_fixed_when_its_file_breaks(github):
     await github.push(pull, {"iam/member.yaml": BARE_MEMBER + "  oops: [\n"})
 
     assert ["Fixed in" in it["body"] for it in pull.inline] == [False, False]
+
+
+async def test_one_bad_value_for_another_is_not_called_fixed(github):
+    github.repository.commit("main", {"api.yaml": DEPLOYMENT})
+    pull = await github.open({"api.yaml": DEPLOYMENT.replace("web", "edge")})
+    github.fail("pulls/create-review", 502, after_storing=True)
+    await github.push(pull, {"api.yaml": DEPLOYMENT.replace("web", "other")})
+
+    closed, current = (comment["body"] for comment in pull.inline)
+    assert ("Fixed in" in closed, "but not fixed" in closed) == (False, True)
+    assert current.startswith("<!-- wedgewatch:v1:finding:")
+
+
+async def test_a_fix_is_called_one_although_another_object_breaks(github):
+    def both(api, shop):
+        other = DEPLOYMENT.replace("name: api", "name: shop").replace("web", shop)
+        return {"api.yaml": f"{DEPLOYMENT.replace('web', api)}---\n{other}"}
+
+    github.repository.commit("main", both("web", "till"))
+    pull = await github.open(both("edge", "till"))
+    await github.push(pull, both("web", "other"))
+
+    assert ["Fixed in" in comment["body"] for comment in pull.inline] == [True, False]
+
+
+async def test_a_finding_that_the_settings_silence_is_not_called_fixed(github):
+    pull = await github.open({"iam/member.yaml": BARE_MEMBER})
+    github.repository.commit("main", {SETTINGS: "rules: {kcc-iam-ref-api-version: off}\n"})
+    await github.comment(pull, "/recheck")
+
+    assert "No longer reported" in pull.inline[0]["body"]
+
+
+@pytest.mark.parametrize("operation", ["git", "pulls/get"])
+async def test_the_summary_says_when_the_newest_head_was_not_reviewed(
+    github, monkeypatch, operation
+):
+    monkeypatch.setattr(WorkspaceFailed, "patience", 0)
+    pull = await github.open({"iam/member.yaml": BARE_MEMBER})
+    await github.push(pull, {"iam/member.yaml": MEMBER})
+    github.fail(operation, 404, times=100)
+    await github.push(pull, {"iam/member.yaml": BARE_MEMBER})
+
+    (summary,) = (comment["body"] for comment in pull.comments)
+    assert "### ❌ wedgewatch: Could not review" in summary
+    assert ("No findings" in summary, pull.head_sha[:7] in summary) == (False, True)
+
+
+async def test_a_summary_is_kept_true_after_a_return_to_draft(github):
+    pull = await github.open({"iam/member.yaml": BARE_MEMBER})
+    await github.push(pull, {"iam/member.yaml": MEMBER})
+    pull.draft = True
+    await github.push(pull, {"iam/member.yaml": BARE_MEMBER})
+
+    assert ["1 error" in comment["body"] for comment in pull.comments] == [True]
+    assert len(pull.inline) == 1
 
 
 async def test_a_suppressed_finding_is_marked_as_such(github):

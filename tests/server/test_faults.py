@@ -32,6 +32,14 @@ def assert_posted_once(github, pull):
             {"headers": {"x-ratelimit-remaining": "0", "x-ratelimit-reset": "1"}},
         ),
         ("apps/create-installation-access-token", 500, {}),
+        ("apps/create-installation-access-token", 403, {"times": 8}),
+        ("apps/create-installation-access-token", 404, {}),
+        ("apps/create-installation-access-token", 422, {}),
+        ("apps/get-authenticated", 403, {}),
+        ("pulls/get", 403, {}),
+        ("checks/create", 403, {"times": 7}),
+        ("checks/update", 404, {}),
+        ("pulls/list-files", 500, {"times": 3}),
         ("git", 502, {}),
         ("git", 401, {"times": 3}),
         ("checks/create", 502, {"after_storing": True}),
@@ -88,8 +96,8 @@ async def test_a_check_that_an_outage_failed_is_revisited(github, monkeypatch, o
 
 async def test_revisits_come_to_an_end(github, monkeypatch):
     monkeypatch.setattr(context, "REVISIT_AFTER_S", (0, 0))
-    monkeypatch.setattr(TryLater, "patience", 0)
-    github.fail(COMPARE, 503, times=100)
+    monkeypatch.setattr(WorkspaceFailed, "patience", 0)
+    github.fail("git", 503, times=100)
     await github.open(WEDGE)
 
     assert [run["conclusion"] for run in github.check_runs] == ["failure"] * 3
@@ -134,7 +142,7 @@ async def test_refused_comments_leave_the_verdict_intact(github):
 
 @pytest.mark.parametrize(
     ("operation", "status"),
-    [("git", 404), (COMPARE, 500), (COMPARE, 301), ("pulls/get", 500), ("pulls/get", 404)],
+    [("git", 404), (COMPARE, 404), *(("pulls/get", status) for status in (301, 403, 404, 500))],
 )
 async def test_a_lasting_fault_fails_the_check_and_says_how_to_retry(
     github, monkeypatch, operation, status

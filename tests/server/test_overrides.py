@@ -140,3 +140,79 @@ async def test_it_needs_a_reason_and_something_to_override_and_keeps_the_reason_
     assert [it in reply for it, reply in zip(said, pull.replies, strict=True)] == [True] * 5
     for markup in ("@team", "<img", "[a](b)"):
         assert markup not in pull.replies[3] + github.check(pull.head_sha)["output"]["summary"]
+
+
+@pytest.mark.parametrize(
+    ("dev", "prod", "kustomized"),
+    [
+        ("overlays/dev/api.yaml", "overlays/prod/api.yaml", True),
+        ("k8s/dev/api.yaml", "k8s/prod/api.yaml", False),
+        ("k8s/dev.yaml", "k8s/prod.yaml", False),
+    ],
+)
+async def test_it_covers_the_targets_that_it_was_given_for(github, dev, prod, kustomized):
+    shop = DEPLOYMENT.replace("name: api", "name: shop")
+    broken, files = shop.replace("web", "edge"), {dev: shop, prod: shop}
+    for path in (dev, prod) if kustomized else ():
+        files[path.replace("api", "kustomization")] = "resources: [api.yaml]\n"
+    github.repository.commit("main", files)
+    pull = await github.open({dev: broken})
+    await github.comment(pull, OVERRIDE, "write")
+
+    await github.push(pull, {prod: broken})
+    assert verdict(github, pull.head_sha) == ("failure", "1 error")
+    covered, _, standing = pull.comments[0]["body"].partition("**Not overridden:**")
+    assert ("prod" in covered.partition("**Overridden**")[2], "prod" in standing) == (False, True)
+    assert ["prod" in comment["body"] for comment in pull.inline] == [True]
+    queued = await github.enqueue(pull, {dev: broken, prod: broken})
+    assert github.check(queued)["conclusion"] == "failure"
+
+    await github.comment(pull, OVERRIDE, "admin")
+    assert verdict(github, pull.head_sha) == ("success", "1 error, overridden by admin")
+    await github.push(pull, {dev: shop})
+    assert verdict(github, pull.head_sha) == ("success", "1 error, overridden by admin")
+
+
+async def test_overrides_for_two_targets_add_up_in_the_merge_queue(github):
+    edits = [{f"{name}/api.yaml": DEPLOYMENT.replace("web", "edge")} for name in ("dev", "prod")]
+    github.repository.commit("main", {"dev/api.yaml": DEPLOYMENT, "prod/api.yaml": DEPLOYMENT})
+    last = None
+    for files in edits:
+        pull = await github.open(files)
+        await github.comment(pull, OVERRIDE, "write")
+        last = await github.enqueue(pull, files, behind=last)
+
+    assert github.check(last)["conclusion"] == "success"
+
+
+async def test_a_writer_withdraws_it_and_it_can_be_given_again(github):
+    github.repository.commit("main", {SETTINGS: "override: {role: admin}"})
+    pull = await github.open(WEDGE)
+    await github.comment(pull, OVERRIDE, "admin")
+    assert "### 🔓 wedgewatch: 1 error, overridden by admin\n" in pull.comments[0]["body"]
+
+    await github.comment(pull, "/wedgewatch withdraw", "triage")
+    assert "needs write access" in pull.replies[-1]
+    assert github.check(pull.head_sha)["conclusion"] == "success"
+
+    await github.comment(pull, "/wedgewatch withdraw", "write")
+    assert verdict(github, pull.head_sha) == ("failure", "1 error")
+    assert "**Withdrawn** by `write`" in pull.replies[-1]
+    assert "verridden" not in pull.comments[0]["body"]
+
+    await github.comment(pull, OVERRIDE, "admin")
+    assert github.check(pull.head_sha)["conclusion"] == "success"
+
+
+async def test_a_withdrawal_counts_by_when_it_was_written(github):
+    pull = await github.open(WEDGE)
+    texts = (OVERRIDE, "/wedgewatch withdraw", "/wedgewatch withdraw", OVERRIDE)
+    given, withdrawn, late, again = (github.write_comment(pull, text, "write") for text in texts)
+    for fields in (withdrawn, given):
+        await github.deliver("issue_comment", "created", **fields)
+    assert github.check(pull.head_sha)["conclusion"] == "failure"
+    assert "a later comment has withdrawn" in pull.replies[-1]
+
+    for fields in (again, late):
+        await github.deliver("issue_comment", "created", **fields)
+    assert github.check(pull.head_sha)["conclusion"] == "success"

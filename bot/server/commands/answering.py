@@ -10,7 +10,7 @@ from bot.github.client import TryLater
 from bot.github.comments import reply_once
 from bot.model import code
 from bot.review.packs import load_rules
-from bot.server.commands.override import override
+from bot.server.commands.override import override, withdraw
 from bot.server.commands.request import Refusal, Request
 from bot.server.context import Context
 
@@ -24,6 +24,7 @@ _HELP = """\
 | `/recheck` | Reviews the pull request again | The author, or anyone with write access |
 | `/wedgewatch override REASON` | Passes the check for the findings shown, or for a commit that \
 could not be reviewed | Anyone with write access, unless the settings demand more |
+| `/wedgewatch withdraw` | Takes back the pull request's overrides | Anyone with write access |
 | `/wedgewatch explain RULE` | Shows a rule's manual page | Anyone |
 | `/wedgewatch help` | Shows this table | Anyone |
 
@@ -108,4 +109,10 @@ async def _react(request: Request, reaction: str) -> None:
         await request.context.api.react(request.comment.id, reaction)
 
 
-_ACTIONS = {"explain": _explain, "help": _help, "override": override, "recheck": _recheck}
+_ACTIONS = {
+    "explain": _explain,
+    "help": _help,
+    "override": override,
+    "recheck": _recheck,
+    "withdraw": withdraw,
+}

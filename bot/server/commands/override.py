@@ -1,10 +1,11 @@
-"""`/wedgewatch override REASON`."""
+"""`/wedgewatch override REASON` and `/wedgewatch withdraw`."""
 
 import asyncio
 import logging
 
 from bot.git.repository import Blob
 from bot.github.verdict import Override
+from bot.model import code
 from bot.model.settings import SETTINGS_PATH, OverrideSettings
 from bot.review.configuration import parse_settings
 from bot.review.packs import load_rules
@@ -24,6 +25,8 @@ async def override(request: Request, reason: str) -> str:
     if (granted := earlier.get(comment.id)) is None:
         await _authorise(request)
         _check_reason(reason)
+        if any(later > comment.id and not other.keys for later, other in earlier.items()):
+            raise Refusal("a later comment has withdrawn that override.")
         keys = shown.verdict.under(earlier.values()).standing if shown else frozenset()
         if not keys:
             raise Refusal(
@@ -35,10 +38,24 @@ async def override(request: Request, reason: str) -> str:
         await services.overrides.add(job, comment.id, granted)
         metrics.OVERRIDES.inc()
         log.info("overridden", extra={"user": job.sender, "blockers": sorted(keys)})
+    if not granted.keys:
+        return ""
     listed = granted.describe(shown.verdict.blockers if shown else {})
     if shown and shown.verdict.failure:
         return f"{listed}\n\nThis holds for that commit alone."
-    return f"{listed}\n\nThis holds for later pushes and in the merge queue. A new finding blocks."
+    return (
+        f"{listed}\n\nThis holds for later pushes and in the merge queue. "
+        "A new finding blocks, and so does one of these in another Target."
+    )
+
+
+async def withdraw(request: Request, _: str) -> str:
+    """It can only close the gate, so the settings have no say in who may."""
+    if not await request.has_role("write"):
+        raise Refusal("withdrawing an override needs write access to this repository.")
+    await request.context.services.overrides.withdraw(request.job, request.comment.id)
+    log.info("overrides withdrawn", extra={"user": request.job.sender})
+    return f"**Withdrawn** by {code(request.job.sender)}: no override up to here counts any longer."
 
 
 async def _authorise(request: Request) -> None:

@@ -14,34 +14,36 @@ log = logging.getLogger(__name__)
 
 
 async def judge_pull(context: Context, pull: PullRequest) -> Verdict:
+    """Before any override."""
+    branch, head = pull.base_branch, pull.head_sha
     try:
-        merge_base = await context.api.merge_base(pull)
+        merge_base = await context.api.merge_base(branch, head)
     except TryLater as fault:
-        verdict = await _unreviewed(context, pull.head_sha, fault)
-    else:
-        tip = f"refs/heads/{pull.base_branch}"
-        verdict = await judge(context, f"pull/{pull.number}", merge_base, pull.head_sha, tip)
-    return await with_overrides(context, pull.number, verdict)
+        return await _unreviewed(context, head, fault)
+    return await judge_against(context, f"pull/{pull.number}", branch, merge_base, head)
 
 
-async def with_overrides(context: Context, number: int, verdict: Verdict) -> Verdict:
-    repository = context.claim.newest.repository_id
-    return verdict.under((await context.services.overrides.by_comment(repository, number)).values())
+async def judge_against(
+    context: Context, name: str, branch: str, merge_base: str | None, head: str
+) -> Verdict:
+    return await judge(context, name, merge_base, head, f"refs/heads/{branch}")
 
 
-async def judge(context: Context, name: str, merge_base: str, head: str, base_tip: str) -> Verdict:
+async def judge(
+    context: Context, name: str, merge_base: str | None, head: str, base_tip: str
+) -> Verdict:
     services, config, job = context.services, context.services.config, context.claim.newest
     async with services.disk.workspace(job.installation, job.repository_id) as (space, scratch):
         order = Order(
             mirror=space.mirror,
             scratch=scratch,
-            url=f"{config.web_url}/{job.repository}.git",
+            url=f"{config.web_url}/{context.api.name}.git",
             token=context.api.token,
             name=name,
             merge_base=merge_base,
             head=head,
             base_tip=base_tip,
-            settings=f"refs/heads/{job.default_branch}",
+            settings=f"refs/heads/{context.default_branch}",
             timeout_s=config.review_timeout_s,
             memory_mb=config.review_memory_mb,
             fetch_limit_mb=config.fetch_limit_mb,

@@ -1,9 +1,14 @@
 """A check run on GitHub and its record in the database, kept in step."""
 
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 
+from gidgethub import GitHubException
+
 from bot.github.check_run import CheckRun
+from bot.github.client import TryLater
+from bot.github.comments import publish_summary
 from bot.github.verdict import Verdict
 from bot.output.markdown import Links
 from bot.server.context import Context
@@ -66,13 +71,24 @@ async def leave_other_heads(context: Context, head: str | None) -> None:
 
 async def fail_check(context: Context, reason: str) -> bool:
     """The last resort, with as few calls as can be. Returns whether there was a check to fail."""
-    records = await context.services.runs.not_left(context.claim.newest)
-    heads = {it.head for it in records if it.stage is Stage.BEGUN}
-    jobs = context.claim.jobs
-    behind = {it.previous_sha for it in jobs} | {it.head for it in records}
-    heads |= {it.head_sha for it in jobs if it.head_sha and it.head_sha not in behind}
-    for head in heads:
+    job, jobs = context.claim.newest, context.claim.jobs
+    records = await context.services.runs.not_left(job)
+    replaced = {waiting.previous_sha for waiting in jobs}
+    reviewed = {record.head for record in records}
+    heads = [record.head for record in records if record.stage is Stage.BEGUN]
+    heads += [
+        waiting.head_sha
+        for waiting in jobs
+        if waiting.head_sha
+        and waiting.head_sha not in replaced
+        # A forced job means that the earlier verdict no longer holds: the base changed, say.
+        and (waiting.is_forced or waiting.head_sha not in reviewed)
+    ]
+    for head in dict.fromkeys(heads):
         check, verdict = await Check.begin(context, head), Verdict.unreviewed(head, reason)
         await check.show(verdict)
         await check.conclude({"": verdict})
+        if job.number and not job.merge_group_base and head == heads[-1]:
+            with suppress(GitHubException, TryLater):
+                await publish_summary(context.api, job.number, head, verdict, check.links)
     return bool(heads)

@@ -11,11 +11,14 @@ from bot.github.repository import PullRequest
 from bot.github.verdict import Verdict
 from bot.server.context import Context
 from bot.server.job import Job
-from bot.server.reviewing.judging import judge_pull, with_overrides
+from bot.server.reviewing.commits import rerun_groups_with
+from bot.server.reviewing.judging import judge_pull
+from bot.server.reviewing.overriding import with_overrides
 from bot.server.reviewing.publishing import Check, leave_other_heads
 from bot.server.store.runs import Stage
 
 _WATCH_INTERVAL_S = 0.5
+_FORCING_COMMANDS = {"recheck", "withdraw"}
 
 
 class StaleRead(TryLater):
@@ -25,7 +28,8 @@ class StaleRead(TryLater):
 async def check_pull(context: Context, number: int, commands: Collection[str]) -> None:
     """`commands` are the names of those that were accepted."""
     jobs = context.claim.jobs
-    if all(it.comment for it in jobs) and not {"recheck", "override"}.intersection(commands):
+    is_forced = any(job.is_forced for job in jobs) or not _FORCING_COMMANDS.isdisjoint(commands)
+    if all(job.comment for job in jobs) and not (is_forced or "override" in commands):
         return
     pull = await context.api.pull_request(number)
     stale = StaleRead("GitHub still shows the head from before the push")
@@ -34,7 +38,9 @@ async def check_pull(context: Context, number: int, commands: Collection[str]) -
     await leave_other_heads(context, pull.head_sha if pull.is_open else None)
     if not pull.is_open:
         return
-    if "recheck" in commands or any(it.is_forced for it in jobs):
+    if "withdraw" in commands:
+        await rerun_groups_with(context)
+    if is_forced:
         await _check(context, pull)
     elif "override" in commands:
         await _check(context, pull, await _overridden_failure(context, pull))
@@ -54,8 +60,10 @@ async def _is_settled(context: Context, number: int) -> bool:
     records = await context.services.runs.not_left(context.claim.newest)
     if not records or records[-1].stage is not Stage.CONCLUDED:
         return False
-    verdict = await with_overrides(context, number, records[-1].verdict)
-    return not (verdict.failure and verdict.standing)
+    if not records[-1].verdict.failure:
+        return True
+    verdict = await with_overrides(context, records[-1].verdict, number)
+    return not verdict.standing
 
 
 async def _overridden_failure(context: Context, pull: PullRequest) -> Verdict | None:
@@ -63,7 +71,7 @@ async def _overridden_failure(context: Context, pull: PullRequest) -> Verdict | 
     shown = await context.services.runs.last_shown(context.claim.newest, before=math.inf)
     if not (shown and shown.head == pull.head_sha and shown.verdict.failure):
         return None
-    verdict = await with_overrides(context, pull.number, shown.verdict)
+    verdict = await with_overrides(context, shown.verdict, pull.number)
     return None if verdict.standing else verdict
 
 
@@ -74,17 +82,19 @@ async def _check(context: Context, pull: PullRequest, known: Verdict | None = No
     for number in sorted(int(it) for it in subjects if it.isdecimal()):
         other = await context.api.pull_request(number)
         if other.is_open and other.head_sha == pull.head_sha:
-            verdicts[f"#{number}"] = await judge_pull(context, other)
+            verdicts[f"#{number}"] = await _judge(context, other)
     await check.show(own)
-    if not pull.is_draft:
-        with context.optional("comment"):
-            await publish_comments(context.api, pull, own, check.links)
+    await publish_comments(context.api, pull, own, check.links, context.optional)
     await check.conclude(verdicts)
+
+
+async def _judge(context: Context, pull: PullRequest) -> Verdict:
+    return await with_overrides(context, await judge_pull(context, pull), pull.number)
 
 
 async def _judge_while_current(context: Context, pull: PullRequest) -> Verdict:
     """A push stops the review, which might otherwise hold up the new head's for minutes."""
-    judging = asyncio.create_task(judge_pull(context, pull))
+    judging = asyncio.create_task(_judge(context, pull))
     seen = 0
     try:
         while not (await asyncio.wait([judging], timeout=_WATCH_INTERVAL_S))[0]:

@@ -18,7 +18,7 @@ from importlib import import_module
 from pathlib import Path
 from typing import IO, NoReturn
 
-from bot.git.mirror import FetchTooLarge, Mirror
+from bot.git.mirror import FetchTooLarge, Mirror, UnrelatedHistories
 from bot.git.repository import GitError
 from bot.git.snapshot import Snapshot
 from bot.github.client import TryLater
@@ -48,7 +48,8 @@ class Order:
     token: str = field(repr=False)
     name: str
     """Keeps this review's refs in the mirror apart from those of others."""
-    merge_base: str
+    merge_base: str | None
+    """None to have git find it."""
     head: str
     base_tip: str
     settings: str
@@ -118,6 +119,8 @@ def _outcome(order: Order) -> Verdict | ReviewFailed | WorkspaceFailed:
         return _review(order)
     except FetchTooLarge as error:
         return TooLarge(str(error))
+    except UnrelatedHistories as error:
+        return ReviewFailed(str(error))
     except (GitError, BrokenPipeError) as error:
         return WorkspaceFailed(str(error))
     except PackError as error:
@@ -133,12 +136,26 @@ def _outcome(order: Order) -> Verdict | ReviewFailed | WorkspaceFailed:
         return ReviewFailed("it crashed, which is a bug in wedgewatch")
 
 
+def _fetch(mirror: Mirror, order: Order) -> Commits:
+    sources = {
+        "merge_base": order.merge_base or order.head,
+        "head": order.head,
+        "base_tip": order.base_tip,
+        "settings": order.settings,
+    }
+    refs = {f"{order.name}/{role}": source for role, source in sources.items()}
+    merge_base, head, base_tip, settings = mirror.fetch(refs)
+    if order.merge_base is None:
+        found = mirror.deep_merge_base(base_tip, head)
+        (merge_base,) = mirror.fetch({f"{order.name}/merge_base": found})
+    return Commits(merge_base, head, base_tip, settings)
+
+
 def _review(order: Order) -> Verdict:
     order.scratch.mkdir(parents=True)
     tempfile.tempdir = str(order.scratch)
     mirror = Mirror(order.mirror, order.url, order.token, order.fetch_limit_mb)
-    roles = ("merge_base", "head", "base_tip", "settings")
-    commits = Commits(*mirror.fetch({f"{order.name}/{it}": getattr(order, it) for it in roles}))
+    commits = _fetch(mirror, order)
     report = review(mirror, commits, order.renders)
     if report.conclusion is not Conclusion.FAILURE:
         return Verdict({}, report)

@@ -33,7 +33,10 @@ class Workers:
     async def review(self, order: Order) -> Verdict:
         """Raises ReviewFailed or TryLater."""
         self._idle = [it for it in self._idle if it.returncode is None]
-        process = self._idle.pop() if self._idle else await _start()
+        try:
+            process = self._idle.pop() if self._idle else await _start()
+        except OSError as error:
+            raise WorkerKilled(f"its process could not start ({error.strerror})") from None
         try:
             result = await _exchange(process, order)
         except BaseException:

@@ -11,7 +11,7 @@ from typing import Any, Concatenate, ParamSpec, TypeVar
 
 import sqlalchemy as sa
 from sqlalchemy.dialects import postgresql, sqlite
-from sqlalchemy.exc import ArgumentError, DBAPIError, OperationalError
+from sqlalchemy.exc import ArgumentError, DBAPIError, InternalError, OperationalError
 from tenacity import retry, retry_if_exception_message, stop_after_delay, wait_random
 
 from bot.server.store.schema import NewerSchema, migrate
@@ -142,7 +142,10 @@ class Database:
                     connection.exec_driver_sql(self._engine.begin)
                 return work(Transaction(connection, self._engine))
         except DBAPIError as error:
-            if isinstance(error, OperationalError) or error.connection_invalidated:
+            if isinstance(error, InternalError):
+                # After a failover, the pool's connections lead to a server that is read-only.
+                self._pool.dispose()
+            if isinstance(error, OperationalError | InternalError) or error.connection_invalidated:
                 raise DatabaseDown(_cause(error)) from None
             raise
 

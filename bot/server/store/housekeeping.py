@@ -1,5 +1,6 @@
 """Deletes what is old or uninstalled, and remembers how far deliveries have been caught up."""
 
+from contextlib import suppress
 from datetime import timedelta
 
 import msgspec
@@ -36,8 +37,12 @@ class Housekeeping(Store):
 
     @transaction
     def removals(self, db: Transaction) -> set[Removal]:
-        payloads = db.run(sa.select(removals.c.payload)).scalars()
-        return {msgspec.json.decode(it, type=Removal) for it in payloads}
+        found = set()
+        for payload in db.run(sa.select(removals.c.payload)).scalars():
+            # A damaged note must not stop the upkeep. Unused folders go after a month anyway.
+            with suppress(msgspec.DecodeError):
+                found.add(msgspec.json.decode(payload, type=Removal))
+        return found
 
     @transaction
     def prune(self, db: Transaction, max_finished_jobs: int) -> None:

@@ -1,11 +1,12 @@
 """Durable jobs, in lanes, handed out fairly and under a lease."""
 
+import logging
 import uuid
 from collections import Counter
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from enum import StrEnum
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import msgspec
 import sqlalchemy as sa
@@ -25,6 +26,15 @@ class State(StrEnum):
 
 
 UNFINISHED = jobs.c.state.in_([State.WAITING, State.RUNNING])
+
+_COMMIT_ID_CHARS = 40
+# SQLite stores whatever it is given, so `faults` is not decoded on the way.
+_RAW_COLUMNS = (
+    *(column for column in jobs.c if column is not jobs.c.faults),
+    sa.cast(jobs.c.faults, sa.Text).label("faults"),
+)
+
+log = logging.getLogger(__name__)
 
 
 class LeaseLost(Exception):
@@ -112,12 +122,12 @@ class JobQueue(Store):
             jobs.update()
             .where(is_waiting, jobs.c.lane == lane)
             .values(state=State.RUNNING, claim=claim, started_at=now, due_at=now + self.lease_s)
-            .returning(jobs)
+            .returning(*_RAW_COLUMNS)
         )
         if not (rows := sorted(taken, key=lambda it: it.id)):
             return None
-        batch, newest = tuple(msgspec.json.decode(it.payload, type=Job) for it in rows), rows[-1]
-        return Claim(claim, batch, newest.faults, newest.deaths, now - newest.created_at)
+        batch, newest = tuple(map(_job_in, rows)), rows[-1]
+        return Claim(claim, batch, _faults_in(newest), newest.deaths, now - newest.created_at)
 
     @transaction
     def renew(self, db: Transaction, claim: Claim) -> None:
@@ -134,6 +144,13 @@ class JobQueue(Store):
                 state=State.WAITING, claim=None, due_at=db.now() + delay_s, faults=faults, deaths=0
             )
         )
+
+    @transaction
+    def outlive(self, db: Transaction, claim: Claim) -> None:
+        """Its holder lost the lease but lives, so the lapse was no death."""
+        db.take_turn()
+        deliveries = [job.delivery for job in claim.jobs]
+        db.run(jobs.update().where(jobs.c.delivery.in_(deliveries)).values(deaths=0))
 
     @transaction
     def finish(self, db: Transaction, claim: Claim, state: State) -> None:
@@ -174,6 +191,34 @@ class JobQueue(Store):
         )
         waiting, running, oldest = db.connection.execute(query.where(is_open)).one()
         return Backlog(waiting, running, now - oldest if oldest else 0)
+
+
+def _job_in(row: sa.Row[Any]) -> Job:
+    """Of a damaged job, the other columns still tell what is to be reviewed."""
+    try:
+        return msgspec.json.decode(row.payload, type=Job)
+    except msgspec.DecodeError:
+        log.error("a stored job is damaged", extra={"delivery": row.delivery})
+    subject = row.lane.rpartition("/")[2]
+    is_pull = subject.isdecimal() and len(subject) < _COMMIT_ID_CHARS
+    return Job(
+        delivery=row.delivery,
+        installation=row.installation,
+        repository_id=row.repository,
+        repository="",
+        default_branch="",
+        sender=row.sender,
+        number=int(subject) if is_pull else None,
+        head_sha=None if is_pull else subject,
+        is_forced=True,
+    )
+
+
+def _faults_in(row: sa.Row[Any]) -> dict[str, int]:
+    try:
+        return msgspec.json.decode(row.faults, type=dict[str, int])
+    except msgspec.DecodeError:
+        return {}
 
 
 def _update(claim: Claim) -> sa.Update:

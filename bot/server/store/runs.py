@@ -11,6 +11,8 @@ from bot.server.job import Job
 from bot.server.store.database import Store, Transaction, transaction
 from bot.server.store.schema import runs
 
+_LONGEST_IN_A_QUEUE_S = 24 * 3600
+
 
 class Stage(StrEnum):
     BEGUN = "begun"
@@ -82,6 +84,16 @@ class Runs(Store):
             )
         )
         return list(db.run(query).scalars())
+
+    @transaction
+    def recent_merge_groups(self, db: Transaction, job: Job) -> list[tuple[str, str]]:
+        """The subject and the commit of the repository's groups. Oldest first."""
+        query = runs.select().where(
+            runs.c.repository == job.repository_id,
+            runs.c.subject.startswith("merge-group:"),
+            runs.c.created_at > db.now() - _LONGEST_IN_A_QUEUE_S,
+        )
+        return [(run.subject, run.head) for run in db.run(query.order_by(runs.c.id))]
 
 
 def _of(job: Job) -> sa.ColumnElement[bool]:
