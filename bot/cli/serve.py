@@ -18,6 +18,8 @@ def serve() -> None:
       WEDGEWATCH_PRIVATE_KEY or WEDGEWATCH_PRIVATE_KEY_FILE
       WEDGEWATCH_WEBHOOK_SECRET
     """
+    # Before set-up, so that the port is closed for only a moment after it.
+    from bot.server.app import run
     from bot.server.config import ConfigError, load_config
     from bot.server.setup.stored import load_settings
 
@@ -31,8 +33,6 @@ def serve() -> None:
                 return
             load_settings()
         config = load_config()
-        from bot.server.app import run
-
         run(config)
     except (ConfigError, PackError, OSError) as error:
         raise CannotRun(error) from None

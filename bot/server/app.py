@@ -24,6 +24,7 @@ from bot.server.reviewing.workers import Workers
 from bot.server.routes import INTAKE, WEBHOOK_SECRET, routes
 from bot.server.runner import Runner
 from bot.server.sentry import start_sentry
+from bot.server.setup.last_page import last_page_route
 from bot.server.store.database import DatabaseDown, open_database
 from bot.server.store.housekeeping import Housekeeping
 from bot.server.store.overrides import Overrides
@@ -53,7 +54,7 @@ def run(config: Config) -> None:
 def create_app(config: Config) -> web.Application:
     app = web.Application(client_max_size=_LARGEST_DELIVERY_BYTES)
     app[WEBHOOK_SECRET] = config.webhook_secret.get_secret_value()
-    app.add_routes(routes)
+    app.add_routes([*routes, last_page_route(config)])
     app.cleanup_ctx.append(partial(_background, config))
     return app
 

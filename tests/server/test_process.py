@@ -11,6 +11,7 @@ from tests.support.samples import BARE_MEMBER
 from tests.support.server import WEDGEWATCH, clean_environment, server_process
 
 WEDGE = {"iam/member.yaml": BARE_MEMBER}
+NO_APP = {f"WEDGEWATCH_{name}": "" for name in ("APP_ID", "PRIVATE_KEY", "WEBHOOK_SECRET")}
 
 
 @pytest.mark.parametrize(
@@ -23,6 +24,8 @@ WEDGE = {"iam/member.yaml": BARE_MEMBER}
         ({"WEDGEWATCH_PORT": "swordfish"}, "WEDGEWATCH_PORT: Input should be a valid integer"),
         ({"WEDGEWATCH_DATABASE_URL": "swordfish"}, "the job database cannot be opened"),
         ({"WEDGEWATCH_DATABASE_URL": "postgres://a:@@swordfish@127.0.0.1/a"}, "percent-encoded"),
+        ({"SSL_CERT_FILE": "/no/such.pem"}, "/no/such.pem cannot be read"),
+        (NO_APP | {"WEDGEWATCH_DATABASE_URL": "swordfish"}, "the job database cannot be opened"),
     ],
 )
 def test_it_refuses_to_start_with_one_line(hub, tmp_path, variables, complaint):

@@ -12,6 +12,7 @@ from aiohttp import web
 from pydantic import ValidationError
 from yarl import URL
 
+from bot.server.app import create_app
 from bot.server.config import load_config
 from bot.server.setup.answers import Answers, complaints
 from bot.server.setup.pages import Pages
@@ -94,6 +95,22 @@ def test_answers_are_taken_as_people_type_them(name, typed, kept):
         ("public_url", "", "starts with https://"),
         ("public_url", "http://localhost:8080", "github.com cannot reach localhost"),
         ("public_url", "http://[::1]", "github.com cannot reach ::1"),
+        *(
+            (name, slip, "slip")
+            for name in ("public_url", "github_url")
+            for slip in (
+                "https:/ww.example.com",
+                "https//bot.example.com",
+                "https:///bot.example.com",
+                "https://https://bot.example.com",
+                "htps:/bot.example.com",
+                "https://bot.example,com",
+                "https://bot..example.com",
+                "https://*.example.com",
+                "https://bot.example.com:0",
+                "https://bot.example.com/a b",
+            )
+        ),
         ("chart_hosts", "oci://charts.test", "is not a host"),
         ("chart_hosts", "a" * 4001, "at most 4000 characters"),
     ],
@@ -167,16 +184,44 @@ async def test_the_server_starts_from_what_was_stored(hub, visitor):
     back = await visitor.register(chart_hosts="a.test b.test")
     await visitor.register(chart_hosts="from-another-tab.test")
     answers = await asyncio.gather(visitor.client.get(back), visitor.client.get(back))
-    # A reload either waits for the first request, or comes too late.
-    assert sorted(it.status for it in answers) in ([200, 200], [200, 403])
+    assert [answer.status for answer in answers] == [200, 200]
     assert hub.secret not in "".join([await it.text() for it in answers])
-    assert list(visitor.file.parent.iterdir()) == [visitor.file]
+    (left,) = visitor.file.with_name("setup").iterdir()
+    assert hub.secret not in left.read_text()
 
     load_settings()
     config = load_config()
     assert config.pem == hub.app_environment()["WEDGEWATCH_PRIVATE_KEY"]
     assert config.webhook_secret.get_secret_value() == hub.secret
     assert (config.web_url, config.chart_hosts) == (visitor.registrar.url, "a.test,b.test")
+
+
+@pytest.mark.parametrize("github_takes_it", [True, False])
+async def test_without_a_webhook_secret_it_makes_one(hub, visitor, github_takes_it):
+    visitor.registrar.gives_secret = False
+    hub.fail("apps/update-webhook-config-for-app", 404, times=not github_takes_it)
+    page = await (await visitor.client.get(await visitor.register())).text()
+
+    load_settings()
+    secret = load_config().webhook_secret.get_secret_value()
+    assert (len(secret), secret in page) == (64, False)
+    assert (hub.secret == secret) == github_takes_it
+    assert ("Give GitHub the webhook secret" in page) != github_takes_it
+
+
+async def test_the_running_server_shows_the_last_page_to_that_browser_for_a_day(
+    visitor, aiohttp_client
+):
+    back = await visitor.register()
+    page = await (await visitor.client.get(back)).text()
+    load_settings()
+    running = await aiohttp_client(create_app(load_config()))
+
+    assert await (await running.get(back)).text() == page
+    assert (await running.get(back.update_query(state="wrong"))).status == 404
+    (finished,) = visitor.file.with_name("setup").iterdir()
+    os.utime(finished, (0, 0))
+    assert (await running.get(back)).status == 404
 
 
 async def test_a_full_disk_shows_before_there_is_a_key(visitor, monkeypatch):

@@ -62,8 +62,9 @@ async def test_an_organisation_on_enterprise_server(hub, registrar, tmp_path):
         assert rule["parameters"]["required_status_checks"] == [
             {"context": check["name"], "integration_id": state.APP_ID}
         ]
-        for used in (page.url, link):
-            assert (await page.request.get(used)).status == 404
+        await page.reload()
+        assert await page.locator("h1").inner_text() == "wedgewatch-acme is registered"
+        assert (await page.request.get(link)).status == 404
     assert hub.secret not in (tmp_path / "server.log").read_text()
 
 

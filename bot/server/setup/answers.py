@@ -21,6 +21,12 @@ from bot.tools.options import split_hosts
 
 _ACCOUNT = re.compile(r"[a-z0-9][a-z0-9_-]{0,38}", re.ASCII | re.IGNORECASE)
 _HOST_PATTERN = re.compile(r"([a-z0-9*._-]+|\[[0-9a-f:]+\])(:[0-9*]{1,5})?")
+# URL parsers mend a slip such as `https:/a.example` into some other address.
+_WELL_FORMED = re.compile(
+    r"(https?://)?(?!https?([:/]|$))(\w[\w-]*(\.\w[\w-]*)*\.?|\[[0-9a-f:.]+\])(:[1-9][0-9]*)?"
+    r"([/?#][^\s\\]*)?",
+    re.IGNORECASE,
+)
 
 
 def is_private(host: str) -> bool:
@@ -36,6 +42,8 @@ def _address(text: str) -> URL:
         raise ValueError("Give an address that starts with https:// or http://.") from None
     if url.user or url.password or url.query_string or url.fragment:
         raise ValueError("Give the address without a login, a query or a fragment.")
+    if not _WELL_FORMED.fullmatch(text) or "//" in url.path.rstrip("/"):
+        raise ValueError("Check the address for a slip. It should look like https://example.com.")
     return url
 
 

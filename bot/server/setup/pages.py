@@ -1,33 +1,20 @@
-"""The set-up pages. They need no script, and load nothing."""
+"""The set-up pages."""
 
 import asyncio
-import json
 import secrets
 from collections.abc import Callable, Mapping
 from http import HTTPStatus
 
-import jinja2
 from aiohttp import web
 from pydantic import ValidationError
 from yarl import URL
 
-from bot.github.check_run import CHECK_NAME
 from bot.server.setup.answers import Answers, complaints, fixed_answers, is_private
-from bot.server.setup.manifest import manifest_for, ruleset_for
+from bot.server.setup.last_page import PATH, last_page
+from bot.server.setup.manifest import manifest_for
 from bot.server.setup.registration import CodeRefused, NoAnswer, NotStored, Registration
+from bot.server.setup.rendering import page
 from bot.server.setup.settings import Settings
-from bot.server.setup.stored import credentials_file
-
-_TEMPLATES = jinja2.Environment(
-    loader=jinja2.PackageLoader(__package__), autoescape=True, undefined=jinja2.StrictUndefined
-)
-_HEADERS = {
-    "cache-control": "no-store",
-    "content-security-policy": (
-        "default-src 'none'; style-src 'unsafe-inline'; img-src data:; frame-ancestors 'none'"
-    ),
-    "referrer-policy": "strict-origin-when-cross-origin",
-}
 
 
 class Pages:
@@ -47,7 +34,7 @@ class Pages:
             web.get("/", self._no_link),
             web.get("/setup", self._ask),
             web.post("/setup", self._confirm),
-            web.get("/setup/registered", self._finish, allow_head=False),
+            web.get(PATH, self._finish, allow_head=False),
         ]
 
     async def _no_link(self, _: web.Request) -> web.Response:
@@ -68,7 +55,7 @@ class Pages:
         self._typed = {name: str(form.get(name, "")) for name in Answers.model_fields}
         try:
             answers = Answers(**self._typed | self._fixed)
-            state = self._registration.begin(answers)
+            state = self._registration.states.begin(answers)
         except ValidationError as error:
             return self._form(self._typed, complaints(error))
         except OSError as error:
@@ -86,14 +73,17 @@ class Pages:
         )
 
     async def _finish(self, request: web.Request) -> web.Response:
-        code = request.query.get("code")
-        answers = self._registration.answers_for(request.query.get("state", ""))
+        registration = self._registration
+        code, state = request.query.get("code"), request.query.get("state", "")
+        if registration.finished and (app := registration.states.finished(state)):
+            return last_page(self._settings, app)
+        answers = registration.states.answers(state)
         if not (answers and code):
             return await self._no_link(request)
         try:
             # A reload while GitHub is slow must not spend the code twice.
             async with self._finishing:
-                app = self._registration.finished or await self._registration.finish(answers, code)
+                app = registration.finished or await registration.finish(state, answers, code)
         except NoAnswer as fault:
             return self._page("no_answer", HTTPStatus.SERVICE_UNAVAILABLE, reason=fault)
         except CodeRefused:
@@ -103,8 +93,7 @@ class Pages:
             status = HTTPStatus.INSUFFICIENT_STORAGE
             return self._page("not_stored", status, reason=fault, text=fault.text)
         self._on_finish()
-        ruleset = json.dumps(ruleset_for(app.id), indent=2)
-        return self._page("done", app=app, answers=answers, check=CHECK_NAME, ruleset=ruleset)
+        return last_page(self._settings, app)
 
     def _admits(self, request: web.Request) -> bool:
         given = request.query.get("token", "").encode(errors="replace")
@@ -116,6 +105,4 @@ class Pages:
         return self._page("form", status, values=values, errors=errors, fixed=self._fixed)
 
     def _page(self, name: str, status: int = HTTPStatus.OK, **values: object) -> web.Response:
-        file = credentials_file(self._settings)
-        html = _TEMPLATES.get_template(f"{name}.html").render(values, file=file)
-        return web.Response(text=html, status=status, content_type="text/html", headers=_HEADERS)
+        return page(self._settings, name, status, **values)

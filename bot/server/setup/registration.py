@@ -1,34 +1,23 @@
 """GitHub's manifest flow: from the form's answers to stored credentials."""
 
-import hashlib
 import secrets
-import shutil
-import time
-from pathlib import Path
 
-import aiohttp
 import msgspec
 from gidgethub import BadRequest, GitHubException
 
-from bot.github.client import Client, TryLater
+from bot.github.client import Client, TryLater, open_session
 from bot.server.setup.answers import Answers
 from bot.server.setup.settings import Settings
+from bot.server.setup.states import FinishedApp, States
 from bot.server.setup.stored import credentials_file, credentials_text, write_privately
 
-# Longer than GitHub's hour, so that whoever comes back late is told what happened.
-_STATE_LIFE_S = 24 * 3600
 
-
-class RegisteredApp(msgspec.Struct):
+class _Created(msgspec.Struct):
     id: int
     name: str
     html_url: str
     pem: str
-    webhook_secret: str | None
-
-    @property
-    def install_url(self) -> str:
-        return f"{self.html_url}/installations/new"
+    webhook_secret: str | None = None
 
 
 class CodeRefused(Exception):
@@ -49,36 +38,23 @@ class NotStored(Exception):
 class Registration:
     def __init__(self, settings: Settings) -> None:
         self._settings = settings
-        # On disk, so that a restart while the browser is at GitHub does not strand the new App.
-        self._begun = settings.data_dir / "setup"
-        self._unstored: dict[str, RegisteredApp] = {}
-        self.finished: RegisteredApp | None = None
+        self._unstored: dict[str, tuple[_Created, bool]] = {}
+        self.states = States(settings)
+        self.finished: FinishedApp | None = None
         settings.data_dir.mkdir(parents=True, exist_ok=True, mode=0o700)
-        self._begun.mkdir(exist_ok=True, mode=0o700)
 
-    def begin(self, answers: Answers) -> str:
-        """Returns the `state` that GitHub hands back. A full disk shows before there is a key."""
-        state = secrets.token_urlsafe()
-        write_privately(self._file_for(state), answers.model_dump_json())
-        return state
-
-    def answers_for(self, state: str) -> Answers | None:
-        file = self._file_for(state)
-        if not file.exists() or time.time() - file.stat().st_mtime > _STATE_LIFE_S:
-            return None
-        return Answers.model_validate_json(file.read_bytes())
-
-    async def finish(self, answers: Answers, code: str) -> RegisteredApp:
+    async def finish(self, state: str, answers: Answers, code: str) -> FinishedApp:
         """After a failure it can be called again, although GitHub converts a code only once."""
         settings = answers.applied_to(self._settings)
         if code not in self._unstored:
-            self._unstored[code] = await _convert(settings.api_url, code)
-        app = self._unstored[code]
+            app = await _convert(settings.api_url, code)
+            self._unstored[code] = app, await _ensure_secret(settings.api_url, app)
+        app, has_secret = self._unstored[code]
         text = credentials_text(
             {
                 "app_id": app.id,
                 "private_key": app.pem,
-                "webhook_secret": app.webhook_secret or "",
+                "webhook_secret": app.webhook_secret,
                 "github_url": settings.web_url,
                 "github_api_url": settings.api_url,
                 # Hosts from the environment must go when the operator removes them there.
@@ -89,22 +65,33 @@ class Registration:
             write_privately(credentials_file(settings), text)
         except OSError as error:
             raise NotStored(str(error.strerror), text) from None
-        self.finished = app
-        shutil.rmtree(self._begun, ignore_errors=True)
-        return app
-
-    def _file_for(self, state: str) -> Path:
-        return self._begun / hashlib.sha256(state.encode(errors="replace")).hexdigest()
+        self.finished = FinishedApp(app.id, app.name, app.html_url, lacks_secret=not has_secret)
+        self.states.finish(state, self.finished)
+        return self.finished
 
 
-async def _convert(api_url: str, code: str) -> RegisteredApp:
-    async with aiohttp.ClientSession() as session:
+async def _ensure_secret(api_url: str, app: _Created) -> bool:
+    """Where GitHub made no webhook secret, make one. Returns whether GitHub has it."""
+    if (app.webhook_secret or "").strip():
+        return True
+    app.webhook_secret = secrets.token_hex()
+    async with open_session() as session:
+        client = Client(session, base_url=api_url, app_id=str(app.id), private_key=app.pem)
+        try:
+            await client.patch("/app/hook/config", data={"secret": app.webhook_secret})
+        except (TryLater, GitHubException):
+            return False
+    return True
+
+
+async def _convert(api_url: str, code: str) -> _Created:
+    async with open_session() as session:
         client = Client(session, base_url=api_url)
         try:
             created = await client.post(
                 "/app-manifests/{code}/conversions", {"code": code}, data=b""
             )
-            return msgspec.convert(created, RegisteredApp)
+            return msgspec.convert(created, _Created)
         except TryLater as fault:
             raise NoAnswer(str(fault)) from None
         except BadRequest as error:

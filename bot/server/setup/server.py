@@ -7,10 +7,12 @@ from collections.abc import Callable
 from aiohttp import web
 from yarl import URL
 
+from bot.git.network import tls_context
 from bot.server.setup.pages import Pages
 from bot.server.setup.registration import Registration
 from bot.server.setup.settings import Settings
 from bot.server.setup.stored import credentials_file
+from bot.server.store.database import open_database
 
 _EVERY_ADDRESS = ("0.0.0.0", "::")
 
@@ -31,6 +33,7 @@ async def _serve(settings: Settings, say: Callable[[str], None]) -> bool:
     for number in (signal.SIGINT, signal.SIGTERM):
         asyncio.get_running_loop().add_signal_handler(number, interrupt)
     registration = Registration(settings)
+    await _rehearse_start(settings)
     pages = Pages(settings, registration, on_finish=finished.set)
     app = web.Application()
     app.add_routes(pages.routes())
@@ -53,8 +56,18 @@ async def _serve(settings: Settings, say: Callable[[str], None]) -> bool:
         await runner.cleanup()
     if registration.finished:
         say(f"The App's credentials are in {credentials_file(settings)}. Back that file up.")
+        if registration.finished.lacks_secret:
+            say("GitHub has no webhook secret. Copy the one in that file into the App's settings.")
         say(f"Install the App: {registration.finished.install_url}")
     return not interrupted.is_set()
+
+
+async def _rehearse_start(settings: Settings) -> None:
+    """What would stop the server after set-up stops it now, before there is an App."""
+    tls_context()
+    if settings.database_url:
+        async with open_database(settings.database):
+            pass
 
 
 async def _alive(_: web.Request) -> web.Response:
