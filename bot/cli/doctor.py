@@ -13,8 +13,9 @@ _STATUS_WIDTH, _SUBJECT_WIDTH = 9, 14
 def doctor() -> None:
     """Check the server's set-up, and say how to mend it.
 
-    It checks the credentials, permissions, installations and webhook on GitHub, and the database,
-    tools and sandbox on this machine. Run it as the server's user, with the server's environment.
+    It checks the credentials, permissions, installations and webhook on GitHub, a git fetch, and
+    the database, tools and sandbox on this machine. Run it as the server's user, with the server's
+    environment.
 
     It changes nothing, and exits with 1 if a check fails.
     """

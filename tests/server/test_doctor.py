@@ -82,8 +82,8 @@ async def clinic(hub, tmp_path):
 async def test_a_sound_set_up_passes_and_is_left_as_it_is(clinic):
     assert await clinic.examine() == {}
     assert [subject.strip() for _, subject, _ in _ENTRY.findall(clinic.output)] == [
-        *("credentials", "permissions", "installation", "webhook", "data folder", "database"),
-        *("git", "helm", "kustomize", "sandbox", "rules"),
+        *("credentials", "permissions", "installation", "webhook", "fetch", "data folder"),
+        *("database", "git", "helm", "kustomize", "sandbox", "rules"),
     ]
     assert list(clinic.folder.iterdir()) == []
 
@@ -117,7 +117,18 @@ async def test_a_wrong_setting(clinic, settings, verdict, phrase):
 async def test_a_github_that_does_not_answer(clinic):
     silent = f"http://127.0.0.1:{unused_port()}"
     await clinic.finds("failed github", "could not be reached", github_url=silent)
-    await clinic.finds("failed github", "answers 404", github_api_url=f"{clinic.github.url}/other")
+    await clinic.finds("failed github", "answered 404", github_api_url=f"{clinic.github.url}/other")
+
+
+async def test_a_git_host_that_fails_while_the_api_answers(hub, clinic):
+    hub.fail("git", 403, times=3)
+    await clinic.finds("failed fetch", "acme/platform cannot be fetched", "403", "HTTPS_PROXY")
+    assert not any(token in clinic.output for token in hub.tokens)
+
+
+async def test_an_empty_repository_is_no_fault(hub, clinic):
+    hub.default_branch = "unborn"
+    assert await clinic.examine() == {}
 
 
 async def test_a_key_that_everyone_may_read(clinic):

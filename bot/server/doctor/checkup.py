@@ -6,7 +6,7 @@ import stat
 from collections.abc import Iterator
 
 from bot.server.config import PREFIX, ConfigError, load_config
-from bot.server.doctor.diagnosis import Diagnosis, failed, warning
+from bot.server.doctor.diagnosis import Diagnosis, Status, failed, warning
 from bot.server.doctor.github import check_github
 from bot.server.doctor.storage import check_data_folder, check_database
 from bot.server.doctor.tools import check_git, check_renderers, check_rules, check_sandbox
@@ -20,16 +20,17 @@ def checkup() -> Iterator[Diagnosis]:
     except ConfigError as error:
         yield failed("settings", f"{error}.", "Mend that, and run this again as the server's user.")
         return
-    yield from _check_app(settings)
+    git = check_git()
+    yield from _check_app(settings, has_git=git.status is not Status.FAILED)
     yield check_data_folder(settings)
     yield check_database(settings)
-    yield check_git()
+    yield git
     yield from check_renderers()
     yield check_sandbox(settings)
     yield check_rules()
 
 
-def _check_app(settings: Settings) -> Iterator[Diagnosis]:
+def _check_app(settings: Settings, has_git: bool) -> Iterator[Diagnosis]:
     if not settings.names_an_app:
         yield failed(
             "credentials",
@@ -49,4 +50,4 @@ def _check_app(settings: Settings) -> Iterator[Diagnosis]:
         if file and file.exists() and file.stat().st_mode & stat.S_IROTH:
             remedy = f"Run `chmod 600 {shlex.quote(str(file))}`."
             yield warning("credentials", f"Every user may read {file}.", remedy)
-    yield from asyncio.run(check_github(config))
+    yield from asyncio.run(check_github(config, has_git))

@@ -4,21 +4,26 @@ from collections.abc import AsyncIterator, Mapping
 from http import HTTPStatus
 from typing import Any
 
-import aiohttp
 from gidgethub import BadRequest, GitHubException
 
-from bot.github.client import Client, CredentialsRefused, TryLater
+from bot.github.client import Client, CredentialsRefused, TryLater, open_session
 from bot.server.config import PREFIX, Config
-from bot.server.doctor.diagnosis import Diagnosis, failed, ok, warning
+from bot.server.doctor.diagnosis import Diagnosis, Status, failed, ok, warning
+from bot.server.doctor.fetching import check_fetch
 from bot.server.setup.manifest import read_manifest
 
 _LEVELS = (None, "read", "write", "admin")
 _RECENT_DELIVERIES = 20
 
 
-async def check_github(config: Config) -> list[Diagnosis]:
+async def check_github(config: Config, has_git: bool) -> list[Diagnosis]:
     found: list[Diagnosis] = []
-    async with aiohttp.ClientSession() as session:
+    try:
+        session = open_session()
+    except OSError as error:
+        remedy = "Point SSL_CERT_FILE or GIT_SSL_CAINFO at a file of PEM certificates."
+        return [failed("github", f"It was not asked, since {error}.", remedy)]
+    async with session:
         client = Client(
             session,
             base_url=config.api_url,
@@ -26,7 +31,7 @@ async def check_github(config: Config) -> list[Diagnosis]:
             private_key=config.pem,
         )
         try:
-            async for diagnosis in _check_app(client, config):
+            async for diagnosis in _check_app(client, config, has_git):
                 found.append(diagnosis)
         except CredentialsRefused:
             found.append(_refused(config))
@@ -49,8 +54,8 @@ def _unanswered(config: Config, error: Exception) -> Diagnosis:
         return failed(
             "github",
             f"{config.api_url}: {error}.",
-            f"Check {PREFIX}GITHUB_URL and the network, or try again later. Name a private "
-            "certificate authority in SSL_CERT_FILE.",
+            f"Check {PREFIX}GITHUB_URL and the network, or try again later. Name a proxy in "
+            "HTTPS_PROXY, and a private certificate authority in SSL_CERT_FILE.",
         )
     answer = f"{error.status_code.value}" if isinstance(error, BadRequest) else "unlike GitHub"
     return failed(
@@ -60,7 +65,7 @@ def _unanswered(config: Config, error: Exception) -> Diagnosis:
     )
 
 
-async def _check_app(client: Client, config: Config) -> AsyncIterator[Diagnosis]:
+async def _check_app(client: Client, config: Config, has_git: bool) -> AsyncIterator[Diagnosis]:
     app = await client.getitem("/app")
     page = _settings_page(config, app)
     yield ok("credentials", f"{config.web_url} knows them as {app['name']}, App {app['id']}.")
@@ -73,9 +78,12 @@ async def _check_app(client: Client, config: Config) -> AsyncIterator[Diagnosis]
         remedy = f"Install it at {app['html_url']}/installations/new"
         yield failed("installation", "The App is installed nowhere.", remedy)
     served = [it for it in installations if _is_served(_account_of(it), app, config)]
+    sound = []
     for installation in installations:
         if installation in served:
-            yield _check_installation(installation, app_is_complete=not lacking)
+            yield (diagnosis := _check_installation(installation, app_is_complete=not lacking))
+            if diagnosis.status is Status.OK and "contents" in installation["permissions"]:
+                sound.append(installation["id"])
         else:
             # Anyone can install a public App, which is no fault while a wanted account has it too.
             yield (warning if served else failed)(
@@ -84,6 +92,8 @@ async def _check_app(client: Client, config: Config) -> AsyncIterator[Diagnosis]
                 f"To serve that account, add it to {PREFIX}ALLOWED_ACCOUNTS.",
             )
     yield await _check_webhook(client, page)
+    if sound and has_git:
+        yield await check_fetch(client, config, sound)
 
 
 def _settings_page(config: Config, app: Mapping[str, Any]) -> str:

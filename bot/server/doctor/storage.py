@@ -83,7 +83,7 @@ def _check_postgresql(database: Database, url: sa.URL) -> Diagnosis:
     try:
         version = asyncio.run(database.transact(_rehearse))
     except DatabaseDown as error:
-        remedy = f"Check {PREFIX}DATABASE_URL, and that the database exists and admits this user."
+        remedy = f"Check that {PREFIX}DATABASE_URL names a primary, which admits this user."
         return failed("database", str(error), remedy)
     except DBAPIError as error:
         remedy = "Connect to the primary, as a user that owns the database."
