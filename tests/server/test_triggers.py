@@ -37,7 +37,8 @@ async def test_it_compares_with_the_merge_base_and_reads_settings_from_the_defau
     github.repository.commit("main", {SETTINGS: "rules: {kcc-iam-ref-api-version: warning}\n"})
     await github.pull_event(pull, "opened")
 
-    assert github.check(pull.head_sha)["output"]["title"] == "1 warning"
+    # The notice says that the pull request would weaken the gate.
+    assert github.check(pull.head_sha)["output"]["title"] == "1 warning, 1 notice"
     assert "Put the field back" in pull.inline[0]["body"]
 
 
