@@ -23,9 +23,9 @@ from typing import Any
 
 import click
 
+from bot.files.decoding import read_texts
 from bot.git.repository import Repository
 from bot.git.snapshot import Snapshot
-from bot.readers.files import read_texts
 
 ROOT = Path(__file__).parents[1]
 FOLDER = ROOT / "rules" / "wedgewatch_rules" / "api_server"
@@ -181,7 +181,7 @@ def main(clone: Path, release: str) -> None:
     branches = re.findall(r"^(.*/release-1\.(\d+))$", refs, re.MULTILINE)
     releases = {int(minor): Release(repository, ref) for ref, minor in branches}
     versions, minor = version_table(releases), int(release.partition(".")[2])
-    _write(ROOT / "bot" / "model" / "api_versions.json", versions)
+    _write(ROOT / "bot" / "model" / "kubernetes" / "api_versions.json", versions)
 
     table = TypeTable(releases[minor])
     table.keep(

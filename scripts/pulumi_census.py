@@ -14,17 +14,17 @@ from posixpath import basename
 
 import click
 
+from bot.ecosystems.kubernetes.sources.index import Index
+from bot.ecosystems.kubernetes.sources.workspace import KubernetesWorkspace
+from bot.ecosystems.pulumi import read_programs
+from bot.ecosystems.pulumi.programs import language_of
+from bot.ecosystems.pulumi.source import ProgramSource
+from bot.files.contents import BlobStore, Contents
+from bot.files.scope import Scope
 from bot.git.repository import Repository
 from bot.git.snapshot import Snapshot
 from bot.model import Settings
 from bot.model.text import TextFile
-from bot.readers.contents import BlobStore, Contents
-from bot.readers.index import Index
-from bot.readers.pulumi import read_programs
-from bot.readers.pulumi.programs import language_of
-from bot.readers.pulumi.source import ProgramSource
-from bot.readers.scope import Scope
-from bot.readers.workshop import Workshop
 from bot.tools.options import RenderOptions
 from bot.tools.toolbox import Toolbox
 
@@ -65,7 +65,7 @@ def constructor_lines(file: TextFile, language: str) -> Iterator[int]:
 def main(checkout: Path, misses: bool) -> None:
     repository, store, settings = Repository(checkout), BlobStore(), Settings()
     empty, full = Snapshot(repository, None), Snapshot.of_commit(repository, "HEAD")
-    old = Workshop(
+    old = KubernetesWorkspace(
         Contents(empty, store), settings, Scope(settings), Index(), Toolbox(RenderOptions())
     )
     new = old.on(Contents(full, store))

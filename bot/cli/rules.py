@@ -11,7 +11,7 @@ from bot.git.snapshot import Snapshot
 from bot.model import Rule
 from bot.review.configuration import read_settings
 from bot.review.packs import PackError, load_rules
-from bot.review.team import team_rules
+from bot.team_rules import team_rules
 
 
 @click.command()

@@ -1,11 +1,11 @@
 """The terms of a review. The names exported here are the API for rule packs."""
 
-from bot.model.api_versions import api_lives
 from bot.model.change import Change, Difference
-from bot.model.chart import Chart
 from bot.model.context import Review, Side
 from bot.model.field import Field, FieldEdit, State
-from bot.model.kubernetes import (
+from bot.model.kubernetes.api_versions import api_lives
+from bot.model.kubernetes.chart import Chart
+from bot.model.kubernetes.objects import (
     APPLICATION,
     APPLICATION_SET,
     CRD,
@@ -14,9 +14,12 @@ from bot.model.kubernetes import (
     HELM_RELEASE,
     KubernetesObject,
 )
-from bot.model.overlay import Overlay
+from bot.model.kubernetes.overlay import Overlay
+from bot.model.kubernetes.release import Release
+from bot.model.kubernetes.stray_file import StrayFile
 from bot.model.paths import FieldPath, Named, format_path, item_steps
-from bot.model.pulumi import (
+from bot.model.pulumi.computed_text import Built, Gap
+from bot.model.pulumi.resources import (
     ConfigKey,
     ProviderPackage,
     PulumiProject,
@@ -24,15 +27,13 @@ from bot.model.pulumi import (
     PulumiStack,
     Reach,
 )
-from bot.model.release import Release
+from bot.model.pulumi.urns import Urn
 from bot.model.report import Bump, BumpPolicy, ChartBump, Effect, Severity, Step, Unchecked, When
 from bot.model.resource import Resource
 from bot.model.rule import Fix, Outcome, Problem, Rule
 from bot.model.settings import Settings
-from bot.model.stray_file import StrayFile
 from bot.model.tables import load_table
 from bot.model.target import Applier, Target
-from bot.model.templates import Built, Gap, Urn
 from bot.model.values import Maybe, OpenMap, Random, Unknown, same_value, walk
 from bot.model.versions import is_within, parse_version
 from bot.model.wording import code, code_list

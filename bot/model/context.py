@@ -6,9 +6,9 @@ from functools import cached_property
 from typing import NamedTuple, Protocol, cast
 
 from bot.model.change import Change
-from bot.model.chart import Chart
 from bot.model.field import Field
-from bot.model.kubernetes import KubernetesObject
+from bot.model.kubernetes.chart import Chart
+from bot.model.kubernetes.objects import KubernetesObject
 from bot.model.resource import R, Resource
 from bot.model.settings import Settings
 from bot.model.target import Target

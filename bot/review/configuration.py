@@ -9,20 +9,20 @@ from typing import Any
 import msgspec
 import msgspec.inspect as types
 
+from bot.files.decoding import decode
+from bot.files.failures import Unreadable
+from bot.files.paths import path_matcher
 from bot.git.repository import Blob
 from bot.git.snapshot import Snapshot
+from bot.languages.yaml.documents import load_mapping
+from bot.languages.yaml.scalars import as_text, as_yaml_1_2
+from bot.languages.yaml.source import YamlSource
 from bot.model import Settings, code, code_list
 from bot.model.paths import Address, format_path
 from bot.model.settings import SETTINGS_PATH
 from bot.model.text import Span, TextFile
 from bot.model.values import dig
-from bot.readers.files import decode
-from bot.readers.reading import Unreadable
-from bot.readers.scope import path_matcher
-from bot.readers.yaml.documents import load_mapping
-from bot.readers.yaml.scalars import as_text, as_yaml_1_2
-from bot.readers.yaml.source import YamlSource
-from bot.review.team import team_mistakes
+from bot.team_rules import team_mistakes
 
 _Mistakes = Iterator[tuple[Address, str]]
 

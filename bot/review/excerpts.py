@@ -5,6 +5,8 @@ from collections.abc import Iterator
 from dataclasses import replace
 from textwrap import dedent
 
+from bot.files.decoding import read_texts
+from bot.files.hunks import Hunk, hunks_between
 from bot.git.repository import Repository
 from bot.git.snapshot import Snapshot
 from bot.model.replay import DiffLine, Excerpt
@@ -13,8 +15,6 @@ from bot.model.secrets import HIDDEN, KnownSecrets
 from bot.model.secrets.source import Source, Trust
 from bot.model.text import TextFile
 from bot.output.phrases import split_lines
-from bot.readers.files import read_texts
-from bot.review.tracing.hunks import Hunk, hunks_between
 
 _CONTEXT_LINES = 4
 _MAX_LINES = 30

@@ -5,6 +5,8 @@ from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterable
 from dataclasses import dataclass, replace
 
+from bot.ecosystems.kubernetes.tracing.fixes import Speller
+from bot.ecosystems.kubernetes.tracing.tracer import Place, Tracer
 from bot.model import (
     CRD,
     Field,
@@ -23,8 +25,6 @@ from bot.model.secrets.names import mentions_a_secret
 from bot.model.secrets.source import Trust
 from bot.model.text import Span, Splice, TextFile, to_edits
 from bot.review.secrecy import Censor
-from bot.review.tracing.fixes import Speller
-from bot.review.tracing.tracer import Place, Tracer
 
 _SECRET_FIX = " `wedgewatch fix` mends it. The patch is not shown, because it holds a secret."
 

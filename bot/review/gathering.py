@@ -4,27 +4,27 @@ from collections.abc import Callable
 from functools import cached_property
 from itertools import filterfalse
 
+from bot.ecosystems.kubernetes.helm.images import charts_shipping
+from bot.ecosystems.kubernetes.side import KubernetesSide
+from bot.ecosystems.kubernetes.sources.index import Index
+from bot.ecosystems.kubernetes.sources.workspace import KubernetesWorkspace
+from bot.ecosystems.kubernetes.targets.comparison import Comparison
+from bot.ecosystems.kubernetes.targets.found import FoundTargets
+from bot.ecosystems.kubernetes.targets.leftovers import leftovers
+from bot.ecosystems.kubernetes.verdicts.broken_files import BrokenFiles
+from bot.ecosystems.kubernetes.verdicts.broken_targets import BrokenTargets
+from bot.ecosystems.operators.edits import unread_edits
+from bot.ecosystems.other_tools.ecosystem import other_tools_files
+from bot.ecosystems.pulumi import read_programs
+from bot.ecosystems.pulumi.evidence import is_pulumi_file
+from bot.ecosystems.pulumi.pairing import pair_programs
+from bot.files.contents import BlobStore, Contents
+from bot.files.failures import OtherToolsFile, Reading
+from bot.files.scope import Scope
+from bot.files.sorts import is_prose
 from bot.git.snapshot import Snapshot
 from bot.model import Settings
-from bot.readers.contents import BlobStore, Contents
-from bot.readers.file_sorts import is_prose
-from bot.readers.helm.images import charts_shipping
-from bot.readers.index import Index
-from bot.readers.operators.edits import unread_edits
-from bot.readers.other_tools import other_tools_files
-from bot.readers.pulumi import read_programs
-from bot.readers.pulumi.evidence import is_pulumi_file
-from bot.readers.reading import OtherToolsFile, Reading
-from bot.readers.scope import Scope
-from bot.readers.targets.comparison import Comparison
-from bot.readers.targets.leftovers import leftovers
-from bot.readers.targets.survey import Survey
-from bot.readers.tree import Tree
-from bot.readers.workshop import Workshop
-from bot.review.broken_files import BrokenFiles
-from bot.review.broken_targets import BrokenTargets
 from bot.review.pairing import pair
-from bot.review.pulumi_pairing import pair_programs
 from bot.tools.options import RenderOptions
 from bot.tools.toolbox import Toolbox
 
@@ -42,16 +42,16 @@ class Gathering:
         scope = Scope(settings, base.blob_ids, head.blob_ids)
         tools = Toolbox(options)
         index = Index(tools.cache, str(base.repository.folder.resolve()))
-        old = Workshop(Contents(base, self._store), settings, scope, index, tools)
+        old = KubernetesWorkspace(Contents(base, self._store), settings, scope, index, tools)
         new = old.on(Contents(head, self._store))
         differing = new.contents.changed_since(old.contents)
         changed = set(filterfalse(scope.is_skipped, differing))
         self.skipped = tuple(sorted(filterfalse(is_prose, differing - changed)))
-        self.comparison = comparison = Comparison(Survey(old), Survey(new), changed)
+        self.comparison = comparison = Comparison(FoundTargets(old), FoundTargets(new), changed)
         rendered = [name for name, it in comparison.rendered.items() if it.is_comparable]
         programs = read_programs(old, new, changed)
-        self.base = Tree(comparison.base, rendered, programs.base.objects)
-        self.head = Tree(comparison.head, rendered, programs.head.objects)
+        self.base = KubernetesSide(comparison.base, rendered, programs.base.objects)
+        self.head = KubernetesSide(comparison.head, rendered, programs.head.objects)
 
         shipped = charts_shipping(new, changed)
         before, after = (
@@ -79,7 +79,7 @@ class Gathering:
         ] + program_changes
 
     def _add_unread(self, before: Reading, after: Reading, changed: set[str]) -> None:
-        old, new = self.comparison.base.shop.contents, self.comparison.head.shop.contents
+        old, new = self.comparison.base.workspace.contents, self.comparison.head.workspace.contents
         others = other_tools_files(old, new, changed)
         read = {*others, *filter(is_pulumi_file, changed)}
         for side in (before, after):
@@ -89,8 +89,8 @@ class Gathering:
         after.failures |= leftovers(self.comparison, read) | others
 
     @cached_property
-    def base_tip(self) -> Tree:
-        shop, snapshot = self.comparison.base.shop, self._base_tip()
-        if snapshot is shop.contents.snapshot:
+    def base_tip(self) -> KubernetesSide:
+        workspace, snapshot = self.comparison.base.workspace, self._base_tip()
+        if snapshot is workspace.contents.snapshot:
             return self.base
-        return Tree(Survey(shop.on(Contents(snapshot, self._store))))
+        return KubernetesSide(FoundTargets(workspace.on(Contents(snapshot, self._store))))

@@ -6,15 +6,15 @@ from dataclasses import replace
 from itertools import chain
 from posixpath import basename
 
+from bot.ecosystems.kubernetes.helm.installs import Install
+from bot.ecosystems.kubernetes.rendering.units import Rendering, Unit
+from bot.ecosystems.kubernetes.sources.charts import CHART_FILE
+from bot.ecosystems.kubernetes.targets.found import FoundTargets
+from bot.ecosystems.pulumi.evidence import PROJECT_FILES
+from bot.files.paths import folder_of, folders_above
 from bot.git.snapshot import Snapshot
 from bot.model import KubernetesObject, PulumiProject, PulumiStack, Resource, code
 from bot.model.inventory import FoundTarget, Inventory, Omission
-from bot.readers.helm.charts import CHART_FILE
-from bot.readers.helm.installs import Install
-from bot.readers.pulumi.evidence import PROJECT_FILES
-from bot.readers.rendering import Rendering, Unit
-from bot.readers.scope import folder_of, folders_above
-from bot.readers.targets.survey import Survey
 from bot.review.configuration import read_settings
 from bot.review.gathering import Gathering
 from bot.review.packs import load_rules
@@ -28,13 +28,13 @@ def take_inventory(snapshot: Snapshot, options: RenderOptions) -> Inventory:
     settings, mistakes = read_settings(snapshot, load_rules())
     nothing = Snapshot(snapshot.repository, None)
     gathered = Gathering(nothing, snapshot, lambda: nothing, settings, options)
-    survey = gathered.comparison.head
-    rendered = [_rendered(unit, survey.rendering(name)) for name, unit in survey.units.items()]
+    targets = gathered.comparison.head
+    rendered = [_rendered(unit, targets.rendering(name)) for name, unit in targets.units.items()]
     resources = [it.after for it in gathered.changes if it.after]
-    read = [*_stacks(resources), *_as_written(resources, survey.claimed())]
+    read = [*_stacks(resources), *_as_written(resources, targets.claimed())]
     reasons, unreadable = defaultdict(list), []
     for failure in (*gathered.broken_files.unchecked(()), *gathered.unread_edits):
-        if survey.shop.scope.set_aside_in(f"{failure.path}/"):
+        if targets.workspace.scope.set_aside_in(f"{failure.path}/"):
             continue
         owners = _owners(failure.path, read)
         unreadable += [] if owners else [Omission(failure.path, failure.reason)]
@@ -45,7 +45,7 @@ def take_inventory(snapshot: Snapshot, options: RenderOptions) -> Inventory:
     return Inventory(
         tuple(sorted([*rendered, *read], key=lambda it: (it.path, it.name))),
         tuple(sorted(unreadable, key=lambda it: it.path)),
-        tuple(_passed_over(survey, resources)),
+        tuple(_passed_over(targets, resources)),
         tuple(it.warning for it in mistakes),
     )
 
@@ -97,12 +97,14 @@ def _owners(path: str, targets: list[FoundTarget]) -> list[FoundTarget]:
     return next(filter(None, candidates), [])
 
 
-def _passed_over(survey: Survey, resources: list[Resource]) -> Iterator[Omission]:
+def _passed_over(targets: FoundTargets, resources: list[Resource]) -> Iterator[Omission]:
     projects = {one.source.path for one in resources if isinstance(one, PulumiProject)}
-    shop, claimed = survey.shop, survey.claimed() | projects
-    marks = (it for it in shop.contents.blob_ids if basename(it) in (CHART_FILE, *PROJECT_FILES))
-    for path in sorted({*marks, *shop.kustomizations.files.values()} - claimed):
-        if shop.scope.is_skipped(path):
+    workspace, claimed = targets.workspace, targets.claimed() | projects
+    marks = (
+        it for it in workspace.contents.blob_ids if basename(it) in (CHART_FILE, *PROJECT_FILES)
+    )
+    for path in sorted({*marks, *workspace.kustomizations.files.values()} - claimed):
+        if workspace.scope.is_skipped(path):
             yield Omission(path, "the settings skip it")
-        elif not shop.scope.includes(path):
+        elif not workspace.scope.includes(path):
             yield Omission(path, "it lies among tests, examples, docs or archived releases")

@@ -4,25 +4,26 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import cache
 
+from bot.ecosystems.kubernetes.tracing.fixes import Speller
+from bot.ecosystems.kubernetes.tracing.tracer import Tracer
+from bot.ecosystems.kubernetes.tracing.trials import Trials
+from bot.ecosystems.kubernetes.verdicts import relaunches as softening
+from bot.ecosystems.kubernetes.verdicts.reverts import History, Reverts
 from bot.git.repository import Repository
 from bot.git.snapshot import Snapshot
 from bot.model import ChartBump, Problem, Review, Rule, Settings, Severity, Step, Unchecked
 from bot.model.report import Conclusion, Finding, Report, Suppressed
 from bot.model.settings import SETTINGS_PATH
-from bot.review import rollout, softening
+from bot.review import rollout
 from bot.review.checks import Result, clears_a_finding, run_rules
 from bot.review.configuration import read_settings
 from bot.review.findings import FindingMaker, Placed
 from bot.review.gathering import Gathering
 from bot.review.own_rules import RENDER_FAILED, UNREADABLE_MANIFEST
 from bot.review.packs import load_rules
-from bot.review.reverts import History, Reverts
 from bot.review.settings_changes import settings_findings
 from bot.review.suppressions import apply_suppression
-from bot.review.team import team_rules
-from bot.review.tracing.fixes import Speller
-from bot.review.tracing.tracer import Tracer
-from bot.review.tracing.trials import Trials
+from bot.team_rules import team_rules
 from bot.tools.options import RenderOptions
 
 

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterable
 
+from bot.files.paths import path_matcher
 from bot.model import Change, Resource, Settings, Step, When, same_value
-from bot.readers.scope import path_matcher
 
 _ROLLING = ("Deployment.apps", "StatefulSet.apps", "DaemonSet.apps")
 

@@ -5,16 +5,16 @@ from dataclasses import replace
 
 from msgspec import to_builtins
 
+from bot.files.decoding import read_texts
+from bot.files.failures import Unreadable
 from bot.git.snapshot import Snapshot
+from bot.languages.yaml.documents import load_mapping
+from bot.languages.yaml.source import YamlSource
 from bot.model import Rule, Settings, Severity, code, code_list
 from bot.model.paths import Address, format_path
 from bot.model.settings import SETTINGS_PATH
 from bot.model.text import TextFile
 from bot.model.values import dig
-from bot.readers.files import read_texts
-from bot.readers.reading import Unreadable
-from bot.readers.yaml.documents import load_mapping
-from bot.readers.yaml.source import YamlSource
 from bot.review.configuration import read_settings
 from bot.review.findings import Placed, file_finding
 from bot.review.own_rules import GATE_LOOSENED, INVALID_SETTINGS

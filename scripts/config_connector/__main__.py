@@ -20,9 +20,9 @@ from pathlib import Path
 import click
 import yaml
 
+from bot.files.decoding import read_texts
 from bot.git.repository import Repository
 from bot.git.snapshot import Snapshot
-from bot.readers.files import read_texts
 from scripts.config_connector.rows import Json, TerraformFacts, row
 from scripts.config_connector.terraform import PROVIDER, Provider
 

@@ -10,9 +10,9 @@ from pathlib import Path
 
 import click
 
+from bot.files.decoding import read_texts
 from bot.git.repository import GitError, Repository
 from bot.git.snapshot import Snapshot
-from bot.readers.files import read_texts
 from scripts.pulumi.corrections import read_corrections
 from scripts.pulumi.native import KUBERNETES_TABLE
 from scripts.pulumi.registrations import LAYOUTS

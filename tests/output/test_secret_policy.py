@@ -4,10 +4,10 @@ import json
 
 import pytest
 
+from bot.ecosystems.kubernetes.rendering.complaints import quoted
 from bot.model.secrets import HIDDEN, KnownSecrets, redact, redact_data
 from bot.model.secrets.names import names_a_secret
 from bot.model.secrets.source import Source, Trust
-from bot.readers.complaints import quoted
 
 POD = "apiVersion: v1\nkind: Pod\n"
 RELEASE = "apiVersion: helm.toolkit.fluxcd.io/v2\nkind: HelmRelease\nspec:\n"

@@ -6,12 +6,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from bot.ecosystems.operators import read_operator
+from bot.ecosystems.operators.edits import unread_edits
+from bot.ecosystems.pulumi import read_programs
+from bot.ecosystems.pulumi.pairing import pair_programs
 from bot.git.repository import Repository
 from bot.git.snapshot import Snapshot
-from bot.readers.operators import read_operator
-from bot.readers.operators.edits import unread_edits
-from bot.readers.pulumi import read_programs
-from bot.review.pulumi_pairing import pair_programs
 from tests.properties.grammars import statements
 from tests.support.pulumi import ENTRIES, in_memory, project
 

@@ -7,11 +7,11 @@ import yaml
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
+from bot.languages.yaml.documents import load_documents
+from bot.languages.yaml.source import YamlSource
 from bot.model import Applier, Resource, Target, walk
 from bot.model.text import TextFile, to_edits
 from bot.model.values import dig
-from bot.readers.yaml.documents import load_documents
-from bot.readers.yaml.source import YamlSource
 from tests.properties.layouts import Layout, laid_out, layouts
 
 keys = st.sampled_from(["a", "b", "name", "x.io/y"])

@@ -2,7 +2,7 @@
 
 import pytest
 
-from bot.readers.programs.lowering import Lowering
+from bot.languages.programs.lowering import Lowering
 from tests.support.reviews import edited
 
 API_VERSION = "iam.cnrm.cloud.google.com/v1beta1"

@@ -2,7 +2,7 @@
 
 import pytest
 
-from bot.readers.kustomize import overlays
+from bot.ecosystems.kubernetes.kustomize import overlays
 from tests.support.reviews import edited
 from tests.support.samples import CONFIG_MAP
 

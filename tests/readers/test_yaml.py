@@ -2,8 +2,8 @@
 
 import pytest
 
+from bot.languages.yaml.documents import load_documents
 from bot.model.text import TextFile
-from bot.readers.yaml.documents import load_documents
 
 
 def load(text):

@@ -2,9 +2,9 @@
 
 import pytest
 
+from bot.ecosystems.kubernetes.kustomize import builds
+from bot.ecosystems.kubernetes.sources import index
 from bot.model.settings import SETTINGS_PATH
-from bot.readers import index
-from bot.readers.kustomize import builds
 from tests.support.git import Submodule
 from tests.support.reviews import edited
 

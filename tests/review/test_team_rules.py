@@ -12,9 +12,9 @@ from markdown_it import MarkdownIt
 
 from bot.model.cel.reads import Depth
 from bot.output.markdown import render_manuals, render_markdown
-from bot.review.team import evaluator
-from bot.review.team.evaluator import Evaluator
-from bot.review.team.expressions import Expression
+from bot.team_rules import evaluator
+from bot.team_rules.evaluator import Evaluator
+from bot.team_rules.expressions import Expression
 from tests.support.reviews import edited
 from tests.support.samples import CONFIG_MAP, DEPLOYMENT, SECRET, SECRET_VALUE, SETTINGS
 
@@ -388,4 +388,4 @@ def test_cel_is_loaded_only_for_team_rules(change, files, is_loaded):
     run = subprocess.run(command, cwd=pull.repo.folder, capture_output=True, text=True)
 
     assert "immutable-field" in run.stdout
-    assert ("cel_expr_python" in run.stderr) == ("bot.review.team." in run.stderr) == is_loaded
+    assert ("cel_expr_python" in run.stderr) == ("bot.team_rules." in run.stderr) == is_loaded

@@ -1,8 +1,8 @@
 """A finding on a rendered object lands on the edit that caused it, and so does its fix."""
 
+from bot.ecosystems.kubernetes.tracing import trials
+from bot.files.hunks import hunks_between
 from bot.model.text import TextFile
-from bot.review.tracing import trials
-from bot.review.tracing.hunks import hunks_between
 from tests.support.charts import NO_BUMPS, TEMPLATE, chart
 from tests.support.reviews import edited
 from tests.support.samples import DEPLOYMENT, SECRET_VALUE, SETTINGS

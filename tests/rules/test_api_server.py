@@ -5,7 +5,7 @@ from decimal import Decimal
 
 import pytest
 
-from bot.model.quantity import Quantity
+from bot.model.kubernetes.quantity import Quantity
 from bot.output.as_json import render_json
 
 SECRET = """\

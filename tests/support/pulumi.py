@@ -2,14 +2,14 @@
 
 from textwrap import dedent
 
+from bot.ecosystems.kubernetes.sources.index import Index
+from bot.ecosystems.kubernetes.sources.workspace import KubernetesWorkspace
+from bot.ecosystems.pulumi import read_programs
+from bot.files.contents import BlobStore, Contents
+from bot.files.scope import Scope
 from bot.git.repository import Repository
 from bot.git.snapshot import Snapshot
 from bot.model import Settings
-from bot.readers.contents import BlobStore, Contents
-from bot.readers.index import Index
-from bot.readers.pulumi import read_programs
-from bot.readers.scope import Scope
-from bot.readers.workshop import Workshop
 from bot.tools.options import RenderOptions
 from bot.tools.toolbox import Toolbox
 from tests.support.git import GitRepo
@@ -54,7 +54,7 @@ def declared(folder, files):
     repo, store, settings = GitRepo(folder), BlobStore(), Settings()
     commit, repository = repo.commit("main", files), Repository(repo.folder)
     empty = Contents(Snapshot(repository, None), store)
-    old = Workshop(empty, settings, Scope(settings), Index(), Toolbox(RenderOptions()))
+    old = KubernetesWorkspace(empty, settings, Scope(settings), Index(), Toolbox(RenderOptions()))
     new = old.on(Contents(Snapshot.of_commit(repository, commit), store))
     return read_programs(old, new, set(files)).head
 
@@ -62,7 +62,7 @@ def declared(folder, files):
 def in_memory(empty, base, head):
     """The two sides' Workshops and the changed paths, without a commit. `empty` is a Snapshot."""
     settings, contents = Settings(), Contents(empty, BlobStore())
-    old = Workshop(
+    old = KubernetesWorkspace(
         contents.edited(base), settings, Scope(settings), Index(), Toolbox(RenderOptions())
     )
     return old, old.on(old.contents.edited(head)), set(head)

@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping
 from functools import cached_property
 from typing import Any
 
-from bot.model.quantity import Quantity
+from bot.model.kubernetes.quantity import Quantity
 
 Functions = Mapping[str, Callable[..., Any]]
 """By signature, such as `BOOL isQuantity STRING`. A leading dot marks a method."""

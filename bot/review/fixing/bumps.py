@@ -2,13 +2,13 @@
 
 from collections.abc import Iterator
 
+from bot.ecosystems.kubernetes.sources.charts import HELM, read_chart
+from bot.files.contents import BlobStore, Contents
 from bot.git.repository import Repository
 from bot.git.snapshot import Snapshot
 from bot.model import BumpPolicy, Target, code
 from bot.model.report import Patch, Report
 from bot.model.text import to_edits
-from bot.readers.contents import BlobStore, Contents
-from bot.readers.helm.charts import HELM, read_chart
 
 
 def bump_patches(repository: Repository, report: Report) -> Iterator[Patch]:

@@ -47,7 +47,7 @@ from bot.model import (
     When,
     code,
 )
-from bot.model.installation import Installation
+from bot.model.kubernetes.installation import Installation
 from wedgewatch_rules.deletion.data import (
     data_of,
     deletes_its_objects,

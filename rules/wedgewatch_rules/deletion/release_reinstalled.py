@@ -39,7 +39,7 @@ from bot.model import (
     When,
     code,
 )
-from bot.model.installation import Installation
+from bot.model.kubernetes.installation import Installation
 from wedgewatch_rules.deletion.data import data_of, is_certain_loss, listed
 
 rule = Rule("release-reinstalled", __doc__, Severity.ERROR, Effect.DESTROYS)

@@ -7,7 +7,7 @@ from typing import Any
 
 from bot.model import Built, Field, PulumiResource, State, walk
 from bot.model.cel.patterns import LinearPattern
-from bot.model.pulumi import referred_to
+from bot.model.pulumi.resources import referred_to
 from wedgewatch_rules.pulumi._differences import is_same
 from wedgewatch_rules.pulumi._providers import physical_name
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from bot.model import Built, Difference, Field, Maybe, OpenMap, Review, Unknown
-from bot.model.templates import may_be_equal
+from bot.model.pulumi.computed_text import may_be_equal
 from bot.model.wording import folded
 
 _MAX_UNORDERED_ITEMS = 50

@@ -1,7 +1,7 @@
 """What `pulumi up` does to a live resource: it keeps it, or tries to delete it."""
 
 from bot.model import Change, PulumiResource, Reach, Review, Step, When, code, code_list
-from bot.model.pulumi import is_on
+from bot.model.pulumi.resources import is_on
 from wedgewatch_rules.commands import pulumi
 from wedgewatch_rules.pulumi._providers import are_aliases, row_of
 

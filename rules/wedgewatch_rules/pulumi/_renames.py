@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from bot.model import Field, Fix, PulumiResource, Review, code
-from bot.model.templates import shape_of
+from bot.model.pulumi.computed_text import shape_of
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from bot.model import Built, Change, Difference, Field, PulumiResource, Review, code
-from bot.model.pulumi import covers, is_on, referred_to
+from bot.model.pulumi.resources import covers, is_on, referred_to
 from bot.model.wording import folded
 from wedgewatch_rules.pulumi._differences import differences, differs
 from wedgewatch_rules.pulumi._fate import guard_of, is_kept

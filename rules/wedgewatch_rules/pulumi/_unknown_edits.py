@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from bot.model import Built, Change, PulumiResource, Reach, Review, walk
-from bot.model.pulumi import NAME, OPTIONS, property_steps
+from bot.model.pulumi.resources import NAME, OPTIONS, property_steps
 from bot.model.wording import folded
 from wedgewatch_rules.pulumi._fate import is_kept
 from wedgewatch_rules.pulumi._providers import has_table, row_of

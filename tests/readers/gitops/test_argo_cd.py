@@ -2,7 +2,7 @@
 
 import pytest
 
-from bot.readers.gitops import application_sets
+from bot.ecosystems.kubernetes.gitops import application_sets
 from tests.support.charts import NO_BUMPS, SCHEMA, TEMPLATE, application, chart, manifest
 from tests.support.samples import DEPLOYMENT
 

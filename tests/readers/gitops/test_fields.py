@@ -2,8 +2,8 @@
 
 import pytest
 
+from bot.ecosystems.kubernetes.gitops import fields
 from bot.model import load_table
-from bot.readers.gitops import fields
 from tests.support.charts import (
     LOCAL_CHART,
     NO_BUMPS,

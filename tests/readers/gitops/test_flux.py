@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from bot.readers.targets import survey
+from bot.ecosystems.kubernetes.targets import found as survey
 from tests.support.charts import (
     LOCAL_CHART,
     NO_BUMPS,

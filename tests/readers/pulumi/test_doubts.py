@@ -2,7 +2,7 @@
 
 import pytest
 
-from bot.readers.pulumi.resources import ResourceMaker
+from bot.ecosystems.pulumi.resources import ResourceMaker
 from tests.support.pulumi import project
 from tests.support.reviews import edited
 
@@ -172,14 +172,14 @@ def test_many_renames_block_like_one(edit):
 
 @pytest.mark.parametrize("limit", ["stacks.MAX_STEPS", "run.MAX_RESOURCES"])
 def test_a_program_past_a_limit_is_listed(edit, monkeypatch, limit):
-    monkeypatch.setattr(f"bot.readers.pulumi.{limit}", 1)
+    monkeypatch.setattr(f"bot.ecosystems.pulumi.{limit}", 1)
     result = edit(QUEUE + DB, QUEUE)
 
     assert (rules(result), reasons(result)) == ([], "the program is too large to follow to its end")
 
 
 def test_stacks_past_the_limit_are_listed_only_where_the_edit_reaches_them(report, monkeypatch):
-    monkeypatch.setattr("bot.readers.pulumi.comparison.MAX_STACKS", 1)
+    monkeypatch.setattr("bot.ecosystems.pulumi.comparison.MAX_STACKS", 1)
     files = project("nodejs", QUEUE, {"Pulumi.dev.yaml": "config: {aws:profile: one}\n"})
 
     assert "leaves out `prod`" in reasons(report(files, edited(files, "jobs", "work")))

@@ -18,7 +18,7 @@ FILES = {
 
 @pytest.fixture(autouse=True)
 def every_package_is_large(monkeypatch):
-    monkeypatch.setattr("bot.readers.pulumi.comparison.LARGE_PACKAGE_CHARS", 0)
+    monkeypatch.setattr("bot.ecosystems.pulumi.comparison.LARGE_PACKAGE_CHARS", 0)
 
 
 def test_a_constant_reaches_a_resource_through_files_without_pulumi(change):

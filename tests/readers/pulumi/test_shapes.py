@@ -369,7 +369,7 @@ variables:
     ],
 )
 def test_runaway_code_ends(tmp_path, monkeypatch, code):
-    monkeypatch.setattr("bot.readers.pulumi.stacks.MAX_STEPS", 50_000)
+    monkeypatch.setattr("bot.ecosystems.pulumi.stacks.MAX_STEPS", 50_000)
     found = declared(tmp_path / "repo", project("python", code))
     (stack,) = found.stacks.values()
 

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from typing import Any
 
 from bot.model import FieldPath, Severity, Side, code
-from bot.model.quantity import Quantity
+from bot.model.kubernetes.quantity import Quantity
 from wedgewatch_rules.api_server.refusals.refusal import Refusal
 from wedgewatch_rules.api_server.simulation import services
 from wedgewatch_rules.api_server.simulation.update import Update

@@ -5,7 +5,7 @@ Each takes the old and the new value, which differ. Its docstring words the limi
 
 from typing import Any
 
-from bot.model.quantity import Quantity
+from bot.model.kubernetes.quantity import Quantity
 from wedgewatch_rules.api_server.simulation.values import dig, entries, items
 
 _BETA_LABELS = {

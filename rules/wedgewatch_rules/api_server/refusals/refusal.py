@@ -7,7 +7,7 @@ from itertools import takewhile
 from typing import Any
 
 from bot.model import Field, FieldPath, KubernetesObject, Severity, code, format_path
-from bot.model.quantity import Quantity
+from bot.model.kubernetes.quantity import Quantity
 from bot.model.secrets import HIDDEN
 from bot.model.wording import code_span
 from wedgewatch_rules.api_server.simulation.values import ASSIGNED, Delta

@@ -4,7 +4,7 @@ import json
 from typing import NamedTuple
 
 from bot.model import Step, When, code
-from bot.model.quantity import Quantity
+from bot.model.kubernetes.quantity import Quantity
 from wedgewatch_rules.api_server.refusals.refusal import Refusal
 from wedgewatch_rules.api_server.simulation.update import Update
 from wedgewatch_rules.api_server.simulation.values import dig, entries, items

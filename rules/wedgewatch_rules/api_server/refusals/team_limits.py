@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from bot.model import KubernetesObject, Maybe, Named, OpenMap, Side, item_steps
-from bot.model.quantity import Quantity
+from bot.model.kubernetes.quantity import Quantity
 from bot.model.selectors import EACH, names_type, steps_of
 from bot.model.team_settings import ImmutableFields
 from wedgewatch_rules.api_server.refusals import one_way

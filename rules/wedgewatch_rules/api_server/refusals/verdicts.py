@@ -7,7 +7,7 @@ from typing import TypeVar
 from weakref import WeakKeyDictionary
 
 from bot.model import Change, KubernetesObject, Side
-from bot.model.placeholders import PLACEHOLDER
+from bot.model.kubernetes.placeholders import PLACEHOLDER
 from wedgewatch_rules.api_server.refusals.refusal import Refusal
 from wedgewatch_rules.api_server.simulation.merging import Mode
 from wedgewatch_rules.api_server.simulation.update import Update

@@ -3,7 +3,7 @@
 import base64
 from typing import Any
 
-from bot.model.quantity import Quantity
+from bot.model.kubernetes.quantity import Quantity
 from wedgewatch_rules.api_server.simulation.defaults import add_defaults
 from wedgewatch_rules.api_server.simulation.shapes import Shape
 

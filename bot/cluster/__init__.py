@@ -1,0 +1,1 @@
+"""What a Kubernetes API server does with an object."""

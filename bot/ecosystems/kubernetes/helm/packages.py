@@ -1,0 +1,214 @@
+"""Gathers a chart and its dependencies, as `helm dependency build` would."""
+
+import json
+import re
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from bot.ecosystems.kubernetes.rendering.units import NotRendered
+from bot.ecosystems.kubernetes.sources.charts import CHART_FILE, LOCK_FILES
+from bot.ecosystems.kubernetes.sources.local_charts import Dependency, dependencies_in
+from bot.ecosystems.kubernetes.sources.workspace import KubernetesWorkspace
+from bot.files.decoding import decode
+from bot.files.failures import Unreadable
+from bot.files.paths import within
+from bot.git.repository import MAX_FILE_BYTES, Blob
+from bot.languages.yaml.documents import load_mapping
+from bot.languages.yaml.scalars import Dialect, as_text
+from bot.model import code, is_within
+from bot.model.values import dig, walk
+
+SCHEMA_FILE = "values.schema.json"
+
+_MAX_DEPTH = 8
+_MAX_BYTES = 200 * 2**20
+_ARCHIVE = re.compile(r"charts/([^/]+)\.tgz")
+_SUBCHART = re.compile(r"charts/([^/]+)/Chart\.yaml")
+
+
+@dataclass(frozen=True)
+class RemoteChart:
+    repository: str
+    name: str
+    version: str
+    reference: str = ""
+    """The tag or the digest to fetch from a registry, where `version` only describes it."""
+    tag_filter: str = ""
+    """A pattern for the tags from which a range may choose."""
+
+
+@dataclass
+class Package:
+    files: dict[str, bytes] = field(default_factory=dict)
+    """By path within the top chart."""
+    origins: dict[str, str] = field(default_factory=dict)
+    """Where the repository has those files."""
+    prefixes: dict[str, str] = field(default_factory=dict)
+    """Each chart's place in `files`, by the path that helm prints for it."""
+    unfetched: dict[str, dict[str, str]] = field(default_factory=dict)
+    gaps: list[str] = field(default_factory=list)
+    doubt: str = ""
+    unread_schemas: list[str] = field(default_factory=list)
+    """Those that refer to an address."""
+
+    def data(self, path: str, dialect: Dialect = as_text) -> dict[str, Any]:
+        data = self.files.get(path, b"")
+        try:
+            return dict(load_mapping(decode(path, Blob(data, len(data))), dialect).data)
+        except Unreadable:
+            return {}
+
+    def file_called(self, printed: str) -> str:
+        """The file that helm means by a path such as `app/charts/alias/templates/a.yaml`."""
+        fitting = (it for it in self.prefixes if printed.startswith(it))
+        prefix = max(fitting, key=len, default="")
+        return self.prefixes.get(prefix, "") + printed.removeprefix(prefix)
+
+
+class Packer:
+    def __init__(
+        self, workspace: KubernetesWorkspace, is_off: Callable[[Package, Dependency], bool]
+    ) -> None:
+        self.package = Package()
+        self._workspace = workspace
+        self._is_off = is_off
+
+    def pack(self, chart: str | RemoteChart) -> Package:
+        if isinstance(chart, str):
+            self._add_folder(chart, "")
+        else:
+            self._add_files(self._fetch(chart, chart.version), "")
+        name = self.package.data(CHART_FILE).get("name")
+        self._complete("", [f"{name}/"], chart if isinstance(chart, str) else None, 0)
+        for path in [name for name in self.package.files if name.endswith(SCHEMA_FILE)]:
+            if _names_an_address(self.package.files[path]):
+                del self.package.files[path]
+                self.package.unread_schemas.append(path)
+        return self.package
+
+    def _add_folder(self, folder: str, prefix: str) -> None:
+        contents = self._workspace.contents
+        blobs = dict(contents.read(self._workspace.local_charts.own_files(folder)))
+        if any(it.size > MAX_FILE_BYTES for it in blobs.values()):
+            raise NotRendered(f"a file is past the size limit of {MAX_FILE_BYTES // 2**20} MiB")
+        self._add_files({within(path, folder): it.data for path, it in blobs.items()}, prefix)
+        self.package.origins |= {prefix + within(it, folder): it for it in blobs}
+
+    def _add_files(self, files: Mapping[str, bytes], prefix: str) -> None:
+        self.package.files |= {prefix + name: data for name, data in files.items()}
+        if sum(map(len, self.package.files.values())) > _MAX_BYTES:
+            raise NotRendered(
+                f"with its subcharts it is past the limit of {_MAX_BYTES // 2**20} MiB"
+            )
+
+    def _complete(self, prefix: str, printed: list[str], folder: str | None, depth: int) -> None:
+        package = self.package
+        package.prefixes |= dict.fromkeys(printed, prefix)
+        if depth > _MAX_DEPTH:
+            raise NotRendered("its dependencies form a circle, or are nested too deeply")
+        wanted = dependencies_in(
+            *(package.data(prefix + it) for it in (CHART_FILE, "requirements.yaml"))
+        )
+        locked = dependencies_in(*(package.data(prefix + it) for it in LOCK_FILES))
+        present = self._vendored(prefix, folder)
+        for dependency in wanted:
+            if dependency.name not in present:
+                inner = f"{prefix}charts/dependency-{len(present)}/"
+                pins = [it.version for it in locked if it.name == dependency.name]
+                pins = [it for it in pins if is_within(it, dependency.version)]
+                source = self._add_dependency(dependency, pins, inner, folder, is_top=not prefix)
+                present[dependency.name] = inner, source
+        for name, (inner, source) in present.items():
+            names = {it.alias or name for it in wanted if it.name == name} | {name}
+            paths = [f"{above}charts/{it}/" for above in printed for it in names]
+            self._complete(inner, paths, source, depth + 1)
+
+    def _vendored(self, prefix: str, folder: str | None) -> dict[str, tuple[str, str | None]]:
+        """By name, the place in the package and the folder of each chart in `charts/`."""
+        from bot.tools.archives import BadArchive, unpack
+
+        package = self.package
+        for path in [it for it in package.files if it.startswith(prefix)]:
+            if archive := _ARCHIVE.fullmatch(path.removeprefix(prefix)):
+                try:
+                    files = unpack(package.files.pop(path))
+                except BadArchive as error:
+                    raise NotRendered(f"{code(path)} cannot be used: {error}") from None
+                self._add_files(files, f"{prefix}charts/{archive[1]}/")
+        found = {}
+        for path in [it for it in package.files if it.startswith(prefix)]:
+            if subchart := _SUBCHART.fullmatch(path.removeprefix(prefix)):
+                source = package.origins.get(path, "").removesuffix(f"/{CHART_FILE}")
+                place = f"{prefix}charts/{subchart[1]}/"
+                found[str(package.data(path).get("name"))] = (
+                    place,
+                    source if folder and source else None,
+                )
+        return found
+
+    def _add_dependency(
+        self, dependency: Dependency, pins: list[str], inner: str, folder: str | None, is_top: bool
+    ) -> str | None:
+        """Returns its folder, if it is taken from the repository."""
+        local_charts, name = self._workspace.local_charts, code(dependency.name)
+        local = dependency.folder_from(folder) if folder else None
+        try:
+            if local is None:
+                chart = RemoteChart(dependency.repository, dependency.name, dependency.version)
+                self._add_files(self._fetch(chart, [*pins, dependency.version][0]), inner)
+                return None
+            version = str(local_charts.description(local).get("version"))
+            if local not in local_charts.folders or is_within(version, dependency.version) is False:
+                raise NotRendered(f"the repository has no fitting version of {name}")
+        except NotRendered as lack:
+            if lack.is_verdict:
+                raise
+            if local is None and (local := local_charts.stand_in(dependency)):
+                self.package.gaps.append(f"{lack.reason}, so {code(local)} stands in for it")
+                self.package.doubt = f"That is with {code(local)} in place of the published {name}."
+            else:
+                if not (is_top and self._is_off(self.package, dependency)):
+                    self.package.gaps.append(lack.reason)
+                # Helm asks only that a chart of that name is there.
+                stub = {"apiVersion": "v2", "name": dependency.name, "version": "0.0.0"}
+                self._add_files({CHART_FILE: json.dumps(stub).encode()}, inner)
+                return None
+        self._add_folder(local, inner)
+        return local
+
+    def _fetch(self, chart: RemoteChart, version: str) -> dict[str, bytes]:
+        from bot.tools.downloads import Unavailable
+        from bot.tools.remote_charts import NoSuchVersion
+
+        try:
+            return self._workspace.tools.charts.files(
+                chart.repository, chart.name, version, chart.reference, chart.tag_filter
+            )
+        except NoSuchVersion:
+            reason = f"the repository of {code(chart.name)} has no version {code(version)}"
+            raise NotRendered(reason, is_verdict=True) from None
+        except Unavailable as error:
+            self.package.unfetched[chart.name] = {"version": chart.version, "reason": str(error)}
+            raise NotRendered(f"the chart {code(chart.name)} is not fetched: {error}") from None
+
+
+def _names_an_address(schema: bytes) -> bool:
+    """Helm would fetch what a schema refers to, from the network or the disk."""
+    try:
+        return any(
+            (at[-1] in ("$ref", "$dynamicRef") and not it.startswith("#"))
+            or (at[-1] == "$schema" and not re.match(r"https?://json-schema\.org/", it))
+            for at, it in walk(json.loads(schema))
+            if at and isinstance(it, str)
+        )
+    except RecursionError:
+        return True
+    except ValueError:
+        return False
+
+
+def is_switched_off(condition: str, values: Mapping[str, Any]) -> bool:
+    """The first path of a dependency's `condition` that leads to a boolean decides."""
+    found = (dig(values, it.strip().split(".")) for it in condition.split(","))
+    return next((it for it in found if isinstance(it, bool)), True) is False

@@ -1,0 +1,154 @@
+"""Runs `helm template` as if against a cluster, and learns which template gave each object."""
+
+import re
+from collections.abc import Callable, Mapping, Sequence
+from functools import cache
+from typing import Any, NamedTuple
+
+from bot.ecosystems.kubernetes.helm.packages import Package
+from bot.ecosystems.kubernetes.rendering.complaints import quoted
+from bot.ecosystems.kubernetes.rendering.units import NotRendered
+from bot.ecosystems.kubernetes.sources.manifests import candidates
+from bot.ecosystems.kubernetes.sources.workspace import KubernetesWorkspace
+from bot.files.failures import Unreadable
+from bot.languages.yaml.documents import load_documents
+from bot.languages.yaml.source import YamlSource
+from bot.model import api_lives, parse_version
+from bot.model.kubernetes.api_versions import DEFAULT_MINOR
+from bot.model.text import TextFile
+from bot.tools.sandbox import CannotRun
+
+_IN_CRDS_FOLDER = re.compile(r"(charts/[^/]+/)*crds/")
+_SOURCE = re.compile(r"^---\n# Source: (.*)\n", re.MULTILINE)
+_PLACE = re.compile(r"([^\s\"():]+/templates/[^\s\"():]+)(?::(\d+))?")
+_KEY_OF_PLACEHOLDER = re.compile(r"""(?<![\w-])([\w-]+)"?[:=] *["']?[^\s",:=]*\$\{""")
+_ASKS_FOR_API = re.compile(rb'(APIVersions\.Has\s+")([\w./-]+)"')
+
+
+class Printed(NamedTuple):
+    template: str
+    """Its path in the package."""
+    body: Any
+    output: YamlSource | None = None
+
+    @property
+    def is_in_crds_folder(self) -> bool:
+        return bool(_IN_CRDS_FOLDER.match(self.template))
+
+
+class Cluster(NamedTuple):
+    """What a chart is told of the cluster, where its owner says so."""
+
+    version: str = ""
+    apis: tuple[str, ...] = ()
+
+
+Excuse = Callable[[str, int, bool], bool]
+"""Given a template, a line and whether it is a guard: may a real cluster let that line pass?"""
+
+
+def template(
+    workspace: KubernetesWorkspace,
+    package: Package,
+    values: Sequence[bytes],
+    arguments: Sequence[str],
+    cluster: Cluster,
+    is_excused: Excuse,
+) -> list[Printed]:
+    """`arguments` end with the release's name."""
+    stated = parse_version(cluster.version)
+    minor = stated.minor if stated else workspace.settings.kubernetes_minor or DEFAULT_MINOR
+    served, gone = _apis(minor)
+    gone -= {api.encode() for api in cluster.apis}
+    files = {f"chart/{path}": _without_apis(data, gone) for path, data in package.files.items()}
+    layers = {f"values/{index}.yaml": data for index, data in enumerate(values)}
+    command = [
+        *("template", "--skip-tests", f"--kube-version=v{stated or f'1.{minor}.0'}"),
+        f"--api-versions={','.join([*served, *cluster.apis])}",
+        *(f"--values={path}" for path in layers),
+        *(*arguments[:-1], "--", arguments[-1], "./chart"),
+    ]
+    try:
+        answer = workspace.tools.run("helm", command, files | layers)
+        if answer.succeeded:
+            return _objects(answer.text, package)
+    except CannotRun as error:
+        raise NotRendered(str(error)) from None
+    except Unreadable as error:
+        raise NotRendered(f"helm's output cannot be read: {error.reason}") from None
+    failure = _failure(package, answer.text, files | layers, is_excused)
+    is_guess = "kubeVersion" in answer.text and not (
+        stated or workspace.settings.kubernetes_version
+    )
+    if is_guess or _refuses_a_placeholder(answer.text, values, arguments):
+        failure.is_verdict = False
+    raise failure
+
+
+def _objects(output: str, package: Package) -> list[Printed]:
+    _, *parts = _SOURCE.split(output)
+    return [
+        Printed(package.file_called(source), body, YamlSource(document, address))
+        for source, text in zip(parts[::2], parts[1::2], strict=True)
+        for document in load_documents(TextFile(source, text))
+        for address, body in candidates((), document.data)
+    ]
+
+
+def _failure(
+    package: Package, complaint: str, files: Mapping[str, bytes], is_excused: Excuse
+) -> NotRendered:
+    # The last place is the innermost of a chain of includes.
+    places = _PLACE.findall(complaint)
+    printed, line = [("", ""), *places][-1]
+    path = package.file_called(printed)
+    is_guard = "execution error" in complaint or "specifications of the schema" in complaint
+    is_syntax = "parse error at" in complaint
+    needs_cluster = not is_syntax and any(
+        is_excused(package.file_called(name), int(number or 0), is_guard) for name, number in places
+    )
+    brief = (
+        complaint[complaint.rfind(f"{printed}:{line}") :].replace("): ", ": ", 1)
+        if line
+        else complaint
+    )
+    return NotRendered(
+        f"helm fails with {quoted(brief, files)}",
+        is_verdict=not needs_cluster,
+        needs_cluster=needs_cluster,
+        is_guard=is_guard,
+        is_syntax=is_syntax,
+        path=package.origins.get(path),
+        line=int(line or 1),
+    )
+
+
+def _refuses_a_placeholder(
+    complaint: str, values: Sequence[bytes], arguments: Sequence[str]
+) -> bool:
+    """Whether a schema objects to a `${...}` that stands for a value which only the cluster has."""
+    if "specifications of the schema" not in complaint:
+        return False
+    texts = [*(data.decode(errors="replace") for data in values), *arguments]
+    keys = {key for text in texts for key in _KEY_OF_PLACEHOLDER.findall(text)}
+    return "${" in complaint or not keys.isdisjoint(re.findall(r"[\w-]+", complaint))
+
+
+@cache
+def _apis(minor: int) -> tuple[list[str], frozenset[bytes]]:
+    """What a cluster serves, as helm names it, and the group versions that it does not."""
+    served, every = set(), set()
+    for name, life in api_lives().items():
+        version, kind = name.split()
+        every.add(version)
+        # A new beta is off by default, and an alpha always is.
+        is_on = "alpha" not in version and ("beta" not in version or life.get("introduced", 0) < 24)
+        if is_on and life.get("introduced", 0) <= minor < life.get("removed", minor + 1):
+            served |= {version, f"{version}/{kind}"}
+    served |= {"apiextensions.k8s.io/v1", "apiextensions.k8s.io/v1/CustomResourceDefinition"}
+    return sorted(served), frozenset(it.encode() for it in every - served)
+
+
+def _without_apis(data: bytes, gone: frozenset[bytes]) -> bytes:
+    """`helm template` says yes to every group version that ever was, and no flag takes one away."""
+    return _ASKS_FOR_API.sub(lambda it: it[1] + b'gone"' if it[2] in gone else it[0], data)

@@ -1,0 +1,129 @@
+"""What a chart's templates say, read as text."""
+
+import re
+from collections.abc import Iterator, Mapping
+from functools import cached_property
+from typing import NamedTuple
+
+from bot.ecosystems.kubernetes.rendering.source import COMPUTED
+
+_ACTION = re.compile(
+    r"""\{\{-?\s*(/\*.*?\*/|(?:"(?:[^"\\\n]|\\.)*+"|`[^`]*+`|[^}]|\}(?!\}))*?)\s*?-?\}\}""",
+    re.DOTALL,
+)
+_OPENS = re.compile(r"(if|range|with|define|block)\b")
+_SILENT = re.compile(r"(if|range|with|define|block|else|end|break|continue)\b|/\*|\$[\w, $]*:?=")
+_LITERAL = re.compile(r'"([^"\n]+)"')
+_ASSIGNED = re.compile(r"(\$\w+)\s*:?=")
+
+
+class Action(NamedTuple):
+    start: int
+    end: int
+    code: str
+
+
+class Block(NamedTuple):
+    """From an `if`, `range`, `with` or `define` to its `end`."""
+
+    start: int
+    end: int
+    heads: list[Action]
+    """The opening action, and each `else`."""
+
+
+def actions_in(text: str) -> Iterator[Action]:
+    # Nothing after the last closing brace is an action, and searching it would take long.
+    found = _ACTION.finditer(text, 0, text.rfind("}}") + 2)
+    return (Action(it.start(), it.end(), it[1]) for it in found)
+
+
+def blocks_in(text: str) -> Iterator[Block]:
+    stack: list[list[Action]] = []
+    for action in actions_in(text):
+        if _OPENS.match(action.code):
+            stack.append([action])
+        elif stack and action.code.startswith("else"):
+            stack[-1].append(action)
+        elif stack and action.code == "end":
+            heads = stack.pop()
+            yield Block(heads[0].start, action.end, heads)
+
+
+def masked(text: str) -> str:
+    """Text of the same length that is most often YAML, with a filler for each computed scalar."""
+    characters, actions = list(text), list(actions_in(text))
+    definitions = (it for it in blocks_in(text) if it.heads[0].code.startswith("define"))
+    for start, end, _ in [*actions, *definitions]:
+        characters[start:end] = re.sub(r"[^\r\n]", " ", text[start:end])
+    blank = "".join(characters)
+    for start, end, code in actions:
+        line = blank[blank.rfind("\n", 0, start) + 1 : (blank.find("\n", end) + 1) or len(blank)]
+        if line.strip() and not _SILENT.match(code) and not re.search(r"\bn?indent\b", code):
+            characters[start:end] = COMPUTED * (end - start)
+    return "".join(characters)
+
+
+class Templates:
+    def __init__(self, texts: Mapping[str, str]) -> None:
+        self.texts = texts
+
+    def names_reaching(self, function: re.Pattern[str]) -> set[str]:
+        """The files and named templates that call a function, or include one that does."""
+        reaching = {name for name, code in self._code.items() if calls(code, function)}
+        while more := {
+            name
+            for name, code in self._code.items()
+            if name not in reaching and includes(code, reaching)
+        }:
+            reaching |= more
+        return reaching
+
+    @cached_property
+    def _code(self) -> dict[str, str]:
+        """The actions of each file, and of each named template."""
+        pieces = {}
+        for path, text in self.texts.items():
+            outside = text
+            for start, end, heads in blocks_in(text):
+                name = _LITERAL.search(heads[0].code)
+                if name and heads[0].code.startswith("define"):
+                    pieces[name[1]] = text[heads[0].end : end]
+                    outside = outside.replace(text[start:end], "")
+            pieces[path] = outside
+        return {
+            name: "\n".join(it.code for it in actions_in(text) if not it.code.startswith("/*"))
+            for name, text in pieces.items()
+        }
+
+
+def calls(code: str, function: re.Pattern[str]) -> bool:
+    return not code.startswith("/*") and bool(function.search(_LITERAL.sub("", code)))
+
+
+def includes(code: str, names: set[str]) -> bool:
+    """A file is included as `print $.Template.BasePath "/secret.yaml"`."""
+    return any(
+        literal in names or (literal[0] == "/" and any(it.endswith(literal) for it in names))
+        for literal in _LITERAL.findall(code)
+    )
+
+
+def spans_resting_on(text: str, function: re.Pattern[str], names: set[str]) -> list[range]:
+    """The actions whose output, and the blocks whose condition, a function's result can reach."""
+    variables: set[str] = set()
+
+    def is_reached(code: str) -> bool:
+        uses_variable = not variables.isdisjoint(re.findall(r"\$\w+", code))
+        return uses_variable or calls(code, function) or includes(code, names)
+
+    actions, blocks = list(actions_in(text)), list(blocks_in(text))
+    while True:
+        spans = [
+            range(it.start, it.end) for it in blocks if any(is_reached(h.code) for h in it.heads)
+        ]
+        reached = [it for it in actions if is_reached(it.code) or any(it.start in s for s in spans)]
+        assigned = {name for it in reached for name in _ASSIGNED.findall(it.code)}
+        if assigned <= variables:
+            return spans + [range(it.start, it.end) for it in reached if not _SILENT.match(it.code)]
+        variables |= assigned

@@ -1,0 +1,144 @@
+"""Which objects each patch and each `images` entry selects, as kustomize itself decides it.
+
+A second build puts a marker before each targeted patch, and a marker tag in each `images` entry.
+"""
+
+import json
+import re
+from collections.abc import Callable, Iterator, Mapping
+from functools import cache, partial
+from typing import Any, NamedTuple
+
+from bot.cluster.identity import identity_of
+from bot.ecosystems.kubernetes.kustomize.running import Built
+from bot.ecosystems.kubernetes.rendering.source import root_of
+from bot.ecosystems.kubernetes.rendering.units import NotRendered, Unit
+from bot.ecosystems.kubernetes.sources.workspace import KubernetesWorkspace
+from bot.files.paths import join
+from bot.model import FLUX_KUSTOMIZATION, Field, KubernetesObject, Overlay, Resource
+from bot.model.paths import Address
+from bot.model.values import dig
+from bot.tools.cache import digest
+
+_PATCH_LISTS = ("patches", "patchesJson6902")
+_MARKER = re.compile(r"wedgewatch-mark-(\d+)")
+_DELETES = re.compile(r"^\$patch: *delete", re.MULTILINE)
+
+_Builder = Callable[[Mapping[str, bytes]], list[Built]]
+
+
+class _Entry(NamedTuple):
+    folder: str
+    """That of the kustomization in which it takes effect."""
+    field: Field
+
+    @property
+    def is_image(self) -> bool:
+        return self.field.path[-2] == "images"
+
+
+def overlays_of(
+    workspace: KubernetesWorkspace,
+    unit: Unit,
+    kustomizations: Mapping[str, Any],
+    files: Mapping[str, bytes],
+    build: _Builder,
+    objects: list[KubernetesObject],
+) -> list[Resource]:
+    documents = ((it, workspace.kustomizations.document(it)) for it in kustomizations)
+    holders = [(folder, root_of(it, unit.target)) for folder, it in documents if it]
+    if unit.owner and unit.owner.type == FLUX_KUSTOMIZATION:
+        holders.append((next(iter(kustomizations)), unit.owner.at("spec")))
+    entries = [_Entry(folder, it) for folder, holder in holders for it in _overrides(holder)]
+    probe = cache(partial(_probe, workspace, unit, kustomizations, files, build, entries, objects))
+
+    def matches(holder: Resource) -> dict[Address, list[KubernetesObject | None]] | None:
+        if (probed := probe()) is None:
+            return None
+        own = (entry for entry in probed if entry.field.resource is holder)
+        return {entry.field.address: probed[entry] for entry in own}
+
+    whole = digest(*(files[it] for it in sorted(files))) if entries else ""
+    return [
+        Overlay(
+            "Overlay", it.source.path, it.body, it.source, unit.target, whole, partial(matches, it)
+        )
+        for it in dict.fromkeys(entry.field.resource for entry in entries)
+    ]
+
+
+def _overrides(holder: Field) -> Iterator[Field]:
+    for key in _PATCH_LISTS:
+        yield from (it for it in holder[key].children() if it["target"].children())
+    yield from (it for it in holder["images"].children() if it["name"].text)
+
+
+def _probe(
+    workspace: KubernetesWorkspace,
+    unit: Unit,
+    kustomizations: Mapping[str, Any],
+    files: Mapping[str, bytes],
+    build: _Builder,
+    entries: list[_Entry],
+    objects: list[KubernetesObject],
+) -> dict[_Entry, list[KubernetesObject | None]] | None:
+    found: dict[_Entry, list[KubernetesObject | None]] = {}
+    by_identity = {it.identity: it for it in objects}
+    # Flux's own entry for an image takes the place of the kustomization's.
+    entries = [
+        it
+        for it in entries
+        if not it.is_image or it.field.raw in kustomizations[it.folder]["images"]
+    ]
+    # A later `images` entry overwrites the tag of an earlier one, so each folder takes its turn.
+    turns = [it for it, data in kustomizations.items() if data.get("images")] or [""]
+    for turn in turns:
+        marked = [it for it in entries if turn == (it.folder if it.is_image else turns[0])]
+        changed = dict(files)
+        for folder, data in kustomizations.items():
+            path = workspace.kustomizations.files.get(folder) or join(folder, "kustomization.yaml")
+            own = {number: it for number, it in enumerate(marked) if it.folder == folder}
+            changed[path] = json.dumps(_marked(workspace, folder, data, own)).encode()
+        try:
+            built = build(changed) if marked else []
+        except NotRendered:
+            return None
+        found.update({it: [] for it in marked})
+        for it, obj in ((it, by_identity.get(identity_of(it.body, unit.target))) for it in built):
+            for number in {int(n) for n in _MARKER.findall(it.text) if int(n) < len(marked)}:
+                found[marked[number]].append(obj)
+    return found
+
+
+def _marked(
+    workspace: KubernetesWorkspace, folder: str, data: Any, entries: Mapping[int, _Entry]
+) -> dict[str, Any]:
+    markers, images = [], list(data.get("images") or [])
+    for number, entry in entries.items():
+        written, marker = entry.field.raw, f"wedgewatch-mark-{number}"
+        if entry.is_image:
+            images = [_tagged(it, marker) if it == written else it for it in images]
+        else:
+            patch = {"kind": "Any", "metadata": {"name": "any", "annotations": {marker: "yes"}}}
+            markers.append((written, {"target": written["target"], "patch": json.dumps(patch)}))
+    patches = []
+    for written in data.get("patches") or []:
+        patches += [marker for marked, marker in markers if marked == written]
+        patches += [] if _deletes(workspace, folder, written) else [written]
+    patches += [marker for marked, marker in markers if marked not in (data.get("patches") or [])]
+    images = [it if _MARKER.search(str(it)) else _untagged(it) for it in images]
+    return dict(data, patches=patches, images=images)
+
+
+def _tagged(image: dict[str, Any], tag: str) -> dict[str, Any]:
+    return _untagged(image) | {"newTag": tag}
+
+
+def _untagged(image: dict[str, Any]) -> dict[str, Any]:
+    return {key: image[key] for key in ("name", "newName") if key in image}
+
+
+def _deletes(workspace: KubernetesWorkspace, folder: str, entry: Any) -> bool:
+    """Such a patch would take the markers with it."""
+    file = workspace.contents.text(join(folder, str(dig(entry, ["path"]))))
+    return bool(_DELETES.search(file.text if file else str(dig(entry, ["patch"]))))

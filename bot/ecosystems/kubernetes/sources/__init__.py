@@ -1,0 +1,1 @@
+"""Manifests, charts and kustomizations as they are written, before anything renders them."""

@@ -1,0 +1,73 @@
+"""The Targets that nothing in the repository deploys, and that somebody presumably does."""
+
+from collections.abc import Collection, Iterable, Iterator
+from dataclasses import replace
+
+from bot.ecosystems.kubernetes.helm.installs import Install
+from bot.ecosystems.kubernetes.helm.values import ValuesFile
+from bot.ecosystems.kubernetes.kustomize.builds import Build
+from bot.ecosystems.kubernetes.rendering.units import Unit
+from bot.ecosystems.kubernetes.sources import charts
+from bot.ecosystems.kubernetes.sources.plain_files import KUBECTL
+from bot.ecosystems.kubernetes.sources.workspace import KubernetesWorkspace
+from bot.files.paths import join, within
+from bot.model import Applier, Target
+from bot.model.target import RELEASE_NAME, environment_of
+
+
+def root_folders(
+    workspace: KubernetesWorkspace, claimed: Collection[str], among: Iterable[str] | None = None
+) -> set[str]:
+    """The kustomizations that no other one builds on."""
+    known, is_deployed = workspace.kustomizations, workspace.scope.includes
+
+    def is_root(folder: str) -> bool:
+        path, users = known.files[folder], known.users.get(folder, ())
+        is_used = any(it != folder and is_deployed(known.files[it]) for it in users)
+        is_template = "/templates/" in f"/{path}" and charts.chart_above(
+            path, workspace.contents.blob_ids
+        )
+        is_free = path not in claimed and not is_template and is_deployed(path)
+        return is_free and (not is_used or workspace.scope.names(folder))
+
+    return set(filter(is_root, known.files if among is None else known.files.keys() & among))
+
+
+def kustomize_units(workspace: KubernetesWorkspace, folders: Iterable[str]) -> Iterator[Unit]:
+    for folder in sorted(folders, key=workspace.kustomizations.files.__getitem__):
+        path = workspace.kustomizations.files[folder]
+        target = Target(
+            folder, _applier(workspace, path, KUBECTL), environment=environment_of(path)
+        )
+        yield Unit(target, (Build(folder),), folder)
+
+
+def chart_units(workspace: KubernetesWorkspace, deployed: Collection[str]) -> Iterator[Unit]:
+    """Each chart with its defaults, and with each of its other values files."""
+    for folder in workspace.local_charts.folders:
+        path = join(folder, charts.CHART_FILE)
+        is_part = charts.packaging_chart(folder, workspace.contents.blob_ids) != folder
+        if (
+            is_part
+            or workspace.local_charts.is_library(folder)
+            or not workspace.scope.includes(path)
+        ):
+            continue
+        if folder in deployed and not workspace.local_charts.is_published:
+            continue
+        target = Target(folder, _applier(workspace, path, charts.HELM))
+        names = (
+            within(it, folder)
+            for it in workspace.contents.under(folder)
+            if not workspace.scope.is_skipped(it)
+        )
+        for name in [charts.VALUES_FILE, *filter(charts.is_other_values, names)]:
+            values = (ValuesFile(join(folder, name)),) if name != charts.VALUES_FILE else ()
+            # Each set of values is an install of its own, which never meets the others.
+            own = replace(target, environment=environment_of(path) | {name})
+            own = replace(own, name=f"{folder} with {name}") if values else own
+            yield Unit(own, (Install(folder, RELEASE_NAME, values),), folder)
+
+
+def _applier(workspace: KubernetesWorkspace, path: str, assumed: Applier) -> Applier:
+    return workspace.scope.target(path, Target("", assumed)).applier

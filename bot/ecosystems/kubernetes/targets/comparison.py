@@ -1,0 +1,222 @@
+"""Walks both sides' Targets in step, and renders those that the change affects."""
+
+import os
+from collections.abc import Collection
+from dataclasses import dataclass
+from functools import cached_property
+
+from bot.ecosystems.kubernetes.rendering.units import Rendering, Unit
+from bot.ecosystems.kubernetes.sources.charts import (
+    CHART_FILE,
+    chart_above,
+    is_helms,
+    is_other_values,
+)
+from bot.ecosystems.kubernetes.targets.found import FoundTargets
+from bot.ecosystems.kubernetes.targets.upgrades import compares_as_upgrade, left_uncompared
+from bot.files.paths import folder_of, folders_above, join, within
+from bot.files.sorts import is_code, is_prose
+from bot.model import Resource
+
+_MAX_THREADS = 8
+
+
+@dataclass(frozen=True)
+class Rendered:
+    unit: Unit
+    rendering: Rendering
+    inputs: frozenset[str]
+
+
+@dataclass(frozen=True)
+class Pair:
+    """One Target on both sides. A side that does not have it is None."""
+
+    name: str
+    base: Rendered | None
+    head: Rendered | None
+
+    @property
+    def sides(self) -> list[Rendered]:
+        return list(filter(None, [self.base, self.head]))
+
+    @property
+    def is_comparable(self) -> bool:
+        return not any(it.rendering.failure for it in self.sides)
+
+    def resources(self, side: Rendered | None) -> list[Resource]:
+        if side is None:
+            return []
+        return [*side.rendering.facts, *(side.rendering.objects if self.is_comparable else ())]
+
+
+class Comparison:
+    def __init__(self, base: FoundTargets, head: FoundTargets, changed: Collection[str]) -> None:
+        self.base, self.head = base, head
+        self.changed = frozenset(changed)
+        self.rendered: dict[str, Pair] = {}
+        """The affected Targets, and those that were rendered to find them."""
+        self.affected: list[Pair] = []
+        if any(map(self._may_be_input, changed)):
+            self._targets()
+
+    def _may_be_input(self, path: str) -> bool:
+        """A change to nothing but prose or a program's code seldom needs a targets."""
+        sides = self.base.workspace, self.head.workspace
+        if any(
+            workspace.contents.has(join(folder, CHART_FILE))
+            or folder in workspace.kustomizations.files
+            for workspace in sides
+            for folder in folders_above(path)
+        ):
+            return True
+        if is_code(path):
+            return any(path in workspace.kustomizations.users for workspace in sides)
+        return not is_prose(path)
+
+    def _targets(self) -> None:
+        sides = self.base, self.head
+        for side in sides:
+            side.add_tops()
+        self._render_needed()
+        concerned = self._concerned_kustomizations()
+        for side in sides:
+            side.add_assumed(concerned)
+        self._render_needed()
+        self.affected = [it for name, it in self.rendered.items() if self._is_affected(name)]
+
+    def _concerned_kustomizations(self) -> set[str]:
+        """A large repository has thousands that have nothing to do with the change."""
+        reclaimed = self.base.claimed() ^ self.head.claimed()
+        found: set[str] = set()
+        for side in (self.base, self.head):
+            known = side.workspace.kustomizations
+            found |= known.above({*self.changed, *self._stirred, *side.declaring_files, *reclaimed})
+            closed_above = side.workspace.contents.closed_above
+            found |= known.above(path for path in known.users if closed_above(path) in self.changed)
+            # A base is a Target of its own for as long as nothing builds on it.
+            edited = (
+                it for it in map(folder_of, self.changed) if known.files.get(it) in self.changed
+            )
+            found.update(it.path for folder in edited for it in known.references(folder))
+        return found
+
+    def _render_needed(self) -> None:
+        while names := [it for it in self._names() if self._is_needed(it)]:
+            self._render(names)
+
+    def _names(self) -> list[str]:
+        return list(self.head.units | self.base.units)
+
+    def _sides(self, name: str) -> list[tuple[FoundTargets, Unit]]:
+        return [(it, it.units[name]) for it in (self.base, self.head) if name in it.units]
+
+    def _is_affected(self, name: str) -> bool:
+        if any(self.changed & side.inputs(unit) for side, unit in self._sides(name)):
+            return True
+        old, new = self.base.units.get(name), self.head.units.get(name)
+        if old is None and new and not new.owner:
+            # It is only no longer claimed by another.
+            return False
+        # An owner that its parent no longer lists is deleted, though its file stays.
+        is_dropped = bool(old and new and old.parent and not new.parent)
+        return old != new or is_dropped or name in self._charts_with_new_values
+
+    def _is_needed(self, name: str) -> bool:
+        rendered = self.rendered.get(name)
+        if rendered and len(rendered.sides) == len(self._sides(name)):
+            return False
+        return self._is_affected(name) or any(
+            side.may_declare_targets(unit) or self._stirred & side.inputs(unit)
+            for side, unit in self._sides(name)
+        )
+
+    @cached_property
+    def _charts_with_new_values(self) -> set[str]:
+        """Their defaults show which faults the chart had before."""
+        added = (it for it in self.changed if not self.base.workspace.contents.has(it))
+        found = ((it, chart_above(it, self.head.workspace.contents.blob_ids)) for it in added)
+        return {chart for path, chart in found if chart and is_other_values(within(path, chart))}
+
+    @cached_property
+    def _stirred(self) -> set[str]:
+        """The files of the HelmReleases and the like whose chart, source or values change."""
+        old, new = ({(it.place, it) for it in side.as_written} for side in (self.base, self.head))
+        return {place for place, _ in old ^ new} | {
+            unit.place
+            for side in (self.base, self.head)
+            for unit in side.as_written
+            if self.changed & side.inputs(unit)
+        }
+
+    def _render(self, names: list[str]) -> None:
+        from concurrent.futures import ThreadPoolExecutor
+
+        jobs = [(side, name) for name in names for side, _ in self._sides(name)]
+        for side in (self.base, self.head):
+            # One request to a blobless mirror, in place of one for each Target.
+            paths = side.claimed(side.units[it] for it in names if it in side.units)
+            list(side.workspace.contents.read(filter(side.workspace.contents.has, paths)))
+        # One more than there are cores keeps them busy while a thread waits for the interpreter.
+        with ThreadPoolExecutor(min((os.cpu_count() or 1) + 1, _MAX_THREADS)) as pool:
+            list(pool.map(lambda job: job[0].rendering(job[1]), jobs))
+        for name in names:
+            if name in self.base.units and name in self.head.units:
+                self._choose_action(name)
+            base, head = (
+                Rendered(it.units[name], it.rendering(name), it.inputs(it.units[name]))
+                if name in it.units
+                else None
+                for it in (self.base, self.head)
+            )
+            self.rendered[name] = pair = Pair(name, base, head)
+            # Both sides fall back alike, or a failed render would look like a deletion.
+            for side, unit in self._sides(name):
+                objects = (
+                    side.rendering(name).objects
+                    if pair.is_comparable
+                    else side.objects_as_written(unit)
+                )
+                side.add_children(unit, objects)
+
+    def _choose_action(self, name: str) -> None:
+        old, new = self.base.rendering(name), self.head.rendering(name)
+        if compares_as_upgrade(old, new):
+            self.base.upgraded.add(name)
+            self.head.upgraded.add(name)
+        is_own = self.head.units[name].owner is None
+        self.head.rendering(name).caveats += left_uncompared(old, new, has_new_users=is_own)
+
+    def loose_paths(self) -> tuple[frozenset[str], frozenset[str]]:
+        """The files to read as they are written, in base and in head."""
+        failed = {
+            path
+            for it in self.affected
+            if not it.is_comparable
+            for side in it.sides
+            for path in side.inputs
+        }
+        fine = {
+            path
+            for it in self.affected
+            if it.is_comparable
+            for side in it.sides
+            for path in side.inputs
+        }
+        fallback = self.changed & failed - fine
+        # What a new Target takes over may have been deployed by hand.
+        taken = {
+            path for it in self.affected if it.head and it.is_comparable for path in it.head.inputs
+        }
+        old, new = self.base.workspace.contents, self.head.workspace.contents
+        was_loose = self.base.unclaimed(self.changed | taken)
+        # A Chart.yaml beside a manifest does not stop whoever applied that manifest.
+        engulfed = (
+            path
+            for path in self.changed.intersection(was_loose)
+            if old.has(path) and not chart_above(path, old.blob_ids)
+            if (chart := chart_above(path, new.blob_ids)) and not is_helms(within(path, chart))
+        )
+        return fallback.union(was_loose), fallback.union(
+            self.head.unclaimed(self.changed), engulfed
+        )

@@ -1,0 +1,164 @@
+"""Finds the edit behind a rendered field: the one whose undoing changes that field."""
+
+import re
+from collections.abc import Callable, Iterable
+from typing import NamedTuple
+
+from bot.ecosystems.kubernetes.rendering.units import NotRendered, Rendering
+from bot.ecosystems.kubernetes.sources.charts import CHART_FILE
+from bot.ecosystems.kubernetes.sources.manifests import MANIFEST_SUFFIXES
+from bot.ecosystems.kubernetes.targets.comparison import Comparison
+from bot.ecosystems.kubernetes.tracing.trials import Trials, counterpart
+from bot.files.hunks import Hunk, hunks_between
+from bot.model import Change, Field, KubernetesObject, Resource, same_value, walk
+from bot.model.resource import Traced
+from bot.model.text import Span, TextFile
+
+_MAX_TRIES = 12
+_MAX_WORDS = 40
+
+
+class Place(NamedTuple):
+    span: Span
+    in_base: bool = False
+
+
+class Tracer:
+    def __init__(self, comparison: Comparison, trials: Trials) -> None:
+        self._comparison, self._trials = comparison, trials
+        self._hunks: dict[str, list[Hunk]] = {}
+        self._causes: dict[object, Hunk] = {}
+
+    def place(self, field: Field, change: Change[Resource]) -> Place:
+        resource, in_base = field.resource, field.resource is not change.after
+        earlier = change.before.body if change.before and not in_base else None
+        written = Place(resource.source.locate(field.address, earlier), in_base)
+        if isinstance(resource.source, Traced):
+            return self._edited_origin(field, change, written)
+        if resource.target.name not in self._comparison.rendered or resource.target.is_loose:
+            return written
+        old, new = (it and it.at(field.path).raw for it in (change.before, change.after))
+        is_reapplied = isinstance(resource, KubernetesObject) and not change.differences
+        if change.before and change.after and same_value(old, new) and not is_reapplied:
+            return written
+        hunks, words = self._reaching(resource.target.name), _words(field, old, new)
+        if own := next((it for it in hunks if it.touches(*written)), None):
+            return _on(own, words) if in_base and own.new else written
+
+        def is_undone(rendering: Rendering) -> bool:
+            other = counterpart(resource, rendering)
+            if rendering.failure and not other:
+                return False
+            if not (other and change.after):
+                return bool(other) != bool(change.after)
+            return not same_value(other.at(field.path).raw, new)
+
+        # Other Targets most often have the same cause.
+        key = resource.source.path, field.path, repr((old, new))
+        if self._causes.get(key) not in hunks:
+            cause = self._cause(resource.target.name, hunks, words, is_undone)
+            if cause is None:
+                return written
+            self._causes[key] = cause
+        return _on(self._causes[key], words)
+
+    def _edited_origin(self, field: Field, change: Change[Resource], written: Place) -> Place:
+        """A program's value may come from a constant, an argument or a stack's settings."""
+        for span in _origins(field):
+            if self._touching(span, written.in_base):
+                return written._replace(span=span)
+        was = change.before.at(field.path) if change.before and not written.in_base else None
+        for span in _origins(was) if was and not same_value(was.raw, field.raw) else ():
+            if (hunk := self._touching(span, True)) and hunk.head:
+                return _on(hunk, [])
+        return written
+
+    def _touching(self, span: Span, in_base: bool) -> Hunk | None:
+        path = span.file.path
+        hunks = self._in_file(path) if path in self._comparison.changed else []
+        return next((it for it in hunks if (in_base or it.new) and it.touches(span, in_base)), None)
+
+    def place_of_failure(self, target: str, failure: NotRendered) -> Place:
+        hunks = self._reaching(target)
+        words = re.findall(r"[\w./-]{4,}", failure.reason)[:_MAX_WORDS]
+        file = self._comparison.head.workspace.contents.text(failure.path or "")
+        named = file.at(file.start_of(failure.line)) if file else None
+        if named and failure.line > 1 and any(it.touches(named, False) for it in hunks):
+            return Place(named)
+        cause = self._cause(target, hunks, words, lambda it: it.failure is None)
+        if cause is None and named is None and hunks:
+            cause = _ranked(hunks, words)[0]
+        if cause:
+            return _on(cause, words)
+        return Place(
+            named or TextFile(self._comparison.rendered[target].sides[-1].unit.place, "").at(0)
+        )
+
+    def _cause(
+        self,
+        target: str,
+        hunks: list[Hunk],
+        words: list[str],
+        is_undone: Callable[[Rendering], bool],
+    ) -> Hunk | None:
+        if len(hunks) == 1:
+            return hunks[0]
+        for hunk in _ranked(hunks, words)[:_MAX_TRIES]:
+            if (rendering := self._trials.render(target, hunk.undone())) and is_undone(rendering):
+                return hunk
+        return None
+
+    def _reaching(self, target: str) -> list[Hunk]:
+        """The edits to its own files, and to the objects that declare it."""
+        comparison, paths = self._comparison, set[str]()
+        pair = comparison.rendered[target]
+        for side in pair.sides:
+            paths |= side.inputs | {it.place for it in side.unit.lineage}
+        is_redeclared = len({it.unit for it in pair.sides}) > 1 or not paths & comparison.changed
+        if is_redeclared:
+            # A source, a ConfigMap of values or a parent's patch may lie anywhere.
+            paths |= {it for it in comparison.changed if it.endswith(MANIFEST_SUFFIXES)}
+        real = {
+            comparison.head.workspace.contents.real(it): it for it in paths & comparison.changed
+        }
+        return [hunk for path in sorted(real) for hunk in self._in_file(real[path])]
+
+    def _in_file(self, path: str) -> list[Hunk]:
+        if path not in self._hunks:
+            sides = self._comparison.base, self._comparison.head
+            self._hunks[path] = list(
+                hunks_between(*(it.workspace.contents.text(path) for it in sides))
+            )
+        return self._hunks[path]
+
+
+def _origins(field: Field) -> list[Span]:
+    source = field.resource.source
+    return source.origins(field.address) if isinstance(source, Traced) else []
+
+
+def _on(hunk: Hunk, words: list[str]) -> Place:
+    return Place(hunk.best_line(words), in_base=hunk.head is None)
+
+
+def _words(field: Field, old: object, new: object) -> list[str]:
+    """What the line behind a field is likely to hold."""
+    before, after = (
+        {
+            str(part)
+            for address, it in walk(side)
+            for part in (*address[-1:], it)
+            if isinstance(part, str | int)
+        }
+        for side in (old, new)
+    )
+    keys = [it for it in field.path[-2:] if isinstance(it, str)]
+    return [*keys, *sorted(before ^ after)[:_MAX_WORDS], field.resource.name]
+
+
+def _ranked(hunks: Iterable[Hunk], words: list[str]) -> list[Hunk]:
+    def rank(hunk: Hunk) -> tuple[int, bool]:
+        text = hunk.text
+        return -sum(it in text for it in words), hunk.file.path.endswith(CHART_FILE)
+
+    return sorted(hunks, key=rank)

@@ -1,0 +1,1 @@
+"""Infrastructure that no reader knows."""

@@ -1,0 +1,54 @@
+"""A Snapshot's files as text."""
+
+import json
+from collections.abc import Iterable, Iterator
+
+from bot.files.failures import Unreadable
+from bot.git.repository import MAX_FILE_BYTES, Blob
+from bot.git.snapshot import Snapshot
+from bot.model.text import TextFile
+
+_STAND_INS = {
+    b"version https://git-lfs.github.com/spec/": "a pointer to a large file outside git",
+    b"\0GITCRYPT\0": "encrypted with git-crypt",
+    b"$ANSIBLE_VAULT;": "encrypted with Ansible Vault",
+    b"age-encryption.org/": "encrypted with age",
+    b"-----BEGIN AGE ENCRYPTED FILE-----": "encrypted with age",
+    b"-----BEGIN PGP MESSAGE-----": "encrypted with PGP",
+    b"# STRONGBOX ENCRYPTED RESOURCE": "encrypted with Strongbox",
+    b"U2FsdGVkX1": "encrypted with OpenSSL",
+}
+
+
+def stand_in(blob: Blob) -> str | None:
+    """What a file is, where an applier gets other content than git holds."""
+    return next((what for start, what in _STAND_INS.items() if blob.data.startswith(start)), None)
+
+
+def decode(path: str, blob: Blob) -> TextFile:
+    if blob.size > MAX_FILE_BYTES:
+        raise Unreadable(f"it is larger than the size limit of {MAX_FILE_BYTES // 2**20} MiB")
+    if what := stand_in(blob):
+        raise Unreadable(f"it is {what}")
+    encoding = json.detect_encoding(blob.data)
+    try:
+        text = blob.data.decode(encoding)
+    except UnicodeDecodeError as error:
+        readable = TextFile(path, blob.data[: error.start].decode(encoding, "replace") + "?")
+        raise Unreadable(
+            "it is binary, or text that is not UTF-8", readable.at(error.start), refused=True
+        ) from None
+    file = TextFile(path, text, has_bom=encoding == "utf-8-sig")
+    if "\0" in text:
+        raise Unreadable("it is binary", file.at(text.index("\0")), refused=True)
+    return file
+
+
+def read_texts(snapshot: Snapshot, paths: Iterable[str]) -> Iterator[TextFile]:
+    """Those of the paths that exist and are text."""
+    present = (it for it in paths if it in snapshot.blob_ids and it not in snapshot.links)
+    for path, blob in snapshot.read(present):
+        try:
+            yield decode(path, blob)
+        except Unreadable:
+            continue

@@ -1,0 +1,1 @@
+"""Reading and editing YAML and programs, whatever they describe."""

@@ -1,0 +1,123 @@
+"""Go's packages, and its standard library."""
+
+import re
+from functools import cached_property
+from typing import ClassVar
+
+import tree_sitter_go
+
+from bot.files.paths import folder_of, folders_above, join
+from bot.languages.programs import library
+from bot.languages.programs.go.grammar import GoLowering
+from bot.languages.programs.language import Arguments
+from bot.languages.programs.library import Builtin, Use
+from bot.languages.programs.sources import Language
+from bot.languages.programs.syntax import Call, Expr
+from bot.languages.programs.values import NOTHING, Scalar, Series, Struct, Symbol, Value, as_slots
+from bot.model.text import TextFile
+
+_MODULE = re.compile(r"(?m)^module\s+\"?([^\s\"]+)")
+_LOCAL_REPLACEMENT = re.compile(r"(?m)^(?:replace)?\s*([\w./-]+)(?: v\S+)?\s*=>\s*(\.\S*)")
+_MAJOR_VERSION = re.compile(r"/v\d+$")
+_UNSTABLE = re.compile(
+    r"time\.(Now|Since|Until)|(math|crypto)/rand(/v2)?\.(Int|Uint|Float|Perm|N$|Text)\w*"
+    r"|\S+/(uuid|go\.uuid|ksuid|xid|ulid)\.(New|NewString|NewRandom|NewUUID|NewV[147]|Make)"
+)
+_CONVERSION = re.compile(r"(u?int|float)\d*|string|bool|any| conversion")
+
+
+def appended(arguments: Arguments, call: Call) -> Value:
+    return Series((*as_slots(arguments.get(0), call.span), *arguments.positional.slots[1:]))
+
+
+def _make(use: Use) -> Value:
+    written = use.call.arguments.items[0].span.text if use.call.arguments.items else ""
+    if written.startswith("map[") or written.endswith("Map"):
+        return Struct()
+    # A list with a length is filled by position, which is not followed.
+    return NOTHING if use[1] in (NOTHING, Scalar(0)) else use.unknown
+
+
+def _range(use: Use) -> Value:
+    is_count = isinstance(use[0], Scalar) and isinstance(use[0].value, int)
+    return library.entries(use.given(library.counting(use)) if is_count else use)
+
+
+class Go(Language):
+    nothing_is_zero = True
+    runs_on_import = False
+    suffixes = (".go",)
+    built_in = re.compile("cap|clear|close|copy|max|min|panic|print|println|recover")
+    functions: ClassVar[dict[str, Builtin]] = {
+        " copy": library.copied,
+        " range": _range,
+        "append": lambda use: appended(use.arguments, use.call),
+        "delete": library.rearrange,
+        "len": library.length,
+        "make": _make,
+        "encoding/json.Marshal": library.to_json,
+        "encoding/json.MarshalIndent": library.to_json,
+        "fmt.Sprint": library.text,
+        "fmt.Sprintf": library.format_percent,
+        "maps.Clone": library.copied,
+        "maps.Copy": library.update,
+        "slices.Clone": library.copied,
+        "slices.Concat": library.concatenated,
+        "slices.Contains": library.includes,
+        "slices.Sort": library.sort,
+        "sort.Strings": library.sort,
+        "strconv.Atoi": library.number,
+        "strconv.Itoa": library.text,
+        "strings.Contains": library.includes,
+        "strings.HasPrefix": library.starts_with,
+        "strings.HasSuffix": library.ends_with,
+        "strings.Join": library.join,
+        "strings.Replace": library.replace_all,
+        "strings.ReplaceAll": library.replace_all,
+        "strings.Split": library.split,
+        "strings.ToLower": library.lower,
+        "strings.ToUpper": library.upper,
+        "strings.TrimSpace": library.strip,
+    }
+    methods: ClassVar[dict[str, Builtin]] = {"Year": library.steady}
+
+    def lower(self, file: TextFile) -> Expr:
+        return GoLowering(file).parse(tree_sitter_go.language())
+
+    def function(self, symbol: Symbol) -> Builtin | None:
+        if symbol.path[0] == "" and _CONVERSION.fullmatch(symbol.path[-1]):
+            return library.first
+        is_unstable = _UNSTABLE.fullmatch(".".join(symbol.path))
+        return library.unstable if is_unstable else super().function(symbol)
+
+    def is_standard(self, package: str) -> bool:
+        return "." not in package.partition("/")[0]
+
+    def find_module(self, name: str, importer: str) -> str | None:
+        for prefix, folder in self._module_folders:
+            if name == prefix or name.startswith(f"{prefix}/"):
+                rest = re.sub(r"^/v\d+(?=/|$)", "", name[len(prefix) :])
+                return join(folder, f".{rest}")
+        return None
+
+    def module_of(self, path: str) -> str:
+        return folder_of(path)
+
+    def files_of(self, module: str) -> list[str]:
+        return [
+            it
+            for it in self.contents.under(module)
+            if it.endswith(".go") and not it.endswith("_test.go") and folder_of(it) == module
+        ]
+
+    @cached_property
+    def _module_folders(self) -> list[tuple[str, str]]:
+        """The program's own module and those that it replaces with folders, the longest first."""
+        above = (join(it, "go.mod") for it in folders_above(join(self.folder, "go.mod")))
+        file = next(iter(self.contents.texts(above).values()), None)
+        if file is None:
+            return []
+        found = [(it, ".") for it in _MODULE.findall(file.text)]
+        found += _LOCAL_REPLACEMENT.findall(file.text)
+        folders = [(_MAJOR_VERSION.sub("", it), join(folder_of(file.path), to)) for it, to in found]
+        return sorted(folders, key=lambda it: -len(it[0]))

@@ -1,0 +1,132 @@
+"""Truth, comparisons and arithmetic, as far as the values are known."""
+
+import operator
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from bot.languages.programs.language import Dialect
+from bot.languages.programs.values import (
+    NOTHING,
+    Computed,
+    Handle,
+    Hole,
+    Scalar,
+    Series,
+    Struct,
+    Value,
+    as_slots,
+    derived,
+    joined,
+    origins_of,
+    text_in,
+)
+from bot.languages.programs.variables import Closure, Type
+from bot.model.text import Span
+
+_MAX_NUMBER = 2**63
+_ARITHMETIC: dict[str, Callable[[Any, Any], object]] = {
+    "+": operator.add,
+    "-": operator.sub,
+    "*": operator.mul,
+    "%": operator.mod,
+    "//": operator.floordiv,
+    "<": operator.lt,
+    "<=": operator.le,
+    ">": operator.gt,
+    ">=": operator.ge,
+}
+
+
+def truth(value: Value, dialect: Dialect) -> bool | None:
+    if isinstance(value, Scalar):
+        return bool(value.value)
+    if isinstance(value, Series) and dialect.empty_is_false:
+        return bool(value.slots) if value.is_exact else None
+    if isinstance(value, Struct) and dialect.empty_is_false and not (value.cls or value.type_name):
+        return None if value.is_open and not value.slots else bool(value.slots)
+    if isinstance(value, Computed):
+        return True if value.shape.replace("{}", "") else None
+    return True if is_something(value) else None
+
+
+def is_something(value: Value) -> bool:
+    """Whether it is certainly not null."""
+    if isinstance(value, Computed):
+        hole = value.parts[0]
+        is_output = isinstance(hole, Hole) and bool(hole.owners) and hole.term.isidentifier()
+        return value.shape != "{}" or is_output
+    if isinstance(value, Struct):
+        return not value.term
+    return isinstance(value, Series | Handle | Closure | Type) or (
+        isinstance(value, Scalar) and value != NOTHING
+    )
+
+
+def operate(name: str, operands: Sequence[Value], dialect: Dialect) -> Value:
+    first, second = operands[0], operands[-1]
+    result: object
+    if name == "not":
+        result = _negated(truth(first, dialect))
+    elif name in ("==", "!="):
+        result = _equal(first, second, dialect)
+        result = result if name == "==" else _negated(result)
+    elif name == "in":
+        result = contains(second, first)
+    else:
+        result = _calculated(name, first, second, dialect)
+    return derived(operands, name) if result is None else Scalar(result, origins_of(operands))
+
+
+def added(parts: Sequence[Value], span: Span, dialect: Dialect) -> Value:
+    if any(isinstance(it, Series) for it in parts) and text_in(parts[0]) is None:
+        return Series(tuple(slot for part in parts for slot in as_slots(part, span)))
+    if len(parts) == 2 and any(_number(it) is not None for it in parts):
+        has_text = any(text_in(it) is not None for it in parts)
+        if not has_text and not any(isinstance(it, Computed) and it.parts[1:] for it in parts):
+            return operate("+", parts, dialect)
+    return joined(parts)
+
+
+def contains(whole: Value, part: Value) -> bool | None:
+    text = text_in(part)
+    if isinstance(whole, Struct) and text is not None:
+        if slot := whole.slots.get(text):
+            return True if isinstance(slot.value, Scalar) or is_something(slot.value) else None
+        return None if whole.is_open else False
+    if isinstance(whole, Series) and isinstance(part, Scalar):
+        is_known = all(isinstance(it, Scalar) for it in whole.items)
+        return part in whole.items or (False if is_known else None)
+    within = text_in(whole)
+    return text in within if text is not None and within is not None else None
+
+
+def _equal(one: Value, other: Value, dialect: Dialect) -> bool | None:
+    if isinstance(one, Scalar) and isinstance(other, Scalar):
+        if dialect.nothing_is_zero and NOTHING in (one, other):
+            return not (one.value or other.value)
+        return one.value == other.value
+    for value, rest in ((one, other), (other, one)):
+        if value == NOTHING and is_something(rest):
+            return False
+        if value == Scalar("") and isinstance(rest, Computed) and truth(rest, dialect):
+            return False
+    return None
+
+
+def _calculated(name: str, one: Value, other: Value, dialect: Dialect) -> object:
+    left, right = (
+        0 if dialect.nothing_is_zero and it == NOTHING else _number(it) for it in (one, other)
+    )
+    if name not in _ARITHMETIC or left is None or right is None:
+        return None
+    return None if name in ("%", "//") and not right else _ARITHMETIC[name](left, right)
+
+
+def _number(value: Value) -> float | None:
+    number = value.value if isinstance(value, Scalar) else None
+    is_number = isinstance(number, int | float) and not isinstance(number, bool)
+    return number if is_number and abs(number) < _MAX_NUMBER else None  # type: ignore[arg-type, return-value]
+
+
+def _negated(known: bool | None) -> bool | None:
+    return None if known is None else not known

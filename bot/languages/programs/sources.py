@@ -1,0 +1,101 @@
+"""The files of a program, and how its language finds and runs them."""
+
+import re
+from abc import abstractmethod
+from collections.abc import Collection, Mapping
+from functools import cached_property
+from posixpath import basename, splitext
+from typing import ClassVar
+
+from bot.files.contents import Contents
+from bot.files.decoding import decode
+from bot.files.failures import Unreadable
+from bot.files.paths import folders_above, join
+from bot.languages.programs.language import Dialect
+from bot.languages.programs.library import Builtin
+from bot.languages.programs.recipes import recipe_of
+from bot.languages.programs.syntax import Expr
+from bot.languages.programs.values import Symbol, Value
+from bot.model.text import TextFile
+
+Lowered = dict[tuple[str, str], Expr | Unreadable]
+"""By path and blob id, so that both sides and all stacks share the work."""
+
+
+class Language(Dialect):
+    """One program's view of its language."""
+
+    functions: ClassVar[Mapping[str, Builtin]] = {}
+    """By package and names, joined with dots. A built-in has no package."""
+    methods: ClassVar[Mapping[str, Builtin]] = {}
+    built_in: ClassVar[re.Pattern[str]] = re.compile(".*")
+    """The names that need no import."""
+    runs_on_import: ClassVar[bool] = True
+    suffixes: ClassVar[tuple[str, ...]] = ()
+
+    def __init__(
+        self, contents: Contents, folder: str, lowered: Lowered, changed: Collection[str] = ()
+    ) -> None:
+        self.contents, self.folder, self._lowered = contents, folder, lowered
+        self.paths_read: set[str] = set()
+        self.failures: dict[str, Unreadable] = {}
+        self._changed = changed
+
+    @cached_property
+    def _revisions(self) -> dict[str, int]:
+        """The changed files' texts, by each name under which the program may reach them."""
+        own, revisions = folders_above(join(self.folder, "_")), dict[str, int]()
+        for path in sorted(self._changed):
+            stem, suffix = splitext(basename(path))
+            names = [basename(path)]
+            if suffix in self.suffixes:
+                names += [stem, *(basename(up) for up in folders_above(path) if up not in own)]
+            for name in names:
+                revisions[name] = recipe_of(revisions.get(name), self.contents.blob_ids.get(path))
+        return revisions
+
+    def revision_of(self, name: str) -> int:
+        """Differs between the sides where a path, or an unresolved import, may name an edit."""
+        return self._revisions.get(basename(name), 0)
+
+    @abstractmethod
+    def find_module(self, name: str, importer: str) -> str | None:
+        """The file or folder that an import names, if the repository has it."""
+
+    @abstractmethod
+    def is_standard(self, package: str) -> bool:
+        """Whether a package comes with the language, and so changes nothing that it is given."""
+
+    def submodule(self, module: str, name: str) -> str | None:
+        return None
+
+    def module_of(self, path: str) -> str:
+        return path
+
+    def files_of(self, module: str) -> list[str]:
+        return [module] if self.contents.has(module) else []
+
+    def predefined(self, file: TextFile, is_entry: bool) -> dict[str, Value]:
+        """The variables that a module starts with."""
+        return {}
+
+    def function(self, symbol: Symbol) -> Builtin | None:
+        return self.functions.get(".".join(filter(None, symbol.path)))
+
+    def method(self, receiver: Value, name: str) -> Builtin | None:
+        return self.methods.get(name)
+
+    def code(self, paths: list[str]) -> list[Expr]:
+        """Those that can be read. The others go to `failures`."""
+        self.paths_read.update(paths)
+        keys = {it: (it, self.contents.blob_ids[it]) for it in paths}
+        for path, blob in self.contents.read(it for it in paths if keys[it] not in self._lowered):
+            try:
+                self._lowered[keys[path]] = self.lower(decode(self.contents.real(path), blob))
+            except Unreadable as error:
+                self._lowered[keys[path]] = error
+            except RecursionError:
+                self._lowered[keys[path]] = Unreadable("its code is nested too deeply")
+        found = {it: self._lowered[keys[it]] for it in paths}
+        self.failures |= {path: it for path, it in found.items() if isinstance(it, Unreadable)}
+        return [it for it in found.values() if isinstance(it, Expr)]

@@ -1,0 +1,1 @@
+"""The Resources of Kubernetes, Helm and Kustomize, as rules see them."""

@@ -1,0 +1,1 @@
+"""The Resources of a Pulumi program, as rules see them."""

@@ -1,5 +1,0 @@
-"""Operators in Go."""
-
-from bot.readers.operators.go.front import GoFront
-
-FRONT = GoFront

@@ -1,0 +1,29 @@
+"""A team's own pitfalls, from its settings. Settings that state none load nothing of this."""
+
+from collections.abc import Collection, Iterator
+from contextlib import closing, contextmanager
+
+from bot.model import Rule, Settings
+from bot.model.paths import Address
+
+
+@contextmanager
+def team_rules(settings: Settings) -> Iterator[dict[str, Rule]]:
+    """By id. They can be run until the block ends."""
+    if not settings.team_rules:
+        yield {}
+        return
+    from bot.team_rules.evaluator import Evaluator
+    from bot.team_rules.rules import rule_of
+
+    with closing(Evaluator()) as evaluator:
+        yield {it.id: rule_of(it, evaluator) for it in settings.team_rules}
+
+
+def team_mistakes(settings: Settings, rule_ids: Collection[str]) -> list[tuple[Address, str]]:
+    """What is wrong beyond the settings' types."""
+    if not (settings.team_rules or settings.perpetual_diffs):
+        return []
+    from bot.team_rules.mistakes import mistakes_in
+
+    return list(mistakes_in(settings, rule_ids))
