@@ -14,13 +14,12 @@ from posixpath import basename
 
 import click
 
-from bot.ecosystems.kubernetes.sources.index import Index
-from bot.ecosystems.kubernetes.sources.workspace import KubernetesWorkspace
 from bot.ecosystems.pulumi import read_programs
 from bot.ecosystems.pulumi.programs import language_of
 from bot.ecosystems.pulumi.source import ProgramSource
 from bot.files.contents import BlobStore, Contents
 from bot.files.scope import Scope
+from bot.files.workspace import Workspace
 from bot.git.repository import Repository
 from bot.git.snapshot import Snapshot
 from bot.model import Settings
@@ -65,9 +64,7 @@ def constructor_lines(file: TextFile, language: str) -> Iterator[int]:
 def main(checkout: Path, misses: bool) -> None:
     repository, store, settings = Repository(checkout), BlobStore(), Settings()
     empty, full = Snapshot(repository, None), Snapshot.of_commit(repository, "HEAD")
-    old = KubernetesWorkspace(
-        Contents(empty, store), settings, Scope(settings), Index(), Toolbox(RenderOptions())
-    )
+    old = Workspace(Contents(empty, store), settings, Scope(settings), Toolbox(RenderOptions()))
     new = old.on(Contents(full, store))
     languages = {
         it: "yaml" if basename(it) == "Pulumi.yaml" else language_of(it) for it in full.blob_ids

@@ -4,9 +4,8 @@ import re
 from typing import Any
 
 from bot.model import KubernetesObject, Target, Unknown
-from bot.model.kubernetes.objects import object_type
+from bot.model.kubernetes.objects import RELEASE_NAMESPACE, object_type
 from bot.model.resource import Source
-from bot.model.target import RELEASE_NAMESPACE
 
 # The built-in kinds that have no namespace, and the usual names of custom ones.
 _CLUSTER_WIDE = re.compile(

@@ -18,7 +18,7 @@ class Unreadable(Exception):
         self.reason = reason
         self.at = at
         self.refused = refused
-        """kubectl cannot read it either, as opposed to a limit of ours."""
+        """The real tool cannot read it either, as opposed to a limit of ours."""
 
     def __str__(self) -> str:
         return f"{self.reason} (line {self.at.line})" if self.at else self.reason

@@ -1,13 +1,13 @@
-"""Which paths are deployed, and by what."""
+"""Which paths are deployed."""
 
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from functools import cached_property
 from itertools import chain
 from posixpath import basename, normpath
 
 from bot.files.paths import ROOT, folder_of, folders_above, path_matcher, within
-from bot.model import Applier, Settings, Target
+from bot.model import Settings
 from bot.model.settings import TargetSettings
 from bot.model.target import ENVIRONMENT_FOLDERS
 
@@ -22,21 +22,35 @@ _LIVE_ENVIRONMENT = re.compile(r"(.+[-_.])?(prod|prd|production|preprod|stag(e|i
 _COLLECTIONS = {"apps", "applications", "services", "namespaces", "tenants", "workloads"}
 _RELEASE_ARCHIVE = re.compile(r"(?<![^/])(releases?|archives?|versions)(?=/.*\d+\.\d+\.\d+)")
 _YAML = (".yaml", ".yml")
-_SERVER_SIDE_BY_DEFAULT = ("flux", "helm")
 
 
 class Scope:
     def __init__(
-        self, settings: Settings, base: Collection[str] = (), head: Collection[str] = ()
+        self,
+        settings: Settings,
+        base: Collection[str] = (),
+        head: Collection[str] = (),
+        packages: Mapping[str, str] | None = None,
     ) -> None:
-        """Both sides' paths are evidence, so that a change cannot take itself out of scope."""
+        """Both sides' paths are evidence, so that a change cannot take itself out of scope.
+
+        `packages` names the folders that collect packages, each with the file that marks one.
+        """
+        self._packages = packages or {}
         self.is_skipped = path_matcher(settings.skip)
         self._named = {normpath(target.path.strip("/")): target for target in settings.targets}
         self._base, self._head = base, head
 
     def includes(self, path: str) -> bool:
-        """Whether a file is taken to be deployed although no Argo CD or Flux object reaches it."""
+        """Whether a file is taken to be deployed although nothing in the repository says so."""
         return not self.is_skipped(path) and (not self.set_aside_in(path) or self.is_moved(path))
+
+    def why_left_out(self, path: str) -> str | None:
+        if self.is_skipped(path):
+            return "the settings skip it"
+        if not self.includes(path):
+            return "it lies among tests, examples, docs or archived releases"
+        return None
 
     def set_aside_in(self, path: str) -> str | None:
         """The folder of tests, examples, docs or archived releases in which a file lies."""
@@ -55,9 +69,8 @@ class Scope:
     def _is_deployed(self, folder: str) -> bool:
         *above, name = folder.lower().split("/")
         parent = above[-1] if above else ""
-        chart_file = f"{folder}/Chart.yaml"
-        is_chart = parent == "charts" and (chart_file in self._base or chart_file in self._head)
-        if is_chart or parent in ENVIRONMENT_FOLDERS:
+        marker = f"{folder}/{self._packages[parent]}" if parent in self._packages else ""
+        if marker in self._base or marker in self._head or parent in ENVIRONMENT_FOLDERS:
             return True
         is_documentation = name.startswith("doc") and not above
         if is_documentation or not _MAY_BE_DEPLOYED.fullmatch(name):
@@ -86,12 +99,10 @@ class Scope:
         removed = (path for path in self._base if path not in self._head)
         return {basename(path) for path in removed if not self.set_aside_in(path)}
 
-    def target(self, path: str, assumed: Target) -> Target:
-        """The Target that the settings give a file, else the assumed one."""
+    def stated_target(self, path: str) -> tuple[str, TargetSettings] | None:
+        """The folder above a file that the settings name as a Target, with what they say of it."""
         folder = self._named_folder(path)
-        if folder is None:
-            return assumed
-        return Target(folder, _applier(self._named[folder], assumed.applier))
+        return None if folder is None else (folder, self._named[folder])
 
     def names(self, folder: str) -> bool:
         return folder in self._named
@@ -99,18 +110,3 @@ class Scope:
     def _named_folder(self, path: str) -> str | None:
         folders = folders_above(path) if self._named else []
         return next((folder for folder in folders if folder in self._named), None)
-
-
-def _applier(settings: TargetSettings, assumed: Applier) -> Applier:
-    tool = settings.applier or assumed.tool
-    server_side = settings.server_side
-    return Applier(
-        tool,
-        server_side=tool in _SERVER_SIDE_BY_DEFAULT if server_side is None else server_side,
-        prunes=settings.prune,
-        forces=settings.force,
-        replaces=settings.replace,
-        upgrades_crds=tool != "helm",
-        adopts=tool != "helm",
-        assumed=settings.applier is None,
-    )

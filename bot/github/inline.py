@@ -8,9 +8,9 @@ from bot.github.repository import Json
 from bot.model import Severity
 from bot.model.report import Finding
 from bot.model.text import Edit
+from bot.model.wording import split_lines
 from bot.output.escaping import fenced, prose
 from bot.output.markdown import ICONS, Links, patch_block
-from bot.output.phrases import split_lines
 
 _MAX_SUGGESTION_CHARS = 20_000
 _MAX_MESSAGE_CHARS = 10_000

@@ -1,10 +1,12 @@
 """The terms of a review. The names exported here are the API for rule packs."""
 
+from bot.model.answer import Answer
 from bot.model.change import Change, Difference
-from bot.model.context import Review, Side
+from bot.model.environment import Depth, Environment, Found
 from bot.model.field import Field, FieldEdit, State
 from bot.model.kubernetes.api_versions import api_lives
 from bot.model.kubernetes.chart import Chart
+from bot.model.kubernetes.deployments import Kubernetes
 from bot.model.kubernetes.objects import (
     APPLICATION,
     APPLICATION_SET,
@@ -17,7 +19,9 @@ from bot.model.kubernetes.objects import (
 from bot.model.kubernetes.overlay import Overlay
 from bot.model.kubernetes.release import Release
 from bot.model.kubernetes.stray_file import StrayFile
+from bot.model.kubernetes.versions import is_within, parse_version
 from bot.model.paths import FieldPath, Named, format_path, item_steps
+from bot.model.plan import Plan, Planned
 from bot.model.pulumi.computed_text import Built, Gap
 from bot.model.pulumi.resources import (
     ConfigKey,
@@ -28,14 +32,25 @@ from bot.model.pulumi.resources import (
     Reach,
 )
 from bot.model.pulumi.urns import Urn
-from bot.model.report import Bump, BumpPolicy, ChartBump, Effect, Severity, Step, Unchecked, When
+from bot.model.report import (
+    Bump,
+    BumpPolicy,
+    ChartBump,
+    Effect,
+    PlanAction,
+    Severity,
+    Step,
+    Unchecked,
+    When,
+)
 from bot.model.resource import Resource
+from bot.model.review import Review
 from bot.model.rule import Fix, Outcome, Problem, Rule
 from bot.model.settings import Settings
+from bot.model.side import Side
 from bot.model.tables import load_table
 from bot.model.target import Applier, Target
 from bot.model.values import Maybe, OpenMap, Random, Unknown, same_value, walk
-from bot.model.versions import is_within, parse_version
 from bot.model.wording import code, code_list
 
 __all__ = [
@@ -45,6 +60,7 @@ __all__ = [
     "DEPLOYERS",
     "FLUX_KUSTOMIZATION",
     "HELM_RELEASE",
+    "Answer",
     "Applier",
     "Built",
     "Bump",
@@ -53,19 +69,26 @@ __all__ = [
     "Chart",
     "ChartBump",
     "ConfigKey",
+    "Depth",
     "Difference",
     "Effect",
+    "Environment",
     "Field",
     "FieldEdit",
     "FieldPath",
     "Fix",
+    "Found",
     "Gap",
+    "Kubernetes",
     "KubernetesObject",
     "Maybe",
     "Named",
     "OpenMap",
     "Outcome",
     "Overlay",
+    "Plan",
+    "PlanAction",
+    "Planned",
     "Problem",
     "ProviderPackage",
     "PulumiProject",

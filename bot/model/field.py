@@ -51,7 +51,7 @@ class Field:
     path: FieldPath
     address: Address
     raw: Any
-    """The body's data with its stand-ins. None where absent, as `null` is to Kubernetes."""
+    """The body's data with its stand-ins. None where absent, as `null` is to an API server."""
 
     @property
     def state(self) -> State:

@@ -23,7 +23,7 @@ class FoundTarget:
     reasons: tuple[str, ...] = ()
     """Why it is unchecked, wholly or in part."""
     parent: str | None = None
-    """The Target that deploys its Argo CD or Flux object."""
+    """The Target that deploys the object which declares this one."""
     stack: str | None = None
 
     @property
@@ -33,7 +33,7 @@ class FoundTarget:
         return Coverage.PARTLY if self.resources else Coverage.UNCHECKED
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, order=True)
 class Omission:
     path: str
     reason: str
@@ -41,9 +41,9 @@ class Omission:
 
 @dataclass(frozen=True)
 class Inventory:
-    targets: tuple[FoundTarget, ...]
-    unreadable: tuple[Omission, ...]
+    targets: tuple[FoundTarget, ...] = ()
+    unreadable: tuple[Omission, ...] = ()
     """The files that cannot be read, and that belong to no Target."""
-    passed_over: tuple[Omission, ...]
-    """The charts, kustomizations and Pulumi projects that are taken as not deployed."""
-    warnings: tuple[str, ...]
+    passed_over: tuple[Omission, ...] = ()
+    """The projects that are taken as not deployed."""
+    warnings: tuple[str, ...] = ()

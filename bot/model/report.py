@@ -52,6 +52,16 @@ class BumpPolicy(StrEnum):
     AT_RELEASE = "at-release"
 
 
+class PlanAction(StrEnum):
+    """The gravest first."""
+
+    DELETE = "delete"
+    REPLACE = "replace"
+    UNKNOWN = "unknown"
+    UPDATE = "update"
+    CREATE = "create"
+
+
 class Bump(StrEnum):
     PATCH = "patch"
     MINOR = "minor"
@@ -68,6 +78,14 @@ class Step:
 
 
 @dataclass(frozen=True)
+class Patch:
+    """A fix, as edits to head's lines."""
+
+    title: str
+    edits: tuple[Edit, ...]
+
+
+@dataclass(frozen=True)
 class ChartBump:
     chart: str
     from_version: str
@@ -76,6 +94,8 @@ class ChartBump:
     policy: BumpPolicy
     done: bool
     reasons: tuple[str, ...]
+    patch: Patch | None = attribute(default=None, compare=False)
+    """What raises the version, where that is this change's job."""
 
 
 @dataclass(frozen=True)
@@ -89,11 +109,17 @@ class Unchecked:
 
 
 @dataclass(frozen=True)
-class Patch:
-    """A fix, as edits to head's lines."""
+class PlanEntry:
+    """One thing that happens to a Resource, in each of the Targets."""
 
-    title: str
-    edits: tuple[Edit, ...]
+    resource: str
+    action: PlanAction
+    targets: tuple[str, ...]
+    environments: tuple[str, ...]
+    fields: tuple[str, ...]
+    reason: str
+    paths: tuple[str, ...]
+    """The changed files that may bring it about."""
 
 
 @dataclass(frozen=True)
@@ -153,6 +179,9 @@ class Report:
     """Worst first."""
     charts: tuple[ChartBump, ...] = ()
     steps: tuple[Step, ...] = ()
+    plan: tuple[PlanEntry, ...] = ()
+    unchanged: tuple[str, ...] = ()
+    """The changed infrastructure files that are shown to alter nothing that is deployed."""
     unchecked: tuple[Unchecked, ...] = ()
     suppressed: tuple[Suppressed, ...] = ()
     skipped: tuple[str, ...] = ()

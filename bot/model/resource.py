@@ -4,8 +4,9 @@ from abc import ABC, abstractmethod
 from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from posixpath import commonpath
-from typing import Any, Protocol, TypeVar
+from typing import Any, ClassVar, Protocol, TypeVar
 
+from bot.model.answer import Answer
 from bot.model.field import Field, FieldEdit
 from bot.model.paths import Address, FieldPath
 from bot.model.secrets.data import Redactor
@@ -55,6 +56,11 @@ class Resource:
     source: Source
     target: Target
 
+    is_object: ClassVar[bool] = False
+    """An API server holds it. `Side.objects` and `Review.added` give only these."""
+    is_package: ClassVar[bool] = False
+    """It ships other Resources, so it is judged after them."""
+
     @property
     def identity(self) -> Hashable:
         """Equal for the Resources that stand for one live thing."""
@@ -79,15 +85,46 @@ class Resource:
         known = self.target.environment
         return environment_of(self.source.path) if known is None else known
 
+    @property
+    def environment_name(self) -> str:
+        """For people. Empty where nothing tells one Environment from another."""
+        return ", ".join(sorted(self.environment))
+
+    @property
+    def doubt(self) -> str:
+        """Why the real one may differ, as a sentence. It makes an error a warning."""
+        return ""
+
+    @property
+    def peers(self) -> Sequence["Resource"]:
+        """Those whose conditions are checked again when this one is edited."""
+        return ()
+
+    def is_called(self, name: str | None, namespace: str | None) -> Answer:
+        """Whether it is deployed under the name and in the namespace. None stands for any."""
+        return Answer.YES if name in (None, self.name) else Answer.NO
+
+    def is_copy_of(self, other: "Resource") -> bool:
+        """Whether one finding will do for both."""
+        return self.same_as(other)
+
+    def restarts_from(self, before: "Resource") -> bool:
+        """Whether the update from `before` starts its processes anew."""
+        return False
+
     def may_meet(self, other: "Resource") -> bool:
         """Whether both can end up in one cluster, unlike staging's and production's."""
-        return self.environment <= other.environment or other.environment <= self.environment
+        return self.may_be_with(other.target, other.environment)
+
+    def may_be_with(self, target: Target, environment: frozenset[str]) -> bool:
+        own = self.environment
+        return (own <= environment or environment <= own) and not self.target.rivals(target)
 
     def neighbours_among(self, others: Iterable[R]) -> list[R]:
         """Those that it may meet, the one whose file lies nearest first."""
         return sorted(
             filter(self.may_meet, others),
-            key=lambda it: -len(commonpath([it.source.path, self.source.path])),
+            key=lambda other: -len(commonpath([other.source.path, self.source.path])),
         )
 
     def is_secret(self, path: FieldPath) -> bool:

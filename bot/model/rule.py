@@ -7,10 +7,11 @@ from fnmatch import fnmatchcase
 from typing import Any, TypeVar
 
 from bot.model.change import Change
-from bot.model.context import Review, Side
 from bot.model.field import Field, FieldEdit
 from bot.model.report import ChartBump, Effect, Manual, Severity, Step, Unchecked
 from bot.model.resource import Resource
+from bot.model.review import Review
+from bot.model.side import Side
 
 
 class Fix:
@@ -102,8 +103,8 @@ class Rule:
 
         A change to an object of a type in `watches` also runs it on the untouched objects of
         `types`, which must then hold no `*`. One to a type in `beside` runs it only on those that
-        are deployed with the changed object. A change to a Pulumi resource runs it on the whole
-        stack.
+        are deployed with the changed object. A change to a resource of a stack runs it on the
+        whole stack.
         """
 
         def register(function: ConditionFunction[R]) -> ConditionFunction[R]:

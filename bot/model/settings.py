@@ -96,6 +96,9 @@ class Settings(_Section, frozen=True, kw_only=True):
     immutable_fields: tuple[ImmutableFields, ...] = ()
     perpetual_diffs: tuple[PerpetualDiff, ...] = ()
 
+    def is_on(self, rule_id: str) -> bool:
+        return self.rules.get(rule_id) != "off"
+
     def fails_on(self, severity: Severity) -> bool:
         return self.fail_on != "never" and severity.rank <= Severity(self.fail_on).rank
 

@@ -4,17 +4,12 @@ import re
 from dataclasses import dataclass
 from functools import cache
 from itertools import pairwise
-from typing import Literal, NamedTuple
-
-Tool = Literal["kubectl", "helm", "argo-cd", "flux", "pulumi", "operator"]
+from typing import NamedTuple
 
 ENVIRONMENT_FOLDERS = frozenset(
     {"cluster", "clusters", "env", "envs", "environment", "environments", "overlays", "stages"}
 )
 """Folders whose every subfolder is an environment of its own."""
-
-RELEASE_NAME, RELEASE_NAMESPACE = "release-name", "release-namespace"
-"""What a chart is rendered with where nothing in the repository installs it."""
 
 _ENVIRONMENT_WORD = re.compile(
     r"dev|development|test|testing|qa|uat|sandbox|stg|stage|staging|preprod|prd|prod|production"
@@ -35,7 +30,7 @@ class IgnoredField(NamedTuple):
 
 @dataclass(frozen=True)
 class Applier:
-    tool: Tool
+    tool: str
     server_side: bool = False
     prunes: bool = True
     forces: bool = False
@@ -45,9 +40,9 @@ class Applier:
     assumed: bool = False
     """Nothing in the repository says so. A verdict that rests on it is at most a warning."""
     upgrades_crds: bool = True
-    """Applies a chart's `crds/` folder after the first install too."""
+    """Applies a package's type definitions after the first install too."""
     adds_crds: bool = False
-    """Without that, it still creates the CRDs that are new in that folder."""
+    """Without that, it still creates those that are new."""
     adopts: bool = True
     """Takes over a live object that it did not create."""
     ignores: tuple[IgnoredField, ...] = ()
@@ -62,7 +57,18 @@ class Target:
     environment: frozenset[str] | None = None
     """None for loose files, where each file's path tells."""
     is_declared: bool = False
-    """An Argo CD or Flux object deploys it."""
+    """An object in the repository deploys it."""
+    alternative: tuple[str, str] | None = None
+    """For one of several ways to install a package: the package, and which way it is."""
+    is_program: bool = False
+    """Code makes its Resources, so the file that holds one says nothing of where it goes."""
+    is_mentioned: bool = True
+    """False where its name would tell a reader of a finding nothing."""
+
+    def rivals(self, other: "Target") -> bool:
+        """Whether they are two ways to install one package, and so never meet."""
+        one, two = self.alternative, other.alternative
+        return bool(one and two and one != two and one[0] == two[0])
 
     @property
     def is_loose(self) -> bool:

@@ -51,3 +51,7 @@ def code_list(values: Iterable[object]) -> str:
     if len(spans) > MAX_LISTED:
         spans[MAX_LISTED - 1 :] = [f"{len(spans) - MAX_LISTED + 1} more"]
     return " and ".join(filter(None, [", ".join(spans[:-1]), *spans[-1:]]))
+
+
+def split_lines(text: str) -> list[str]:
+    return [line.removesuffix("\r") for line in text.removesuffix("\n").split("\n")] if text else []

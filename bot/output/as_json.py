@@ -26,6 +26,8 @@ def report_data(report: Report) -> dict[str, Any]:
             "restarts": report.restarts,
             "targets": report.targets,
         },
+        "plan": [asdict(entry) | {"reason": entry.reason or None} for entry in report.plan],
+        "unchanged": report.unchanged,
         "unchecked": [_pick(it, "path", "reason", "targets") for it in report.unchecked],
         "suppressed": [_pick(it, "rule", "path", "line", "reason") for it in report.suppressed],
         "skipped": report.skipped,

@@ -8,6 +8,7 @@ from urllib.parse import quote
 from bot.model import Severity, Step, When, code, code_list
 from bot.model.report import Conclusion, Finding, Manual, Report
 from bot.model.text import Edit
+from bot.model.wording import split_lines
 from bot.output.escaping import fenced, prose
 from bot.output.phrases import (
     WHEN,
@@ -16,7 +17,6 @@ from bot.output.phrases import (
     headline,
     restart_advice,
     skipped_files,
-    split_lines,
     unified_diff,
 )
 

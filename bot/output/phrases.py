@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from bot.model import BumpPolicy, ChartBump, Severity, When, code, code_list
 from bot.model.report import Finding, Report
 from bot.model.text import Edit
+from bot.model.wording import split_lines
 
 WHEN = {
     When.BEFORE_MERGE: "Before the merge",
@@ -77,7 +78,3 @@ def changed_lines(old: list[str], new: list[str]) -> list[str]:
     if old == new[: len(old)]:
         return [*(f" {it}" for it in old), *(f"+{it}" for it in new[len(old) :])]
     return [*(f"-{it}" for it in old), *(f"+{it}" for it in new)]
-
-
-def split_lines(text: str) -> list[str]:
-    return [it.removesuffix("\r") for it in text.removesuffix("\n").split("\n")] if text else []

@@ -7,16 +7,9 @@ from rich.text import Text
 
 from bot.model import Severity, code
 from bot.model.report import Conclusion, Finding, Report
-from bot.model.wording import printable
+from bot.model.wording import printable, split_lines
 from bot.output.escaping import CODE_SPAN
-from bot.output.phrases import (
-    changed_lines,
-    headline,
-    place,
-    rollout_advice,
-    skipped_files,
-    split_lines,
-)
+from bot.output.phrases import changed_lines, headline, place, rollout_advice, skipped_files
 
 _SEVERITY_STYLES = {Severity.ERROR: "red", Severity.WARNING: "yellow", Severity.NOTICE: "blue"}
 _VERDICTS = {

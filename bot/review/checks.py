@@ -1,109 +1,110 @@
-"""Runs the rules over the Changes."""
+"""Runs the rules over the Plan."""
 
 import logging
-from collections.abc import Hashable, Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Hashable, Iterable, Iterator
+from dataclasses import replace
 from posixpath import dirname
 
 from bot.git.repository import GitError
 from bot.model import (
     Change,
-    Chart,
-    Effect,
-    KubernetesObject,
+    Depth,
     Outcome,
+    Plan,
     Problem,
-    PulumiResource,
     Resource,
     Review,
     Rule,
-    Severity,
     Unchecked,
     code,
     same_value,
 )
 from bot.model.rule import Check
+from bot.review.verdict import Verdict
 
 log = logging.getLogger(__name__)
 
 
-@dataclass(frozen=True)
-class Result:
-    rule: Rule
-    outcome: Outcome
-    is_condition: bool
-    """It holds whatever the cluster has, unlike the verdict on a Change."""
-
-    @property
-    def error(self) -> Problem | None:
-        problem = self.outcome if isinstance(self.outcome, Problem) else None
-        return (
-            problem
-            if problem and (problem.severity or self.rule.severity) is Severity.ERROR
-            else None
-        )
-
-    @property
-    def effect(self) -> Effect:
-        return (isinstance(self.outcome, Problem) and self.outcome.effect) or self.rule.effect
-
-    def as_warning(self, why: str) -> "Result":
-        problem = self.outcome
-        assert isinstance(problem, Problem)
-        return replace(
-            self,
-            outcome=replace(problem, message=f"{problem.message} {why}", severity=Severity.WARNING),
-        )
-
-
-def run_rules(rules: Iterable[Rule], review: Review, *, on_charts: bool) -> Iterator[Result]:
-    edits = [change for change in review.changes if change.is_edit]
+def run_rules(rules: Iterable[Rule], review: Review, *, on_packages: bool) -> Iterator[Verdict]:
     for rule in rules:
-        for check in (it for it in rule.checks if (it.resource_class is Chart) == on_charts):
-            for change in _subjects(check, edits, review):
-                outcomes = _run(rule, check, change, review)
-                yield from (Result(rule, it, check.is_condition) for it in outcomes)
+        for check in rule.checks:
+            if check.resource_class.is_package == on_packages:
+                for change in _subjects(check, review):
+                    yield from _verdicts(rule, check, change, review)
 
 
 def clears_a_finding(rules: Iterable[Rule], review: Review) -> bool:
     """Whether a Resource that stays had a problem in base that head no longer has."""
-    edits = [
-        Change(it.after, it.before)
-        for it in review.changes
-        if it.before and it.after and it.is_edit
+    undone = [
+        Change(edit.after, edit.before) for edit in review.plan.edits if edit.before and edit.after
     ]
-    backwards = replace(review, base=review.head, head=review.base, changes=edits)
+    backwards = replace(review, base=review.head, head=review.base, plan=Plan(undone))
     return any(
         isinstance(outcome, Problem)
         for rule in rules
         for check in rule.checks
-        for change in (edits if check.is_condition else ())
+        for change in (undone if check.is_condition else ())
         if check.applies_to(change.resource)
         for outcome in _run(rule, check, change, backwards)
     )
 
 
-def _subjects(
-    check: Check, edits: list[Change[Resource]], review: Review
-) -> list[Change[Resource]]:
-    own = [change for change in edits if check.applies_to(change.resource)]
-    others: Sequence[Resource]
-    if check.is_condition and check.resource_class is PulumiResource:
-        touched = (it.after for it in edits if isinstance(it.after, PulumiResource))
-        stacks = dict.fromkeys(it.stack for it in touched)
-        others = [it for stack in stacks for it in stack.resources if check.applies_to(it)]
-    elif any(change.resource.type in check.watches for change in edits):
-        others = review.head.objects(*check.types)
-    else:
-        stirred = (it.resource for it in edits if it.resource.type in check.beside)
-        places = {
-            (it.target, dirname(it.source.path)): it
-            for it in stirred
-            if isinstance(it, KubernetesObject)
-        }
-        others = [it for obj in places.values() for it in review.head.beside(obj, *check.types)]
-    changes = {it.resource: it for it in [*own, *map(review.change_of, others)]}
-    return list(changes.values())
+def _subjects(check: Check, review: Review) -> list[Change[Resource]]:
+    own = [edit for edit in review.plan.edits if check.applies_to(edit.resource)]
+    others = filter(check.applies_to, _stirred(check, review) if check.is_condition else ())
+    return list({edit.resource: edit for edit in [*own, *map(review.change_of, others)]}.values())
+
+
+def _stirred(check: Check, review: Review) -> Iterator[Resource]:
+    """The Resources whose condition an edit to another one may bring about."""
+    edits = review.plan.edits
+    edited = (edit.after for edit in edits if isinstance(edit.after, check.resource_class))
+    for peers in {id(resource.peers): resource.peers for resource in edited}.values():
+        yield from peers
+    for watched in _one_a_place(edits, check.watches):
+        environment = review.head.environment_of(watched)
+        yield from environment.find(*check.types, depth=Depth.OWN_FILES).resources
+    for neighbour in _one_a_place(edits, check.beside):
+        yield from review.head.beside(neighbour, *check.types)
+
+
+def _one_a_place(edits: Iterable[Change[Resource]], types: tuple[str, ...]) -> Iterable[Resource]:
+    return {
+        (resource.target, dirname(resource.source.path), resource.environment): resource
+        for edit in (edits if types else ())
+        for resource in (edit.before, edit.after)
+        if resource and resource.type in types
+    }.values()
+
+
+def _verdicts(
+    rule: Rule, check: Check, change: Change[Resource], review: Review
+) -> Iterator[Verdict]:
+    with review.head.noting_doubts() as unseen:
+        outcomes = _run(rule, check, change, review)
+    for outcome in outcomes:
+        verdict = Verdict(rule, outcome, check.is_condition)
+        if unseen:
+            verdict = verdict.as_warning(f"Not all that is deployed was seen: {unseen[0]}.")
+        yield _allowing_for_doubt(verdict, review)
+
+
+def _allowing_for_doubt(verdict: Verdict, review: Review) -> Verdict:
+    resource = verdict.error.at.resource if verdict.error else None
+    if not (resource and resource.is_object):
+        return verdict
+    if resource.doubt:
+        return verdict.as_warning(resource.doubt)
+    old, new = (review.change_of(resource).before or resource).target, resource.target
+    # What moves to another Environment may never have been applied where it was.
+    is_guess = (
+        old.name != new.name
+        and not (old.is_loose or old.is_declared)
+        and old.environment != new.environment
+    )
+    if is_guess and not verdict.is_condition:
+        return verdict.as_warning(f"That holds if it takes the place of {code(old.name)}.")
+    return verdict
 
 
 def _run(rule: Rule, check: Check, change: Change[Resource], review: Review) -> list[Outcome]:
@@ -122,11 +123,11 @@ def _run(rule: Rule, check: Check, change: Change[Resource], review: Review) -> 
 
 def _new_problems(check: Check, change: Change[Resource], review: Review) -> list[Outcome]:
     now = list(check.function(change.after, review.head)) if change.after else []
-    earlier = predecessors(change, review) if now else []
+    earlier = review.predecessors(change) if now else []
     known = set().union(
-        *(_offences(it) for old in earlier for it in check.function(old, review.base))
+        *(_offences(outcome) for old in earlier for outcome in check.function(old, review.base))
     )
-    return [_sparing_edits(it, change) for it in now if not _offences(it) <= known]
+    return [_sparing_edits(outcome, change) for outcome in now if not _offences(outcome) <= known]
 
 
 def _sparing_edits(outcome: Outcome, change: Change[Resource]) -> Outcome:
@@ -138,16 +139,6 @@ def _sparing_edits(outcome: Outcome, change: Change[Resource]) -> Outcome:
     return replace(
         outcome, fix=None, message=f"{outcome.message} Do that once this edit is deployed."
     )
-
-
-def predecessors(change: Change[Resource], review: Review) -> list[Resource]:
-    """A new overlay or values file is not to blame for what its sources always had."""
-    new = change.resource
-    if change.before:
-        return [change.before]
-    if new.target.is_loose or review.base.has_target(new.target):
-        return []
-    return [it for it in review.base.objects(new.type) if it.source.path == new.source.path]
 
 
 def _offences(outcome: Outcome) -> set[Hashable]:

@@ -46,15 +46,20 @@ class Mistake:
         return f"{SETTINGS_PATH} is broken on line {line}, so the defaults apply. {self.message}"
 
 
-def read_settings(snapshot: Snapshot, rule_ids: Collection[str]) -> tuple[Settings, list[Mistake]]:
-    """The settings, which are the defaults where the file is missing or has any mistake."""
+def read_settings(
+    snapshot: Snapshot, rule_ids: Collection[str] | None
+) -> tuple[Settings, list[Mistake]]:
+    """The settings, which are the defaults where the file is missing or has any mistake.
+
+    Without `rule_ids`, any id will do.
+    """
     if SETTINGS_PATH not in snapshot.blob_ids:
         return Settings(), []
     ((_, blob),) = snapshot.read([SETTINGS_PATH])
     return parse_settings(blob, rule_ids)
 
 
-def parse_settings(blob: Blob, rule_ids: Collection[str]) -> tuple[Settings, list[Mistake]]:
+def parse_settings(blob: Blob, rule_ids: Collection[str] | None) -> tuple[Settings, list[Mistake]]:
     try:
         document = load_mapping(decode(SETTINGS_PATH, blob), as_text)
     except Unreadable as error:
@@ -65,7 +70,8 @@ def parse_settings(blob: Blob, rule_ids: Collection[str]) -> tuple[Settings, lis
         # Its tests are the only place where `3` is a number.
         typed = load_mapping(document.span.file, as_yaml_1_2)
         data["perpetual-diffs"] = typed.data["perpetual-diffs"]
-    known_ids = [*rule_ids, *_team_rule_ids(data)]
+    named = data["rules"] if isinstance(data.get("rules"), dict) else ()
+    known_ids = [*(named if rule_ids is None else rule_ids), *_team_rule_ids(data)]
     mistakes = list(_unknown_names(data, types.type_info(Settings), (), known_ids))
     if not mistakes:
         try:
@@ -73,7 +79,7 @@ def parse_settings(blob: Blob, rule_ids: Collection[str]) -> tuple[Settings, lis
         except msgspec.ValidationError as error:
             mistakes = [_wrong_value(error)]
         else:
-            mistakes = [*_bad_patterns(settings), *team_mistakes(settings, rule_ids)]
+            mistakes = [*_bad_patterns(settings), *team_mistakes(settings, rule_ids or ())]
             if not mistakes:
                 return settings, []
     source = YamlSource(document)

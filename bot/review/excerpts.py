@@ -14,7 +14,7 @@ from bot.model.report import Finding, Report
 from bot.model.secrets import HIDDEN, KnownSecrets
 from bot.model.secrets.source import Source, Trust
 from bot.model.text import TextFile
-from bot.output.phrases import split_lines
+from bot.model.wording import split_lines
 
 _CONTEXT_LINES = 4
 _MAX_LINES = 30

@@ -5,26 +5,16 @@ from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterable
 from dataclasses import dataclass, replace
 
-from bot.ecosystems.kubernetes.tracing.fixes import Speller
-from bot.ecosystems.kubernetes.tracing.tracer import Place, Tracer
-from bot.model import (
-    CRD,
-    Field,
-    Fix,
-    Problem,
-    PulumiResource,
-    Resource,
-    Review,
-    Rule,
-    code_list,
-    same_value,
-)
+from bot.model import Field, Fix, Problem, Resource, Review, Rule, code_list, same_value
 from bot.model.report import Finding, Patch
 from bot.model.secrets import HIDDEN
 from bot.model.secrets.names import mentions_a_secret
 from bot.model.secrets.source import Trust
 from bot.model.text import Span, Splice, TextFile, to_edits
+from bot.review.ecosystems import Ecosystems
+from bot.review.placing import Place
 from bot.review.secrecy import Censor
+from bot.review.verdict import FileProblem
 
 _SECRET_FIX = " `wedgewatch fix` mends it. The patch is not shown, because it holds a secret."
 
@@ -62,29 +52,29 @@ def fingerprint(*parts: object) -> str:
     return hashlib.sha256(ascii(stable).encode()).hexdigest()[:16]
 
 
-def file_finding(rule: Rule, at: Span, message: str, identity: str | None = None) -> Placed:
-    """One that is about no Resource, and that no comment suppresses."""
-    path = at.file.path
+def file_finding(rule: Rule, problem: FileProblem) -> Placed:
+    at, in_base = problem.place
+    # In a file that does not parse, any line may be a secret's.
+    is_shown = not (problem.targets or mentions_a_secret(at.file.text))
     finding = Finding(
         rule=rule.id,
-        severity=rule.severity,
+        severity=problem.severity or rule.severity,
         effect=rule.effect,
-        path=path,
+        path=at.file.path,
         line=at.line,
         end_line=at.line,
-        message=message,
-        fingerprint=fingerprint(rule.id, path, identity or message),
-        # In a file that does not parse, any line may be a secret's.
-        excerpt=""
-        if mentions_a_secret(at.file.text)
-        else Censor(()).excerpt(at.first_line(), Trust.TRACED),
+        in_base=in_base,
+        message=problem.message,
+        fingerprint=fingerprint(rule.id, at.file.path, (*problem.targets, problem.message)[0]),
+        targets=problem.targets,
+        excerpt=Censor(()).excerpt(at.first_line(), Trust.TRACED) if is_shown else "",
     )
     return Placed(finding, (), ())
 
 
 class FindingMaker:
-    def __init__(self, review: Review, tracer: Tracer, speller: Speller) -> None:
-        self._review, self._tracer, self._speller = review, tracer, speller
+    def __init__(self, review: Review, ecosystems: Ecosystems) -> None:
+        self._review, self._ecosystems = review, ecosystems
         self.censor = Censor(review.changes)
 
     def make(self, problems: Iterable[tuple[Rule, Problem]]) -> list[Placed]:
@@ -101,7 +91,7 @@ class FindingMaker:
             and self._review.change_of(cause.resource).is_edit
         ):
             field = cause
-        return self._tracer.place(field, self._review.change_of(field.resource))
+        return self._ecosystems.place(field, self._review.change_of(field.resource))
 
     def _is_edited(self, field: Field) -> bool:
         """Whether the change touched the field. A top-level list counts as a whole."""
@@ -183,7 +173,7 @@ class FindingMaker:
             for resource in dict.fromkeys(edit.field.resource for edit in fix.edits):
                 own = [edit for edit in fix.edits if edit.field.resource is resource]
                 earlier = self._earlier_body(resource)
-                if (spelled := self._speller.spell(resource, own, earlier)) is None:
+                if (spelled := self._ecosystems.spell(resource, own, earlier)) is None:
                     return None
                 found = {
                     (it.span.file.path, it.span.start, it.span.end, it.text): it for it in spelled
@@ -200,8 +190,7 @@ class FindingMaker:
 
 def _deployed_as(resource: Resource) -> str:
     target = resource.target
-    is_program = target.applier.tool in ("operator", "pulumi")
-    return resource.source.path if target.is_loose and not is_program else target.name
+    return resource.source.path if target.is_loose and not target.is_program else target.name
 
 
 def _collide(one: Splice, other: Splice) -> bool:
@@ -224,9 +213,8 @@ def _reach(first: _Occurrence, group: list[_Occurrence]) -> str:
     near = (it.resource for it in group if it.resource.target == resource.target)
     others = sorted({it.label for it in near} - {resource.label})
     also = f" The same goes for {code_list(others)}." if others else ""
-    is_whole_program = isinstance(resource, PulumiResource) and not resource.stack.name
     is_obvious = len(targets) == 1 and (
-        is_whole_program
+        not resource.target.is_mentioned
         or targets[0] == first.span.file.path
         or resource.target.is_declared
         or first.span.file.path.startswith(f"{targets[0]}/")
@@ -261,12 +249,7 @@ def _by_cause(occurrences: list[_Occurrence]) -> list[list[_Occurrence]]:
 
 
 def _is_copy(one: _Occurrence, other: _Occurrence) -> bool:
-    first, second = one.resource, other.resource
-    # A chart's copy of a CRD differs from the generated one in its labels.
-    is_same_crd = first.type == CRD and same_value(
-        first.at("spec.versions").raw, second.at("spec.versions").raw
-    )
-    return one.span.file.path != other.span.file.path and (is_same_crd or first.same_as(second))
+    return one.span.file.path != other.span.file.path and one.resource.is_copy_of(other.resource)
 
 
 def _with_distinct_fingerprints(placed: list[Placed]) -> list[Placed]:

@@ -1,54 +1,6 @@
-"""The rules that the review itself enforces, on files that yield no Resource to check."""
+"""The rules that the review itself enforces, on its settings file."""
 
 from bot.model import Effect, Rule, Severity
-
-UNREADABLE_MANIFEST = Rule(
-    "unreadable-manifest",
-    """A manifest that could be read before this change no longer can.
-
-    `kubectl apply` fails on the file, and Argo CD and Flux stop syncing the whole folder.
-
-    ```yaml
-    metadata:
-      name: api
-       namespace: shop  # indented one space too far
-    ```
-
-    **What to do.** Mend the line. If the file is now meant as a template, list it under `skip` in
-    the settings first.
-
-    **Not reported.** A new file that cannot be read, a file that was already broken, and a file
-    past one of wedgewatch's limits are listed as unchecked instead.
-
-    **Sources.** [kubectl's YAML reader](https://github.com/kubernetes-sigs/yaml)
-    """,
-    Severity.ERROR,
-    Effect.REJECTED,
-)
-
-RENDER_FAILED = Rule(
-    "render-failed",
-    """A chart or a kustomization no longer renders, or is new and does not.
-
-    The upgrade or the sync stops before it applies anything. The finding has the tool's own
-    message, on the edit whose undoing mends the render.
-
-    ```diff
-     resources:
-    -  - deployment.yaml
-    +  - deploymnet.yaml
-    ```
-
-    **What to do.** Mend that line. A chart that now insists on a value needs that value in each
-    install, or a major bump, which makes this a warning.
-
-    **Not reported.** These are listed as unchecked instead: a Target that failed in base too, one
-    that needs a remote part, a submodule or a file in `.gitignore`, and a new chart that only
-    insists on values.
-    """,
-    Severity.ERROR,
-    Effect.REJECTED,
-)
 
 INVALID_SETTINGS = Rule(
     "invalid-settings",
@@ -89,4 +41,4 @@ GATE_LOOSENED = Rule(
     Effect.IGNORED,
 )
 
-OWN_RULES = (GATE_LOOSENED, INVALID_SETTINGS, RENDER_FAILED, UNREADABLE_MANIFEST)
+OWN_RULES = (GATE_LOOSENED, INVALID_SETTINGS)

@@ -3,9 +3,7 @@
 from collections.abc import Iterable
 
 from bot.files.paths import path_matcher
-from bot.model import Change, Resource, Settings, Step, When, same_value
-
-_ROLLING = ("Deployment.apps", "StatefulSet.apps", "DaemonSet.apps")
+from bot.model import Settings, Step, When
 
 
 def team_steps(settings: Settings, changed: list[str]) -> list[Step]:
@@ -19,20 +17,3 @@ def team_steps(settings: Settings, changed: list[str]) -> list[Step]:
 def in_order(steps: Iterable[Step]) -> tuple[Step, ...]:
     """Each step once, by when it is due, and otherwise as given."""
     return tuple(sorted(dict.fromkeys(steps), key=lambda step: list(When).index(step.when)))
-
-
-def restarts(changes: Iterable[Change[Resource]]) -> tuple[str, ...]:
-    """The workloads whose pods are replaced, because their template changes."""
-    labels = {
-        after.label
-        for before, after in ((it.before, it.after) for it in changes if it.is_edit)
-        if before and after and after.type in _ROLLING and _rolls(after)
-        if not same_value(before.at("spec.template").raw, after.at("spec.template").raw)
-    }
-    return tuple(sorted(labels))
-
-
-def _rolls(workload: Resource) -> bool:
-    spec = workload.at("spec")
-    is_held = spec.at("updateStrategy.type").text == "OnDelete" or spec["paused"].value is True
-    return not is_held and spec["replicas"].value != 0

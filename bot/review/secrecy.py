@@ -48,7 +48,7 @@ class Censor:
             findings=tuple(map(self._finding, report.findings)),
             steps=tuple(map(self._step, report.steps)),
             charts=tuple(
-                replace(chart, reasons=tuple(map(redact, chart.reasons))) for chart in report.charts
+                replace(bump, reasons=tuple(map(redact, bump.reasons))) for bump in report.charts
             ),
             unchecked=tuple(replace(gap, reason=redact(gap.reason)) for gap in report.unchecked),
             suppressed=tuple(

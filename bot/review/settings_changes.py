@@ -1,7 +1,6 @@
 """What a change to the settings file does to later reviews."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import replace
 
 from msgspec import to_builtins
 
@@ -16,8 +15,9 @@ from bot.model.settings import SETTINGS_PATH
 from bot.model.text import TextFile
 from bot.model.values import dig
 from bot.review.configuration import read_settings
-from bot.review.findings import Placed, file_finding
 from bot.review.own_rules import GATE_LOOSENED, INVALID_SETTINGS
+from bot.review.placing import Place
+from bot.review.verdict import FileProblem
 
 _STRICTEST_FIRST: dict[Address, tuple[object, ...]] = {
     ("fail-on",): ("notice", "warning", "error", "never"),
@@ -32,31 +32,29 @@ _SEVERITIES = ("error", "warning", "notice", "off")
 _OWN_CHECKS = ("team-rules", "immutable-fields", "perpetual-diffs")
 
 
-def settings_findings(
+def settings_problems(
     base: Snapshot, head: Snapshot, rules: Mapping[str, Rule]
-) -> Iterator[Placed]:
+) -> Iterator[FileProblem]:
     (old, old_mistakes), (new, mistakes) = read_settings(base, rules), read_settings(head, rules)
     known = {mistake.message for mistake in old_mistakes}
     for message, mistake in {mistake.message: mistake for mistake in mistakes}.items():
         if message not in known:
             consequence = "After the merge, every review would use the default settings."
-            yield file_finding(INVALID_SETTINGS, mistake.at, f"{message} {consequence}")
+            yield FileProblem(INVALID_SETTINGS.id, Place(mistake.at), f"{message} {consequence}")
     if not mistakes and (loosened := dict(_loosened(old, new, rules))):
-        yield _finding(loosened, head if SETTINGS_PATH in head.blob_ids else base, head)
+        yield _problem(loosened, head if SETTINGS_PATH in head.blob_ids else base, head)
 
 
-def _finding(loosened: dict[Address, str], holder: Snapshot, head: Snapshot) -> Placed:
+def _problem(loosened: dict[Address, str], holder: Snapshot, head: Snapshot) -> FileProblem:
     file = next(read_texts(holder, [SETTINGS_PATH]), TextFile(SETTINGS_PATH, ""))
     try:
         at = YamlSource(load_mapping(file)).locate(next(iter(loosened)))
     except Unreadable:
         at = file.at(0)
     message = f"After the merge, reviews will let more through: {'; '.join(loosened.values())}."
-    placed = file_finding(GATE_LOOSENED, at, message)
     is_of_the_gate = any(address[0] in _OF_THE_GATE for address in loosened)
     severity = Severity.WARNING if is_of_the_gate else Severity.NOTICE
-    finding = replace(placed.finding, severity=severity, in_base=holder is not head)
-    return replace(placed, finding=finding)
+    return FileProblem(GATE_LOOSENED.id, Place(at, holder is not head), message, severity)
 
 
 def _loosened(

@@ -7,10 +7,10 @@ from typing import Any, NamedTuple
 
 from bot.model import Field, FieldPath, KubernetesObject, Maybe, OpenMap, Unknown, walk
 from bot.model.cel.reads import Depth, Read
+from bot.model.kubernetes.objects import RELEASE_NAME, RELEASE_NAMESPACE
 from bot.model.kubernetes.placeholders import PLACEHOLDER
 from bot.model.secrets import redact_data
 from bot.model.selectors import EACH
-from bot.model.target import RELEASE_NAME, RELEASE_NAMESPACE
 from bot.model.team_settings import Operation
 from bot.team_rules.expressions import OBJECT, OLD_OBJECT, REQUEST, Expression
 

@@ -22,7 +22,6 @@ from bot.model.cel.language import CelError, NotInstalled
 from bot.model.selectors import names_type, steps_of
 from bot.model.team_settings import TeamRule, Validation
 from bot.model.wording import printable
-from bot.review.checks import predecessors
 from bot.team_rules.admission import Admission, Sight
 from bot.team_rules.evaluator import Evaluator, RanAway
 from bot.team_rules.expressions import OBJECT, OLD_OBJECT, Expression
@@ -90,7 +89,7 @@ def _admission(change: Change[KubernetesObject]) -> Admission | None:
 
 def _in_base(now: Admission, change: Change[KubernetesObject], review: Review) -> list[Admission]:
     """The same request as base would send it."""
-    earlier = predecessors(change, review) if now.new else []
+    earlier = review.predecessors(change) if now.new else []
     olds = (it for it in earlier if isinstance(it, KubernetesObject))
     return [Admission(now.operation, it, now.old and it) for it in olds]
 

@@ -7,7 +7,7 @@ from typing import Any
 from urllib.parse import quote, urlencode, urljoin
 
 from bot.git.network import is_loopback
-from bot.model.versions import is_exact
+from bot.model.kubernetes.versions import is_exact
 from bot.tools.downloads import Downloader, Response, Unavailable
 
 _MANIFESTS = (

@@ -1,10 +1,14 @@
 """What holds for every review, tried on the rules' fixtures in generated layouts."""
 
-from hypothesis import example, given
+import re
+
+import yaml
+from hypothesis import assume, example, given
 from hypothesis import strategies as st
 
 from tests.properties.layouts import Layout, laid_out, layouts
 from tests.properties.repositories import CASES, FIXABLE, REPOSITORIES, can_move, moved, reordered
+from tests.support.accounting import assert_accounted_for, edited_infrastructure
 
 SWAPS_A_KEY = "budget-blocks-drain: the workload shrinks to the budget"
 
@@ -29,7 +33,38 @@ def test_a_commit_against_itself_finds_nothing(change, name, layout):
 @given(repositories(), layouts)
 def test_reformatting_finds_nothing(change, name, layout):
     files = REPOSITORIES[name]
-    assert_finds_nothing(change(files, laid_out(files, layout)).review())
+    head = laid_out(files, layout)
+    report = change(files, head).review()
+
+    assert_finds_nothing(report)
+    assert_accounted_for(files, head, report)
+    assert report.plan == ()
+
+
+@given(repositories(), st.data())
+def test_an_edit_to_any_word_is_planned_or_changes_nothing_or_is_unchecked(change, name, data):
+    files = REPOSITORIES[name]
+    paths = sorted(edited_infrastructure({}, files))
+    assume(paths)
+    path = data.draw(st.sampled_from(paths))
+    ends = [word.end() for word in re.finditer(r"\w+", files[path])]
+    at = data.draw(st.sampled_from(ends))
+    head = {path: f"{files[path][:at]}0{files[path][at:]}"}
+    report = change(files, head).review()
+
+    assert_accounted_for(files, head, report)
+    if path in report.unchanged and _is_applied_as_written(path, files):
+        assert _objects(head[path]) == _objects(files[path])
+
+
+def _is_applied_as_written(path, files):
+    has_renderer = any(re.search(r"(?i)chart\.yaml|kustomization|pulumi", other) for other in files)
+    has_deployer = any(re.search("argoproj|fluxcd", text) for text in files.values())
+    return path.endswith(".yaml") and not (has_renderer or has_deployer)
+
+
+def _objects(text):
+    return [document for document in yaml.safe_load_all(text) if document]
 
 
 @given(repositories(lambda it: reordered(it, 0)), st.integers(0, 99))

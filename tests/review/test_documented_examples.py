@@ -8,6 +8,7 @@ import sys
 import zipfile
 from pathlib import Path
 
+import pytest
 from hatchling.builders.wheel import WheelBuilder
 
 from tests.support.reviews import edited
@@ -20,7 +21,8 @@ def manifest(api_version, kind, spec):
     return f"apiVersion: {api_version}\nkind: {kind}\nmetadata: {{name: main}}\nspec: {spec}\n"
 
 
-def test_the_private_pack_loads_through_its_entry_point_and_fires(change, tmp_path):
+@pytest.fixture
+def review_with_the_pack(tmp_path):
     page = (DOCS / "writing-a-rule.md").read_text().partition("## A private pack")[2]
     for name, text in re.findall(r"`([\w./]+)`:\n\n```\w+\n(.*?)```", page, re.DOTALL):
         (tmp_path / "pack" / name).parent.mkdir(parents=True, exist_ok=True)
@@ -28,19 +30,45 @@ def test_the_private_pack_loads_through_its_entry_point_and_fires(change, tmp_pa
     (wheel,) = WheelBuilder(str(tmp_path / "pack")).build(versions=["standard"])
     with zipfile.ZipFile(wheel) as archive:
         archive.extractall(tmp_path / "installed")
-    files = {
-        "broker.yaml": manifest("mq.example.com/v1", "Broker", "{}"),
-        "queue.yaml": manifest("mq.example.com/v1", "Queue", "{broker: main}"),
-    }
-    pull = change(files, edited(files, "broker: main", "broker: mian"))
 
-    command = [sys.executable, "-c", "from bot.cli.main import main; main()", "review"]
-    command += ["--base", "main", "--head", "change", "--format", "json"]
-    environment = os.environ | {"PYTHONPATH": str(tmp_path / "installed")}
-    run = subprocess.run(command, cwd=pull.repo.folder, env=environment, capture_output=True)
+    def review(pull):
+        command = [sys.executable, "-c", "from bot.cli.main import main; main()", "review"]
+        command += ["--base", "main", "--head", "change", "--format", "json"]
+        environment = os.environ | {"PYTHONPATH": str(tmp_path / "installed")}
+        run = subprocess.run(command, cwd=pull.repo.folder, env=environment, capture_output=True)
+        assert run.stdout, run.stderr
+        return json.loads(run.stdout)
 
-    assert run.returncode == 1, run.stderr
-    (finding,) = json.loads(run.stdout)["findings"]
+    return review
+
+
+BROKER = manifest("mq.example.com/v1", "Broker", "{}")
+QUEUE = {"queue.yaml": manifest("mq.example.com/v1", "Queue", "{broker: main}")}
+BROKERS = {
+    "a file": {"broker.yaml": BROKER},
+    "an untouched chart": {
+        "mq/Chart.yaml": "apiVersion: v2\nname: mq\nversion: 1.0.0\n",
+        "mq/values.yaml": "name: main\n",
+        "mq/templates/broker.yaml": BROKER.replace("main", "{{ .Values.name }}"),
+    },
+}
+
+
+@pytest.mark.parametrize("files", BROKERS.values(), ids=BROKERS)
+def test_the_private_pack_passes_a_queue_whose_broker_is_there(change, review_with_the_pack, files):
+    data = review_with_the_pack(change(files, QUEUE))
+
+    assert (data["conclusion"], data["findings"]) == ("success", [])
+
+
+@pytest.mark.parametrize("files", BROKERS.values(), ids=BROKERS)
+def test_the_private_pack_blocks_a_misspelt_broker(change, review_with_the_pack, files):
+    data = review_with_the_pack(
+        change(files | QUEUE, edited(QUEUE, "broker: main", "broker: mian"))
+    )
+
+    assert data["conclusion"] == "failure"
+    (finding,) = data["findings"]
     assert (finding["rule"], finding["line"]) == ("acme-queue-without-broker", 4)
     assert finding["fix"]["edits"][0]["text"] == "spec: {broker: main}\n"
 

@@ -1,7 +1,11 @@
 """Runs every example pull request in fixtures/rules."""
 
+from functools import reduce
+from operator import or_
+
 import pytest
 
+from tests.support.accounting import assert_accounted_for
 from tests.support.rule_fixtures import load_cases
 
 CASES = list(load_cases())
@@ -25,6 +29,8 @@ def test_findings_are_as_expected_and_fixes_clear_them(change, case):
         (it.get("rule", case.rule), it["severity"]) for it in case.expect
     ]
     assert [it.path for it in report.unchecked] == case.unchecked
+    base = reduce(or_, case.history, case.base)
+    assert_accounted_for(base, case.head, report)
     for finding, expected in zip(report.findings, case.expect, strict=True):
         text = pull.repo.read(pull.base if finding.in_base else pull.head, finding.path).decode()
         lines = "\n".join(text.split("\n")[finding.line - 1 : finding.end_line])

@@ -2,11 +2,10 @@
 
 from textwrap import dedent
 
-from bot.ecosystems.kubernetes.sources.index import Index
-from bot.ecosystems.kubernetes.sources.workspace import KubernetesWorkspace
 from bot.ecosystems.pulumi import read_programs
 from bot.files.contents import BlobStore, Contents
 from bot.files.scope import Scope
+from bot.files.workspace import Workspace
 from bot.git.repository import Repository
 from bot.git.snapshot import Snapshot
 from bot.model import Settings
@@ -54,17 +53,15 @@ def declared(folder, files):
     repo, store, settings = GitRepo(folder), BlobStore(), Settings()
     commit, repository = repo.commit("main", files), Repository(repo.folder)
     empty = Contents(Snapshot(repository, None), store)
-    old = KubernetesWorkspace(empty, settings, Scope(settings), Index(), Toolbox(RenderOptions()))
+    old = Workspace(empty, settings, Scope(settings), Toolbox(RenderOptions()))
     new = old.on(Contents(Snapshot.of_commit(repository, commit), store))
     return read_programs(old, new, set(files)).head
 
 
 def in_memory(empty, base, head):
-    """The two sides' Workshops and the changed paths, without a commit. `empty` is a Snapshot."""
+    """The two sides' Workspaces and the changed paths, without a commit. `empty` is a Snapshot."""
     settings, contents = Settings(), Contents(empty, BlobStore())
-    old = KubernetesWorkspace(
-        contents.edited(base), settings, Scope(settings), Index(), Toolbox(RenderOptions())
-    )
+    old = Workspace(contents.edited(base), settings, Scope(settings), Toolbox(RenderOptions()))
     return old, old.on(old.contents.edited(head)), set(head)
 
 

@@ -8,7 +8,7 @@ import subprocess
 
 import pytest
 
-from bot.model.versions import is_within, newest_within
+from bot.model.kubernetes.versions import is_within, newest_within
 from bot.tools import programs
 
 OPERATORS = ["", "", "=", "!=", ">", "<", ">=", "=>", "<=", "=<", "~", "~>", "^"]

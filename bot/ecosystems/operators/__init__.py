@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING
 from bot.files.contents import Contents
 from bot.files.decoding import decode
 from bot.files.paths import folders_above, join
+from bot.files.sorts import is_shipped_code
 from bot.git.repository import Blob
 from bot.languages.programs.doubts import crashes_as_unsupported
 from bot.model import KubernetesObject
@@ -29,13 +30,10 @@ _MAY_SHAPE_OBJECTS = {
     "rust": re.compile(rb"k8s_openapi::api"),
 }
 _NAMES_KUBERNETES = re.compile(rb'\b(kube|k8s.openapi)\b|"apiVersion"')
-_NOT_DEPLOYED = re.compile(
-    r"(^|/)(vendor|benches|hack|testing|testutils?)/|_test\.go$|(^|/)zz_generated|(^|[/_])tests?\.rs$"
-)
 
 
 def may_be_operator(path: str) -> bool:
-    return splitext(path)[1] in _FRONTS and not _NOT_DEPLOYED.search(path)
+    return splitext(path)[1] in _FRONTS and is_shipped_code(path)
 
 
 def read_operator(path: str, blob: Blob, contents: Contents) -> list[KubernetesObject]:

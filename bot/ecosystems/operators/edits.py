@@ -3,9 +3,9 @@
 from collections.abc import Collection, Iterator
 from typing import TYPE_CHECKING
 
-from bot.ecosystems.kubernetes.sources.workspace import KubernetesWorkspace
 from bot.ecosystems.operators import front_for, may_be_operator
 from bot.files.failures import Unreadable
+from bot.files.workspace import Workspace
 from bot.languages.programs.doubts import Doubt, as_unchecked, crashes_as_unsupported
 from bot.model import Unchecked
 
@@ -16,8 +16,8 @@ _CAUSE = "the edit to {} shapes an object in a way that cannot be followed"
 
 
 def unread_edits(
-    old: KubernetesWorkspace,
-    new: KubernetesWorkspace,
+    old: Workspace,
+    new: Workspace,
     changed: Collection[str],
     failed: Collection[str],
 ) -> list[Unchecked]:
@@ -28,7 +28,7 @@ def unread_edits(
         if may_be_operator(path) and path not in failed and new.scope.includes(path)
         if old.contents.has(path) and new.contents.has(path)
     ]
-    sides = [(shop.contents, dict(shop.contents.read(paths))) for shop in (old, new)]
+    sides = [(workspace.contents, dict(workspace.contents.read(paths))) for workspace in (old, new)]
     doubts: list[Doubt] = []
     for path in paths:
         try:

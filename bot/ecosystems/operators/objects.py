@@ -68,7 +68,7 @@ def _target(front: Front) -> Target:
         "operator", server_side=bool(front.applies_server_side.search(text)), prunes=False
     )
     roots = (it for it in folders_above(path) if contents.has(join(it, front.project_file)))
-    return Target(join(next(roots, folder_of(path)), front.project_file), applier)
+    return Target(join(next(roots, folder_of(path)), front.project_file), applier, is_program=True)
 
 
 class _Body:

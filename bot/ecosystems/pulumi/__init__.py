@@ -7,10 +7,10 @@ that knows the language's SDK, and `resources` turns the constructors that it me
 from collections.abc import Collection
 from dataclasses import dataclass, field
 
-from bot.ecosystems.kubernetes.sources.workspace import KubernetesWorkspace
 from bot.ecosystems.pulumi.evidence import passed_over
 from bot.ecosystems.pulumi.programs import affected_programs
 from bot.files.failures import Unreadable
+from bot.files.workspace import Workspace
 from bot.languages.programs.doubts import Doubt
 from bot.model import ConfigKey, KubernetesObject, PulumiStack, Resource
 
@@ -40,11 +40,11 @@ class Programs:
     base: Declarations = field(default_factory=Declarations)
     head: Declarations = field(default_factory=Declarations)
     doubts: list[Doubt] = field(default_factory=list)
+    read: dict[str, frozenset[str]] = field(default_factory=dict)
+    """Each changed file that was followed, with the stacks that run it."""
 
 
-def read_programs(
-    old: KubernetesWorkspace, new: KubernetesWorkspace, changed: Collection[str]
-) -> Programs:
+def read_programs(old: Workspace, new: Workspace, changed: Collection[str]) -> Programs:
     affected = affected_programs(old, new, changed)
     found = Programs(doubts=list(passed_over(affected.passed_over, new.scope)))
     found.head.failures |= affected.head.failures

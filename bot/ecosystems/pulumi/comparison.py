@@ -33,6 +33,7 @@ def read_into(found: Programs, affected: Affected) -> None:
     for side, declarations in zip(affected.sides, (found.base, found.head), strict=True):
         for file in side.contents.texts(affected.manifests).values():
             declarations.facts += read_packages(file, side)
+            found.read.setdefault(file.path, frozenset())
         declarations.failures |= side.failures
     for path, failure in found.base.failures.items():
         if path not in found.head.failures and not isinstance(failure, Unsupported):
@@ -58,6 +59,10 @@ def _compare_apart(
     found.base.extend(own.base)
     found.head.extend(own.head)
     found.doubts += own.doubts
+    stacks = frozenset(own.head.stacks)
+    for path in {*read, after.label, *after.stack_files.values()}.intersection(changed):
+        running = frozenset([path]) if path in after.stack_files.values() else stacks
+        found.read[path] = found.read.get(path, frozenset()) | running
     return read
 
 

@@ -60,6 +60,6 @@ def read_packages(file: TextFile, side: Side) -> Iterator[ProviderPackage]:
             name,
             {"major": int(found[2])},
             source,
-            Target(file.path, Applier("pulumi")),
+            Target(file.path, Applier("pulumi"), is_program=True),
             stacks,
         )

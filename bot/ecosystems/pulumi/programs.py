@@ -6,7 +6,6 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from posixpath import basename, splitext
 
-from bot.ecosystems.kubernetes.sources.workspace import KubernetesWorkspace
 from bot.ecosystems.pulumi.evidence import (
     INSTALLED,
     PROJECT_FILES,
@@ -18,6 +17,7 @@ from bot.ecosystems.pulumi.evidence import (
 from bot.files.decoding import decode
 from bot.files.failures import Unreadable
 from bot.files.paths import ROOT, folder_of, folders_above, join, within
+from bot.files.workspace import Workspace
 from bot.languages.yaml.documents import Document, load_mapping
 from bot.languages.yaml.scalars import as_yaml_1_2
 
@@ -120,8 +120,8 @@ class Program:
 
 
 class Side:
-    def __init__(self, shop: KubernetesWorkspace) -> None:
-        self.contents, self.scope = shop.contents, shop.scope
+    def __init__(self, workspace: Workspace) -> None:
+        self.contents, self.scope = workspace.contents, workspace.scope
         self.failures: dict[str, Unreadable] = {}
         self._projects: dict[str, Program | None] = {}
 
@@ -241,9 +241,7 @@ class Affected:
         return self.base, self.head
 
 
-def affected_programs(
-    old: KubernetesWorkspace, new: KubernetesWorkspace, changed: Collection[str]
-) -> Affected:
+def affected_programs(old: Workspace, new: Workspace, changed: Collection[str]) -> Affected:
     found = Affected(Side(old), Side(new), changed)
     folders: set[str] = set()
     paths = sorted(path for path in changed if not INSTALLED.search(path))

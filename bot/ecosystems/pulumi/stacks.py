@@ -56,7 +56,10 @@ class StackReader:
         program = self.program
         configs = [read_config(program, it) for it in (*stacks, *new_stacks)]
         if project := program.project:
-            target, names = Target(self.named_after.label, _PULUMI), tuple(program.stack_files)
+            target, names = (
+                Target(self.named_after.label, _PULUMI, is_program=True),
+                tuple(program.stack_files),
+            )
             self.into.facts.append(
                 PulumiProject(
                     "project", "", project.data, YamlSource(project), target, program.folder, names
@@ -118,7 +121,13 @@ class StackReader:
     def _stack(self, config: StackConfig, run: Run | None) -> PulumiStack:
         folder = self.named_after.folder
         name = self.named_after.stack_files.get(config.name) or self.named_after.label
-        target = Target(name, _PULUMI, environment=frozenset({name}))
+        target = Target(
+            name,
+            _PULUMI,
+            environment=frozenset({name}),
+            is_program=True,
+            is_mentioned=bool(config.name),
+        )
         written = {key: it for key, it in config.values.items() if isinstance(it, Literal)}
         source = _Settings(
             config.place or self._place, {key: it.span for key, it in written.items()}

@@ -26,6 +26,8 @@ class Chart(Resource):
     image_code: Mapping[str, str]
     """The blob id of each changed source file of an image that it deploys by its own version."""
 
+    is_package = True
+
     @property
     def label(self) -> str:
         return f"Chart {self.name}"

@@ -2,14 +2,16 @@
 
 from collections.abc import Hashable
 from dataclasses import dataclass
+from fnmatch import fnmatchcase
 from functools import cached_property
 
+from bot.model.answer import Answer
 from bot.model.cel.patterns import matches_whole
 from bot.model.field import Field, State
 from bot.model.kubernetes.provenance import Provenance
 from bot.model.paths import Address, FieldPath
 from bot.model.resource import Resource
-from bot.model.target import Tool
+from bot.model.values import same_value
 
 CRD = "CustomResourceDefinition.apiextensions.k8s.io"
 
@@ -19,7 +21,11 @@ APPLICATION = "Application.argoproj.io"
 APPLICATION_SET = "ApplicationSet.argoproj.io"
 DEPLOYERS = (FLUX_KUSTOMIZATION, HELM_RELEASE, APPLICATION, APPLICATION_SET)
 
+RELEASE_NAME, RELEASE_NAMESPACE = "release-name", "release-namespace"
+"""What a chart is rendered with where nothing in the repository installs it."""
+
 _PLAIN = Provenance()
+_ROLLING = ("Deployment.apps", "StatefulSet.apps", "DaemonSet.apps")
 _FLUX = "kustomize.toolkit.fluxcd.io"
 _NEVER_REPLACED_BY_ARGO_CD = (CRD, "Namespace")
 _SECRET_PATHS = (
@@ -41,6 +47,8 @@ class KubernetesObject(Resource):
     """Empty where the object leaves it to an applier that the repository does not show."""
     provenance: Provenance = _PLAIN
 
+    is_object = True
+
     @property
     def kind(self) -> str:
         return self.type.partition(".")[0]
@@ -54,6 +62,11 @@ class KubernetesObject(Resource):
         return "." in self.group and not (
             self.group.endswith(".k8s.io") and "gateway" not in self.group
         )
+
+    @property
+    def defined_type(self) -> str:
+        """A CRD's."""
+        return f"{self.at('spec.names.kind').text}.{self.at('spec.group').text}"
 
     @property
     def version(self) -> str:
@@ -75,6 +88,33 @@ class KubernetesObject(Resource):
             and self.target.applier == other.target.applier
             and self.provenance.in_crds_folder == other.provenance.in_crds_folder
             and self.provenance.variable_faults == other.provenance.variable_faults
+        )
+
+    @property
+    def doubt(self) -> str:
+        return self.provenance.doubt
+
+    def is_called(self, name: str | None, namespace: str | None) -> Answer:
+        is_named = name in (None, self.name)
+        pattern = self.name.replace(RELEASE_NAME, "*")
+        may_be_named = is_named or ("*" in pattern and fnmatchcase(name or "", pattern))
+        if not (may_be_named and self.may_be_in(namespace or "")):
+            return Answer.NO
+        is_placed = not namespace or namespace == self.namespace
+        return Answer.YES if is_named and is_placed else Answer.CANNOT_TELL
+
+    def is_copy_of(self, other: Resource) -> bool:
+        # A chart's copy of a CRD differs from the generated one in its labels.
+        versions = (copy.at("spec.versions").raw for copy in (self, other))
+        return (self.type == CRD and same_value(*versions)) or self.same_as(other)
+
+    def restarts_from(self, before: Resource) -> bool:
+        spec = self.at("spec")
+        is_held = spec.at("updateStrategy.type").text == "OnDelete" or spec["paused"].value is True
+        return (
+            self.type in _ROLLING
+            and not (is_held or spec["replicas"].value == 0)
+            and not same_value(before.at("spec.template").raw, spec["template"].raw)
         )
 
     def may_be_in(self, namespace: str) -> bool:
@@ -202,7 +242,7 @@ class KubernetesObject(Resource):
         may_be_flux = applier.tool == "flux" or (applier.assumed and not self.target.is_declared)
         return may_be_flux and (is_labelled or "disabled" in self._instructions(key, "flux"))
 
-    def _instructions(self, key: str, *readers: Tool) -> set[str]:
+    def _instructions(self, key: str, *readers: str) -> set[str]:
         """An annotation's words in lower case, unless the applier is known not to read it."""
         if self._annotations.is_absent:
             return set()

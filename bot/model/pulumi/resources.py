@@ -6,9 +6,10 @@ from dataclasses import dataclass, field
 from enum import Enum, auto
 from typing import Any
 
+from bot.model.answer import Answer
 from bot.model.field import Field, State
 from bot.model.paths import FieldPath
-from bot.model.pulumi.computed_text import Built
+from bot.model.pulumi.computed_text import Built, may_be_equal
 from bot.model.pulumi.urns import UNKNOWN_TYPE, Urn
 from bot.model.resource import Resource
 from bot.model.wording import folded
@@ -161,6 +162,16 @@ class PulumiResource(Resource):
     def is_certain(self) -> bool:
         """Whether a stack that the repository names certainly has it, as it is written."""
         return self.reach is Reach.CERTAIN and bool(self.stack.name)
+
+    @property
+    def peers(self) -> list["PulumiResource"]:
+        return self.stack.resources
+
+    def is_called(self, name: str | None, namespace: str | None) -> Answer:
+        if self.reach is Reach.NEVER or not (name is None or may_be_equal(self.urn.name, name)):
+            return Answer.NO
+        is_known = self.reach is Reach.CERTAIN and name in (None, self.urn.name)
+        return Answer.YES if is_known else Answer.CANNOT_TELL
 
     def inherited(self, option: str) -> Field:
         """An option that children take from their parent unless they set it."""

@@ -9,7 +9,7 @@ from bot import __version__
 from bot.model import Severity
 from bot.model.replay import Excerpt, Replay
 from bot.model.text import BOM, Edit
-from bot.model.wording import printable
+from bot.model.wording import printable, split_lines
 from bot.output import phrases
 from bot.output.escaping import CODE_SPAN
 from bot.output.replay_page.timeline import timeline_of
@@ -42,7 +42,7 @@ def render_page(replay: Replay, title: str, excerpts: Mapping[str, Sequence[Exce
 
 def _patch(edit: Edit) -> list[tuple[str, str]]:
     """Each line with its sign."""
-    old, new = (phrases.split_lines(text.removeprefix(BOM)) for text in (edit.old_text, edit.text))
+    old, new = (split_lines(text.removeprefix(BOM)) for text in (edit.old_text, edit.text))
     return [(it[0], it[1:]) for it in phrases.changed_lines(old, new)]
 
 

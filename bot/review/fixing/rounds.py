@@ -7,7 +7,6 @@ from tempfile import TemporaryDirectory
 from bot.git.repository import Repository
 from bot.model.fixing import Fixes
 from bot.model.report import Patch, Report
-from bot.review.fixing.bumps import bump_patches
 from bot.review.fixing.draft import Draft
 from bot.review.fixing.files import CannotFix
 from bot.review.pipeline import Commits, review
@@ -32,8 +31,8 @@ def work_out_fixes(
         report = review(draft.repository, commits, options)
         for _ in range(len(report.findings) + SPARE_ROUNDS):
             refused.clear()
-            bumps = list(bump_patches(draft.repository, report))
-            # Bumps come last, because another fix can lessen the one that a chart needs.
+            bumps = list(_bumps(report))
+            # Bumps come last, because another fix can lessen the one that is needed.
             secret = [finding.secret_fix for finding in report.findings if finding.secret_fix]
             if is_shown:
                 refused |= dict.fromkeys(secret, _HOLDS_A_SECRET)
@@ -46,6 +45,14 @@ def work_out_fixes(
             report = review(draft.repository, commits, options)
     titles = "; ".join(dict.fromkeys(it.title for it in applied[-2:]))
     raise CannotFix(f"the fixes do not settle, so nothing was written. The last were: {titles}")
+
+
+def _bumps(report: Report) -> Iterable[Patch]:
+    """A suppression on a version's line holds for its bump too."""
+    suppressed = {(entry.path, entry.line) for entry in report.suppressed}
+    for patch in filter(None, (bump.patch for bump in report.charts)):
+        if suppressed.isdisjoint((edit.path, edit.line) for edit in patch.edits):
+            yield patch
 
 
 def _fixes(report: Report, bumps: list[Patch]) -> list[Patch]:

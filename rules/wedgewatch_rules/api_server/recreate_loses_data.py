@@ -26,10 +26,12 @@ a claim whose volume is known to be retained, since the data is then only left b
 """
 
 from collections.abc import Iterator
+from functools import partial
 
 from bot.model import (
     CRD,
     Change,
+    Depth,
     Effect,
     KubernetesObject,
     Problem,
@@ -101,10 +103,9 @@ def _holds_data(obj: KubernetesObject) -> bool:
 
 def _is_retained(claim: KubernetesObject, side: Side) -> bool:
     volume, class_ = claim.at("spec.volumeName").text, claim.at("spec.storageClassName").text
+    find = partial(side.environment_of(claim).find, depth=Depth.OWN_FILES)
     if volume:
-        volumes = claim.neighbours_among(
-            it for it in side.objects("PersistentVolume") if it.name == volume
-        )
-        return bool(volumes) and not _holds_data(volumes[0])
-    classes = (it for it in side.objects("StorageClass.storage.k8s.io") if it.name == class_)
-    return [it.at("reclaimPolicy").text for it in claim.neighbours_among(classes)][:1] == ["Retain"]
+        bound = find("PersistentVolume", name=volume).nearest
+        return bool(bound and not _holds_data(bound))
+    storage_class = class_ and find("StorageClass.storage.k8s.io", name=class_).nearest
+    return bool(storage_class and storage_class.at("reclaimPolicy").text == "Retain")

@@ -36,7 +36,7 @@ def same_subject(one: KubernetesObject, other: KubernetesObject, side: Side) -> 
     if one.target.name == other.target.name or subject.is_external:
         return True
     # Folders may go to different clusters, where one name means different things.
-    declared = side.objects(type_of(subject.kind))
+    declared = side.at_hand(type_of(subject.kind))
     return sum((it.namespace, it.name) == (subject.namespace, subject.name) for it in declared) == 1
 
 

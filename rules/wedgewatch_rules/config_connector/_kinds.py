@@ -31,7 +31,7 @@ def installed_version(side: Side, beside: KubernetesObject) -> "Version | None":
     for type_ in _BUNDLE_TYPES:
         annotated = (
             parse_version(it.annotation(f"{DOMAIN}/{key}").text)
-            for it in side.objects(type_)
+            for it in side.at_hand(type_)
             for key in ("version", "operator-version")
             if it.may_meet(beside)
         )

@@ -7,7 +7,7 @@ from wedgewatch_rules.config_connector.ownership import cloud_id, holds_data
 
 def heir_of(gone: KubernetesObject, review: Review) -> KubernetesObject | None:
     """A new object with its ID or its spec, or the only one that takes its place in a file."""
-    added = gone.neighbours_among(review.added(gone.type))
+    added = review.added_near(gone)
     near = [it for it in added if it.target.name == gone.target.name]
     in_file = [it for it in near if it.source.path == gone.source.path]
     heirs = [

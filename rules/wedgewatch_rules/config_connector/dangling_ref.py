@@ -47,7 +47,7 @@ def referrer_waits_for_ever(change: Change[KubernetesObject], review: Review) ->
         return
     # A file that is no longer listed still holds its objects.
     removed = {(it.resource.name, it.resource.source.path) for it in review.changes if not it.after}
-    others = review.head.objects(*IAM_TYPES, *types_referring_to(gone.kind))
+    others = review.head.at_hand(*IAM_TYPES, *types_referring_to(gone.kind))
     candidates = [
         *review.head.beside(gone),
         *(it for it in others if (it.name, it.source.path) not in removed),

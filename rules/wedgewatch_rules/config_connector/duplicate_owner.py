@@ -73,7 +73,7 @@ def each_undoes_the_other(change: Change[KubernetesObject], review: Review) -> I
 
 def _rivals(obj: KubernetesObject, side: Side) -> Iterator[KubernetesObject]:
     own = cloud_id(obj)
-    for other in side.objects(obj.type) if own else ():
+    for other in side.at_hand(obj.type) if own else ():
         is_same = (
             other.identity != obj.identity
             and cloud_id(other) == own

@@ -40,7 +40,7 @@ def deletion_revokes_it(change: Change[KubernetesObject], review: Review) -> Ite
     old = change.resource
     if change.after or is_abandoned(old) or not is_deleted(change, review):
         return
-    for other in review.head.objects(MEMBER, PARTIAL_POLICY, POLICY):
+    for other in review.head.at_hand(MEMBER, PARTIAL_POLICY, POLICY):
         shared = sorted(grants(old) & grants(other) | indirect_grants(old) & indirect_grants(other))
         if shared and other.identity != old.identity and same_subject(old, other, review.head):
             message = (

@@ -22,7 +22,18 @@ different environments.
 
 from collections.abc import Iterator
 
-from bot.model import Effect, Fix, KubernetesObject, Problem, Rule, Severity, Side, code, code_list
+from bot.model import (
+    Depth,
+    Effect,
+    Fix,
+    KubernetesObject,
+    Problem,
+    Rule,
+    Severity,
+    Side,
+    code,
+    code_list,
+)
 from wedgewatch_rules.config_connector._iam import (
     AUDIT_CONFIG,
     IAM_TYPES,
@@ -38,7 +49,7 @@ rule = Rule("kcc-iam-policy-conflict", __doc__, Severity.WARNING, Effect.LOOPS)
 
 @rule.condition(KubernetesObject, *IAM_TYPES, watches=(POLICY,))
 def policy_overwrites_it(iam: KubernetesObject, side: Side) -> Iterator[Problem]:
-    for policy in side.objects(POLICY):
+    for policy in side.environment_of(iam).find(POLICY, depth=Depth.OWN_FILES).resources:
         if policy.identity == iam.identity or not same_subject(iam, policy, side):
             continue
         at, cause = iam.at("spec.resourceRef"), policy.at("spec.resourceRef")

@@ -63,7 +63,7 @@ def creation_drops_service_agents(
     kind = policy.at("spec.resourceRef.kind")
     if change.before or kind.text not in ("Project", "Folder", "Organization"):
         return
-    if not any(same_subject(policy, it, review.base) for it in review.base.objects(POLICY)):
+    if not any(same_subject(policy, it, review.base) for it in review.base.at_hand(POLICY)):
         message = (
             f"{code(policy.label)} will overwrite every binding of its {kind.text}, with those "
             "that Google's service agents need. Use an IAMPartialPolicy."

@@ -46,7 +46,7 @@ def adopts_on_old_release(change: Change[KubernetesObject], review: Review) -> I
         return
     if iam.type == MEMBER and not any(
         grants(iam) & grants(policy) and same_subject(iam, policy, review.head)
-        for policy in review.base.objects(POLICY)
+        for policy in review.base.at_hand(POLICY)
     ):
         return
     version = installed_version(review.head, iam)

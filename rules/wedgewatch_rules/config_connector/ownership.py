@@ -2,7 +2,7 @@
 
 import re
 
-from bot.model import KubernetesObject, Side
+from bot.model import Depth, KubernetesObject, Side
 from wedgewatch_rules.config_connector._kinds import DOMAIN, kind_facts
 
 _HOLDS_DATA = re.compile(
@@ -45,7 +45,6 @@ def project_of(obj: KubernetesObject, side: Side) -> str | None:
     reference, key = obj.at("spec.projectRef"), f"{DOMAIN}/project-id"
     if own := reference["external"].text or reference["name"].text or obj.annotation(key).text:
         return own.removeprefix("projects/")
-    namespaces = obj.neighbours_among(
-        it for it in side.objects("Namespace") if it.name == obj.namespace
-    )
-    return next((it.annotation(key).text or it.name for it in namespaces), None)
+    found = side.environment_of(obj).find("Namespace", name=obj.namespace, depth=Depth.OWN_FILES)
+    home = found.nearest
+    return (home.annotation(key).text or home.name) if home else None

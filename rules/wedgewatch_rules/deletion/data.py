@@ -9,6 +9,7 @@ from bot.model import (
     DEPLOYERS,
     HELM_RELEASE,
     Change,
+    Kubernetes,
     KubernetesObject,
     Review,
     Side,
@@ -63,7 +64,7 @@ def deployed_below(
     owner: KubernetesObject, side: Side, *, only_doomed: bool = False, depth: int = 0
 ) -> Iterator[KubernetesObject]:
     """What an owner deploys, and what those objects deploy in turn."""
-    for obj in side.deployed_by(owner) or ():
+    for obj in side.part(Kubernetes).deployed_by(owner) or ():
         if only_doomed and obj.outlives_owner:
             continue
         yield obj
@@ -112,7 +113,7 @@ def is_deleted(change: Change[KubernetesObject], review: Review) -> bool:
     if _goes_with_its_release(obj, review):
         return False
     twins = obj.neighbours_among(
-        it for it in review.head.objects(obj.type) if it.identity == obj.identity
+        it for it in review.head.at_hand(obj.type) if it.identity == obj.identity
     )
     if any(
         it.target.is_loose == obj.target.is_loose

@@ -38,6 +38,7 @@ from bot.model import (
     HELM_RELEASE,
     Change,
     Effect,
+    Kubernetes,
     KubernetesObject,
     Problem,
     Review,
@@ -79,7 +80,7 @@ def takes_its_objects(change: Change[KubernetesObject], review: Review) -> Itera
     has_parent = owner.target.is_loose or review.head.has_target(owner.target)
     if change.after or not (has_parent and owner.is_pruned and deletes_its_objects(owner)):
         return
-    deployed = review.base.deployed_by(owner)
+    deployed = review.base.part(Kubernetes).deployed_by(owner)
     if deployed and all(obj.outlives_owner for obj in deployed):
         return
     data = data_of(owner, review.base)
@@ -148,7 +149,7 @@ def _taker_of(
 ) -> KubernetesObject | None:
     """A new owner that deploys one of the same claims, as after a folder's rename."""
     claims = {obj.identity for obj in data if obj.type == CLAIM}
-    for added in owner.neighbours_among(review.added(owner.type)) if claims else ():
+    for added in review.added_near(owner) if claims else ():
         if any(obj.identity in claims for obj in deployed_below(added, review.head)):
             return added
     return None
@@ -156,7 +157,9 @@ def _taker_of(
 
 def _deploys_the_same(owner: KubernetesObject, heir: KubernetesObject, review: Review) -> bool:
     """Whether the heir would take over the live objects, if they were left to it."""
-    is_rendered = review.base.deployed_by(owner) and review.head.deployed_by(heir)
+    is_rendered = review.base.part(Kubernetes).deployed_by(owner) and review.head.part(
+        Kubernetes
+    ).deployed_by(heir)
     if any(owner.at(path).raw != heir.at(path).raw for path in _CLUSTERS):
         return False
     if owner.type == HELM_RELEASE:

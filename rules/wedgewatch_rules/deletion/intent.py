@@ -4,7 +4,7 @@ Whichever edit brings the loss about, the sign of purpose is the same: the chang
 files in which the application is written.
 """
 
-from bot.model import APPLICATION_SET, KubernetesObject, Review, Target
+from bot.model import APPLICATION_SET, Kubernetes, KubernetesObject, Review, Target
 from wedgewatch_rules.deletion.data import deployed_below
 
 DELETE_THE_FILES = "delete the files that declare it too, or override this check"
@@ -28,7 +28,9 @@ def is_object_removed_on_purpose(obj: KubernetesObject, review: Review) -> bool:
     """For an object that leaves a Target."""
     if obj.target.is_loose or _loses_files(obj.target, review):
         return True
-    if obj.provenance.chart and obj.source.path not in review.base.files_of(obj.target):
+    if obj.provenance.chart and obj.source.path not in review.base.part(Kubernetes).files_of(
+        obj.target
+    ):
         # A published chart may drop it, and then nobody has switched it off.
         versions = {other.provenance.versions for other in review.head.beside(obj)}
         return obj.provenance.versions not in versions
@@ -42,12 +44,17 @@ def is_generated(obj: KubernetesObject) -> bool:
 
 def _loses_files(target: Target, review: Review) -> bool:
     before, after = review.base.paths, review.head.paths
-    return any(path in before and path not in after for path in review.base.files_of(target))
+    return any(
+        path in before and path not in after
+        for path in review.base.part(Kubernetes).files_of(target)
+    )
 
 
 def _is_left_over(chart: str, review: Review) -> bool:
     """Whether a chart of this repository stays, with nothing that deploys it."""
-    return bool(chart and review.head.chart(chart)) and not review.head.is_deployed(chart)
+    return bool(chart and review.head.part(Kubernetes).chart(chart)) and not review.head.part(
+        Kubernetes
+    ).is_deployed(chart)
 
 
 def _is_still_written(owner: KubernetesObject, review: Review) -> bool:
@@ -55,5 +62,5 @@ def _is_still_written(owner: KubernetesObject, review: Review) -> bool:
         return True
     return any(
         (other.name, other.source.path) == (owner.name, owner.source.path)
-        for other in review.head.objects(owner.type)
+        for other in review.head.at_hand(owner.type)
     )

@@ -52,7 +52,7 @@ def dependency_is_removed(change: Change[KubernetesObject], review: Review) -> I
     }
     peers = [
         it
-        for it in gone.neighbours_among(review.head.objects(gone.type))
+        for it in gone.neighbours_among(review.head.at_hand(gone.type))
         if not (it.target.is_loose and (it.name, it.source.path) in removed)
     ]
     heir = heir_of(gone, review)
@@ -84,7 +84,7 @@ def dependency_closes_a_cycle(
         return
     for entry in obj.at("spec.dependsOn").children():
         if not (change.before and change.before.at(entry.path).is_set):
-            peers = obj.neighbours_among(review.head.objects(obj.type))
+            peers = obj.neighbours_among(review.head.at_hand(obj.type))
             if way := _way_back(entry, obj, peers):
                 message = (
                     f"{code(obj.label)} will wait for ever, because its dependencies lead back to "

@@ -11,7 +11,7 @@ _GATE = "StrictPostBuildSubstitutions"
 
 def refuses_undefined_variables(obj: KubernetesObject, side: Side) -> bool | None:
     """None where the repository does not pin the controller, or its clusters differ."""
-    deployments = obj.neighbours_among(side.objects("Deployment.apps"))
+    deployments = obj.neighbours_among(side.at_hand("Deployment.apps"))
     answers = {_is_strict(one, side) for one in deployments if one.name == "kustomize-controller"}
     return answers.pop() if len(answers) == 1 else None
 

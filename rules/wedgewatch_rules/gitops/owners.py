@@ -10,7 +10,7 @@ _WHAT_IT_DEPLOYS = (
 
 def heir_of(removed: KubernetesObject, review: Review) -> KubernetesObject | None:
     """A new one that has its name, or that deploys the same from the same place."""
-    for added in removed.neighbours_among(review.added(removed.type)):
+    for added in review.added_near(removed):
         fields = [(removed.at(it).raw, added.at(it).raw) for it in _WHAT_IT_DEPLOYS]
         is_same_file = added.source.path == removed.source.path
         # Many releases share one chart, so the chart alone says little.

@@ -99,11 +99,11 @@ def _past_bumps(chart: Chart, review: Review) -> list[bool]:
 def _is_deployed_by_commit(chart: Chart, side: Side) -> bool:
     """Whether Argo CD or Flux reads the chart from Git, and none of them waits for a version."""
     follows_commits = []
-    for application in side.objects("Application.argoproj.io", "ApplicationSet.argoproj.io"):
+    for application in side.at_hand("Application.argoproj.io", "ApplicationSet.argoproj.io"):
         spec = application.at("spec.template.spec" if "Set" in application.kind else "spec")
         sources = [spec["source"], *spec["sources"].children()]
         follows_commits += [True for source in sources if _names(source["path"], chart)]
-    for release in side.objects("HelmRelease.helm.toolkit.fluxcd.io"):
+    for release in side.at_hand("HelmRelease.helm.toolkit.fluxcd.io"):
         spec = release.at("spec.chart.spec")
         if spec.at("sourceRef.kind").text == "GitRepository" and _names(spec["chart"], chart):
             follows_commits.append(spec["reconcileStrategy"].text == "Revision")

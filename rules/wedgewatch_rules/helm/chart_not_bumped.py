@@ -38,6 +38,7 @@ from bot.model import (
     Effect,
     Field,
     Fix,
+    Kubernetes,
     Outcome,
     Problem,
     Review,
@@ -46,6 +47,8 @@ from bot.model import (
     code,
     parse_version,
 )
+from bot.model.report import Patch
+from bot.model.text import to_edits
 from wedgewatch_rules.helm._needed_bump import needed_bump
 from wedgewatch_rules.helm._release_policy import (
     bump_policy,
@@ -77,7 +80,11 @@ def version_stays(change: Change[Chart], review: Review) -> Iterator[Outcome]:
 
 def _advice(chart: Chart, bump: Bump, reason: str, review: Review) -> ChartBump | None:
     """It counts from the base branch's tip, where the next version may be taken."""
-    released = [it for side in (review.base, review.base_tip()) if (it := side.chart(chart.name))]
+    released = [
+        it
+        for side in (review.base, review.base_tip())
+        if (it := side.part(Kubernetes).chart(chart.name))
+    ]
     versions = {
         parsed: text
         for it in released
@@ -91,7 +98,11 @@ def _advice(chart: Chart, bump: Bump, reason: str, review: Review) -> ChartBump 
     least = old.next_version(bump)
     to = f"{'v' if versions[old].startswith('v') else ''}{least}"
     done = new > old and new.finalize_version() >= least
-    return ChartBump(chart.name, versions[old], to, bump, policy, done, (reason,))
+    is_due = not done and policy is BumpPolicy.EACH_PULL_REQUEST
+    splices = chart.source.spell([chart.at("version").set(to)]) if is_due else None
+    title = f"Bump {code(chart.name)} to {code(to)}, because {reason}"
+    patch = Patch(title, to_edits(splices)) if splices else None
+    return ChartBump(chart.name, versions[old], to, bump, policy, done, (reason,), patch)
 
 
 def _problems(
@@ -132,7 +143,11 @@ def _parents(chart: Chart, review: Review) -> Iterator[ChartBump]:
     }
     queue = [chart]
     for inner in queue:
-        for parent in (it for it in review.head.charts_using(inner.name) if it.name not in seen):
+        for parent in (
+            it
+            for it in review.head.part(Kubernetes).charts_using(inner.name)
+            if it.name not in seen
+        ):
             seen.add(parent.name)
             queue.append(parent)
             lock = ", so its Chart.lock must follow too" if parent.locked else ""

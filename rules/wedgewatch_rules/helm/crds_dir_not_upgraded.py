@@ -24,6 +24,7 @@ from bot.model import (
     CRD,
     Change,
     Effect,
+    Kubernetes,
     KubernetesObject,
     Problem,
     Review,
@@ -83,7 +84,7 @@ def _is_skipped(change: Change[KubernetesObject], review: Review) -> bool:
     if crd.target.applier.adds_crds:
         return False
     return (
-        bool(review.base.chart(crd.provenance.chart))
+        bool(review.base.part(Kubernetes).chart(crd.provenance.chart))
         if crd.target.is_loose
         else review.base.has_target(crd.target)
     )

@@ -25,6 +25,7 @@ from bot.model import (
     Effect,
     Field,
     Fix,
+    Kubernetes,
     Problem,
     Review,
     Rule,
@@ -53,9 +54,15 @@ def dependency_build_fails(change: Change[Chart], review: Review) -> Iterator[Pr
     }
     for parent in (
         chart,
-        *(it for it in review.head.charts_using(chart.name) if it.name not in edited),
+        *(
+            it
+            for it in review.head.part(Kubernetes).charts_using(chart.name)
+            if it.name not in edited
+        ),
     ):
-        earlier = review.base.chart(parent.name) or _before_its_move(parent, review)
+        earlier = review.base.part(Kubernetes).chart(parent.name) or _before_its_move(
+            parent, review
+        )
         known = {it.evidence for it in _stale_pins(earlier, review.base, {})} if earlier else set()
         yield from (
             it for it in _stale_pins(parent, review.head, edited) if it.evidence not in known
@@ -87,7 +94,7 @@ def _before_its_move(chart: Chart, review: Review) -> Chart | None:
 def _stale_pins(parent: Chart, side: Side, edited: dict[str, Chart]) -> Iterator[Problem]:
     for entry, folder in parent.local_dependencies:
         subchart, name, pin = (
-            edited.get(folder) or side.chart(folder),
+            edited.get(folder) or side.part(Kubernetes).chart(folder),
             entry["name"].text,
             entry["version"],
         )

@@ -71,5 +71,5 @@ def _was_too_big(change: Change[KubernetesObject], review: Review) -> bool:
             and _excess_size(change.before)
         )
     # Where anything was too big before, the applier cannot be the client-side one that is assumed.
-    namesakes = (it for it in review.base.objects(obj.type) if it.name == obj.name)
+    namesakes = (it for it in review.base.at_hand(obj.type) if it.name == obj.name)
     return any(map(_excess_size, [*review.base.beside(obj), *namesakes]))

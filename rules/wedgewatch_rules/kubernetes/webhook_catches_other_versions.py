@@ -31,9 +31,11 @@ from dataclasses import dataclass, replace
 
 from bot.model import (
     CRD,
+    Depth,
     Effect,
     Field,
     Fix,
+    Kubernetes,
     KubernetesObject,
     Problem,
     Resource,
@@ -80,7 +82,8 @@ class _Versioned:
 @rule.condition(KubernetesObject, *CONFIGURATIONS, watches=(CRD, *CONFIGURATIONS))
 def entry_sees_storage_version(configuration: KubernetesObject, side: Side) -> Iterator[Problem]:
     crds = list(_versioned_crds(configuration, side))
-    neighbours = [it for it in side.objects(configuration.type) if it.may_meet(configuration)]
+    environment = side.environment_of(configuration)
+    neighbours = environment.find(configuration.type, depth=Depth.OWN_FILES).resources
     siblings = [
         entry
         for it in neighbours
@@ -90,7 +93,7 @@ def entry_sees_storage_version(configuration: KubernetesObject, side: Side) -> I
     for entry in filter(_takes_equivalent_versions, configuration.at("webhooks").children()):
         problems = [it for crd in crds if (it := _problem(entry, crd, siblings))]
         for problem in sorted(problems, key=lambda it: it.fix is None)[:1]:
-            yield _on_marker(problem, side.marker_of(entry))
+            yield _on_marker(problem, side.part(Kubernetes).marker_of(entry))
 
 
 def _on_marker(problem: Problem, marker: Resource | None) -> Problem:
@@ -104,7 +107,7 @@ def _on_marker(problem: Problem, marker: Resource | None) -> Problem:
 
 def _versioned_crds(configuration: KubernetesObject, side: Side) -> Iterator[_Versioned]:
     """Of several copies of a CRD, the one that lies nearest to the configuration counts."""
-    copies = configuration.neighbours_among(side.objects(CRD))
+    copies = configuration.neighbours_among(side.at_hand(CRD))
     for crd in {it.name: it for it in reversed(copies)}.values():
         served = [it for it in crd.at("spec.versions").children() if it["served"].value is True]
         others = {it["name"].text or "" for it in served if it["storage"].value is not True}

@@ -19,7 +19,18 @@ import re
 from collections.abc import Iterator
 from posixpath import basename, dirname, normpath, relpath
 
-from bot.model import Change, Effect, Fix, KubernetesObject, Problem, Review, Rule, Severity, code
+from bot.model import (
+    Change,
+    Effect,
+    Fix,
+    Kubernetes,
+    KubernetesObject,
+    Problem,
+    Review,
+    Rule,
+    Severity,
+    code,
+)
 
 rule = Rule("file-not-listed", __doc__, Severity.WARNING, Effect.IGNORED)
 
@@ -39,7 +50,7 @@ def nothing_names_it(change: Change[KubernetesObject], review: Review) -> Iterat
     path = obj.source.path
     if path in review.base.paths or _NOT_FOR_USE.search(basename(path)):
         return
-    if not (kustomization := review.head.kustomization_above(path)):
+    if not (kustomization := review.head.part(Kubernetes).kustomization_above(path)):
         return
     name, resources = relpath(path, kustomization.name), kustomization.at("resources")
     folders = {

@@ -22,6 +22,7 @@ from collections.abc import Iterator
 
 from bot.model import (
     Change,
+    Depth,
     Effect,
     Field,
     Fix,
@@ -150,8 +151,8 @@ def _may_be_served_otherwise(
     service: KubernetesObject, had: list[KubernetesObject], review: Review
 ) -> bool:
     files = {it.source.path for it in had}
-    elsewhere = (it for it in review.head.objects(*WORKLOADS) if it.source.path not in files)
-    if any(_may_select(service, it) for it in service.neighbours_among(elsewhere)):
+    others = review.head.environment_of(service).find(*WORKLOADS, depth=Depth.OWN_FILES).resources
+    if any(_may_select(service, other) for other in others if other.source.path not in files):
         return True
     is_gone = not any(review.change_of(it).after for it in had)
     return is_gone and any(it.is_custom and it.target == service.target for it in review.added())

@@ -14,7 +14,7 @@ from bot.ecosystems.kubernetes.rendering.units import OutOfReach, Recipe, Remark
 from bot.ecosystems.kubernetes.sources.charts import CHART_FILE
 from bot.files.paths import ROOT, join
 from bot.model import APPLICATION, APPLICATION_SET, Applier, Field, code, walk
-from bot.model.versions import is_range
+from bot.model.kubernetes.versions import is_range
 
 _OWN_CLUSTER = (
     "in-cluster",

@@ -42,9 +42,9 @@ from bot.languages.yaml.documents import load_mapping, mapping_at
 from bot.languages.yaml.scalars import as_kubectl
 from bot.model import Field, KubernetesObject, Random, Release, Unknown, code, walk
 from bot.model.kubernetes.installation import Installation
+from bot.model.kubernetes.objects import RELEASE_NAMESPACE
 from bot.model.kubernetes.provenance import Provenance
 from bot.model.kubernetes.release import ValuesKey
-from bot.model.target import RELEASE_NAMESPACE
 from bot.model.text import Span, TextFile
 from bot.tools.cache import digest
 

@@ -5,10 +5,11 @@ from collections.abc import Callable, Collection, Iterable, Mapping
 from posixpath import basename
 from typing import Any
 
-from bot.files.contents import Contents
+from bot.ecosystems.kubernetes.sources.stated_targets import target_of
 from bot.files.decoding import decode
 from bot.files.failures import Unreadable
 from bot.files.paths import ROOT, folder_of, folders_above, join, path_matcher, within
+from bot.files.workspace import Workspace
 from bot.languages.yaml.documents import load_mapping, mapping_at
 from bot.languages.yaml.scalars import as_text
 from bot.languages.yaml.source import YamlSource
@@ -54,9 +55,9 @@ def has_actions(template: bytes) -> bool:
     return b"{{" in template
 
 
-def read_chart(
-    contents: Contents, folder: str, target: Target, code_paths: Iterable[str] = ()
-) -> Chart:
+def read_chart(workspace: Workspace, folder: str, code_paths: Iterable[str] = ()) -> Chart:
+    contents = workspace.contents
+    target = target_of(join(folder, CHART_FILE), workspace.scope, Target(folder, HELM))
     ((path, blob),) = contents.read([join(folder, CHART_FILE)])
     document = load_mapping(decode(contents.real(path), blob), as_text)
     members = {within(it, folder): it for it in contents.under(folder)}

@@ -5,11 +5,11 @@ from collections.abc import Iterable
 from functools import cached_property
 from itertools import filterfalse
 
-from bot.ecosystems import operators
 from bot.ecosystems.kubernetes.sources import charts
 from bot.ecosystems.kubernetes.sources.index import Index, may_hold
 from bot.ecosystems.kubernetes.sources.kustomizations import Kustomizations
 from bot.ecosystems.kubernetes.sources.manifests import MANIFEST_SUFFIXES
+from bot.ecosystems.kubernetes.sources.stated_targets import target_of
 from bot.files.contents import Contents
 from bot.files.failures import NotReviewed, Reading, Unreadable, Unsupported, crash_reason
 from bot.files.paths import folder_of, within
@@ -68,7 +68,7 @@ class PlainFiles:
         """Patches and templates with actions are passed over, since they are not objects."""
         reading, contents, wanted = Reading(), self._contents, []
         for path in paths:
-            is_readable = path.endswith(MANIFEST_SUFFIXES) or operators.may_be_operator(path)
+            is_readable = path.endswith(MANIFEST_SUFFIXES)
             if is_readable and path in contents.links:
                 reading.failures[path] = Unsupported("the link leads to no file in the repository")
             elif is_readable and contents.has(path) and not self._kustomizations.is_input(path):
@@ -104,8 +104,6 @@ class PlainFiles:
 
     def _read_file(self, path: str, blob: Blob) -> Iterable[Resource]:
         real, blob_ids = self._contents.real(path), self._contents.blob_ids
-        if operators.may_be_operator(path):
-            return operators.read_operator(real, blob, self._contents)
         assumed, made = Target(folder_of(path), KUBECTL), None
         if chart := charts.chart_above(path, blob_ids):
             part = within(path, chart).partition("/")[0]
@@ -114,7 +112,7 @@ class PlainFiles:
             if part in ("templates", "crds"):
                 assumed = Target(chart, charts.HELM)
                 made = Provenance(chart, in_crds_folder=part == "crds")
-        target = self._scope.target(path, assumed)
+        target = target_of(path, self._scope, assumed)
         return self._index.objects(real, blob_ids[path], blob, target, made)
 
 

@@ -1,25 +1,18 @@
 """One side's files, and all that reads or renders them."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 
 from bot.ecosystems.kubernetes.sources.index import Index
 from bot.ecosystems.kubernetes.sources.kustomizations import Kustomizations
 from bot.ecosystems.kubernetes.sources.local_charts import LocalCharts
 from bot.ecosystems.kubernetes.sources.plain_files import PlainFiles
-from bot.files.contents import Contents
-from bot.files.scope import Scope
-from bot.model import Settings
-from bot.tools.toolbox import Toolbox
+from bot.files.workspace import Workspace
 
 
 @dataclass(frozen=True, eq=False)
-class KubernetesWorkspace:
-    contents: Contents
-    settings: Settings
-    scope: Scope
+class KubernetesWorkspace(Workspace):
     index: Index
-    tools: Toolbox
 
     @cached_property
     def kustomizations(self) -> Kustomizations:
@@ -32,6 +25,3 @@ class KubernetesWorkspace:
     @cached_property
     def plain(self) -> PlainFiles:
         return PlainFiles(self.contents, self.scope, self.index, self.kustomizations)
-
-    def on(self, contents: Contents) -> "KubernetesWorkspace":
-        return replace(self, contents=contents)

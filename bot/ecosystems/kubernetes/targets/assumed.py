@@ -9,10 +9,12 @@ from bot.ecosystems.kubernetes.kustomize.builds import Build
 from bot.ecosystems.kubernetes.rendering.units import Unit
 from bot.ecosystems.kubernetes.sources import charts
 from bot.ecosystems.kubernetes.sources.plain_files import KUBECTL
+from bot.ecosystems.kubernetes.sources.stated_targets import target_of
 from bot.ecosystems.kubernetes.sources.workspace import KubernetesWorkspace
 from bot.files.paths import join, within
 from bot.model import Applier, Target
-from bot.model.target import RELEASE_NAME, environment_of
+from bot.model.kubernetes.objects import RELEASE_NAME
+from bot.model.target import environment_of
 
 
 def root_folders(
@@ -63,11 +65,14 @@ def chart_units(workspace: KubernetesWorkspace, deployed: Collection[str]) -> It
         )
         for name in [charts.VALUES_FILE, *filter(charts.is_other_values, names)]:
             values = (ValuesFile(join(folder, name)),) if name != charts.VALUES_FILE else ()
-            # Each set of values is an install of its own, which never meets the others.
-            own = replace(target, environment=environment_of(path) | {name})
+            # Values that name no environment, such as a test's, make one of their own.
+            words = (environment_of(name) or {name}) if values else set()
+            own = replace(
+                target, environment=environment_of(path) | words, alternative=(folder, name)
+            )
             own = replace(own, name=f"{folder} with {name}") if values else own
             yield Unit(own, (Install(folder, RELEASE_NAME, values),), folder)
 
 
 def _applier(workspace: KubernetesWorkspace, path: str, assumed: Applier) -> Applier:
-    return workspace.scope.target(path, Target("", assumed)).applier
+    return target_of(path, workspace.scope, Target("", assumed)).applier

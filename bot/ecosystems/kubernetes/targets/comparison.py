@@ -1,6 +1,5 @@
 """Walks both sides' Targets in step, and renders those that the change affects."""
 
-import os
 from collections.abc import Collection
 from dataclasses import dataclass
 from functools import cached_property
@@ -12,13 +11,11 @@ from bot.ecosystems.kubernetes.sources.charts import (
     is_helms,
     is_other_values,
 )
-from bot.ecosystems.kubernetes.targets.found import FoundTargets
+from bot.ecosystems.kubernetes.targets.found import FoundTargets, render_together
 from bot.ecosystems.kubernetes.targets.upgrades import compares_as_upgrade, left_uncompared
 from bot.files.paths import folder_of, folders_above, join, within
 from bot.files.sorts import is_code, is_prose
 from bot.model import Resource
-
-_MAX_THREADS = 8
 
 
 @dataclass(frozen=True)
@@ -57,11 +54,12 @@ class Comparison:
         self.rendered: dict[str, Pair] = {}
         """The affected Targets, and those that were rendered to find them."""
         self.affected: list[Pair] = []
+        self._has_looked = False
         if any(map(self._may_be_input, changed)):
-            self._targets()
+            self.find_targets()
 
     def _may_be_input(self, path: str) -> bool:
-        """A change to nothing but prose or a program's code seldom needs a targets."""
+        """A change to nothing but prose or a program's code seldom reaches a Target."""
         sides = self.base.workspace, self.head.workspace
         if any(
             workspace.contents.has(join(folder, CHART_FILE))
@@ -74,7 +72,10 @@ class Comparison:
             return any(path in workspace.kustomizations.users for workspace in sides)
         return not is_prose(path)
 
-    def _targets(self) -> None:
+    def find_targets(self) -> None:
+        if self._has_looked:
+            return
+        self._has_looked = True
         sides = self.base, self.head
         for side in sides:
             side.add_tops()
@@ -150,16 +151,7 @@ class Comparison:
         }
 
     def _render(self, names: list[str]) -> None:
-        from concurrent.futures import ThreadPoolExecutor
-
-        jobs = [(side, name) for name in names for side, _ in self._sides(name)]
-        for side in (self.base, self.head):
-            # One request to a blobless mirror, in place of one for each Target.
-            paths = side.claimed(side.units[it] for it in names if it in side.units)
-            list(side.workspace.contents.read(filter(side.workspace.contents.has, paths)))
-        # One more than there are cores keeps them busy while a thread waits for the interpreter.
-        with ThreadPoolExecutor(min((os.cpu_count() or 1) + 1, _MAX_THREADS)) as pool:
-            list(pool.map(lambda job: job[0].rendering(job[1]), jobs))
+        render_together([(side, name) for name in names for side, _ in self._sides(name)])
         for name in names:
             if name in self.base.units and name in self.head.units:
                 self._choose_action(name)

@@ -1,7 +1,9 @@
 """The Targets of one side. Those that a rendered object declares are found level by level."""
 
+import os
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from copy import copy
 from dataclasses import replace
 from functools import cached_property, partial
 from itertools import count
@@ -39,6 +41,7 @@ _PARENT_KINDS = ("Kustomization", "Application", "ApplicationSet")
 _DECLARES = re.compile(r"""apiVersion["']?:\s*["']?(kustomize\.toolkit\.fluxcd|argoproj)\.io/""")
 _NO_CHART = RemoteChart("", "", "")
 _MAX_DEPTH = 10
+_MAX_THREADS = 8
 _TOO_DEEP = (OutOfReach(f"it lies more than {_MAX_DEPTH} Argo CD or Flux objects deep"),)
 
 
@@ -53,6 +56,12 @@ class FoundTargets:
         self._has_skipped_overlays = False
         self._renderings: dict[str, Rendering] = {}
         self._deployed: dict[str, Sequence[KubernetesObject]] = {}
+
+    def copy(self) -> "FoundTargets":
+        """One that can find more Targets without this one changing. They share their renders."""
+        other = copy(self)
+        other.units, other._deployed = dict(self.units), dict(self._deployed)
+        return other
 
     def inputs(self, unit: Unit) -> frozenset[str]:
         if unit.recipes not in self._inputs:
@@ -225,6 +234,18 @@ def _names_for(unit: Unit) -> Iterator[str]:
     if unit.parent:
         yield f"{own} from {unit.parent.target.name}"
     yield from (f"{own} #{number}" for number in count(2))
+
+
+def render_together(jobs: Sequence[tuple[FoundTargets, str]]) -> None:
+    from concurrent.futures import ThreadPoolExecutor
+
+    for side in dict.fromkeys(side for side, _ in jobs):
+        # One request to a blobless mirror, in place of one for each Target.
+        paths = side.claimed(side.units[name] for other, name in jobs if other is side)
+        list(side.workspace.contents.read(filter(side.workspace.contents.has, paths)))
+    # One more than there are cores keeps them busy while a thread waits for the interpreter.
+    with ThreadPoolExecutor(min((os.cpu_count() or 1) + 1, _MAX_THREADS)) as pool:
+        list(pool.map(lambda job: job[0].rendering(job[1]), jobs))
 
 
 def _unit_of(context: Context) -> Unit:

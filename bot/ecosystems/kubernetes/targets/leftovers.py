@@ -10,7 +10,6 @@ from bot.ecosystems.kubernetes.sources.manifests import MANIFEST_SUFFIXES
 from bot.ecosystems.kubernetes.sources.workspace import KubernetesWorkspace
 from bot.ecosystems.kubernetes.targets.comparison import Comparison
 from bot.files.decoding import stand_in
-from bot.files.failures import NotReviewed, Unreadable
 from bot.files.paths import join, within
 from bot.files.sorts import is_code, is_prose
 from bot.model import code
@@ -37,7 +36,7 @@ _ENCRYPTED = "it is encrypted with SOPS"
 _UNPAIRED_VALUES = "it holds values for a chart, and no Target that was rendered takes it"
 
 
-def leftovers(comparison: Comparison, read: Collection[str]) -> dict[str, Unreadable]:
+def leftovers(comparison: Comparison, read: Collection[str]) -> dict[str, str]:
     """`read` are the files that gave a Resource, or that are listed as unchecked already."""
     reasons = {}
     rendered = {path for pair in comparison.affected for side in pair.sides for path in side.inputs}
@@ -52,7 +51,7 @@ def leftovers(comparison: Comparison, read: Collection[str]) -> dict[str, Unread
             is_taken = path in through_links or path in read
             if reason := (_reservation if is_taken else _why_unread)(workspace, path):
                 reasons[path] = reason
-    return {path: NotReviewed(reason) for path, reason in reasons.items()}
+    return reasons
 
 
 def _reservation(workspace: KubernetesWorkspace, path: str) -> str | None:

@@ -17,11 +17,9 @@ class Speller:
         self._trials = trials
         self._proven: dict[object, list[Splice]] = {}
 
-    def spell(
-        self, resource: Resource, edits: Sequence[FieldEdit], earlier: object
-    ) -> list[Splice] | None:
+    def spell(self, resource: Resource, edits: Sequence[FieldEdit]) -> list[Splice] | None:
         if not isinstance(resource.source, RenderedSource):
-            return resource.source.spell(edits, earlier)
+            return None
         for splices in islice(resource.source.proposals(edits), _MAX_PROPOSALS):
             file = splices[0].span.file
             text = spliced(Span(file, 0, len(file.text)), splices)

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Callable, Iterable
-from typing import NamedTuple
 
 from bot.ecosystems.kubernetes.rendering.units import NotRendered, Rendering
 from bot.ecosystems.kubernetes.sources.charts import CHART_FILE
@@ -11,16 +10,11 @@ from bot.ecosystems.kubernetes.targets.comparison import Comparison
 from bot.ecosystems.kubernetes.tracing.trials import Trials, counterpart
 from bot.files.hunks import Hunk, hunks_between
 from bot.model import Change, Field, KubernetesObject, Resource, same_value, walk
-from bot.model.resource import Traced
-from bot.model.text import Span, TextFile
+from bot.model.text import TextFile
+from bot.review.placing import Place
 
 _MAX_TRIES = 12
 _MAX_WORDS = 40
-
-
-class Place(NamedTuple):
-    span: Span
-    in_base: bool = False
 
 
 class Tracer:
@@ -29,21 +23,19 @@ class Tracer:
         self._hunks: dict[str, list[Hunk]] = {}
         self._causes: dict[object, Hunk] = {}
 
-    def place(self, field: Field, change: Change[Resource]) -> Place:
-        resource, in_base = field.resource, field.resource is not change.after
-        earlier = change.before.body if change.before and not in_base else None
-        written = Place(resource.source.locate(field.address, earlier), in_base)
-        if isinstance(resource.source, Traced):
-            return self._edited_origin(field, change, written)
+    def place(self, field: Field, change: Change[Resource]) -> Place | None:
+        """None for a Resource that the review did not render."""
+        resource = field.resource
         if resource.target.name not in self._comparison.rendered or resource.target.is_loose:
-            return written
+            return None
+        written = Place.as_written(field, change)
         old, new = (it and it.at(field.path).raw for it in (change.before, change.after))
         is_reapplied = isinstance(resource, KubernetesObject) and not change.differences
         if change.before and change.after and same_value(old, new) and not is_reapplied:
             return written
         hunks, words = self._reaching(resource.target.name), _words(field, old, new)
         if own := next((it for it in hunks if it.touches(*written)), None):
-            return _on(own, words) if in_base and own.new else written
+            return Place.in_hunk(own, words) if written.in_base and own.new else written
 
         def is_undone(rendering: Rendering) -> bool:
             other = counterpart(resource, rendering)
@@ -60,23 +52,7 @@ class Tracer:
             if cause is None:
                 return written
             self._causes[key] = cause
-        return _on(self._causes[key], words)
-
-    def _edited_origin(self, field: Field, change: Change[Resource], written: Place) -> Place:
-        """A program's value may come from a constant, an argument or a stack's settings."""
-        for span in _origins(field):
-            if self._touching(span, written.in_base):
-                return written._replace(span=span)
-        was = change.before.at(field.path) if change.before and not written.in_base else None
-        for span in _origins(was) if was and not same_value(was.raw, field.raw) else ():
-            if (hunk := self._touching(span, True)) and hunk.head:
-                return _on(hunk, [])
-        return written
-
-    def _touching(self, span: Span, in_base: bool) -> Hunk | None:
-        path = span.file.path
-        hunks = self._in_file(path) if path in self._comparison.changed else []
-        return next((it for it in hunks if (in_base or it.new) and it.touches(span, in_base)), None)
+        return Place.in_hunk(self._causes[key], words)
 
     def place_of_failure(self, target: str, failure: NotRendered) -> Place:
         hunks = self._reaching(target)
@@ -89,7 +65,7 @@ class Tracer:
         if cause is None and named is None and hunks:
             cause = _ranked(hunks, words)[0]
         if cause:
-            return _on(cause, words)
+            return Place.in_hunk(cause, words)
         return Place(
             named or TextFile(self._comparison.rendered[target].sides[-1].unit.place, "").at(0)
         )
@@ -130,15 +106,6 @@ class Tracer:
                 hunks_between(*(it.workspace.contents.text(path) for it in sides))
             )
         return self._hunks[path]
-
-
-def _origins(field: Field) -> list[Span]:
-    source = field.resource.source
-    return source.origins(field.address) if isinstance(source, Traced) else []
-
-
-def _on(hunk: Hunk, words: list[str]) -> Place:
-    return Place(hunk.best_line(words), in_base=hunk.head is None)
 
 
 def _words(field: Field, old: object, new: object) -> list[str]:

@@ -8,12 +8,14 @@ from functools import cached_property
 from bot.ecosystems.kubernetes.rendering.units import NotRendered, OutOfReach
 from bot.ecosystems.kubernetes.sources.charts import CHART_FILE
 from bot.ecosystems.kubernetes.targets.comparison import Comparison, Pair, Rendered
-from bot.ecosystems.kubernetes.tracing.tracer import Place, Tracer
-from bot.ecosystems.kubernetes.verdicts.broken_files import one_entry
+from bot.ecosystems.kubernetes.tracing.tracer import Tracer
 from bot.files.paths import join
 from bot.model import Change, Resource, Severity, Unchecked, code_list
-from bot.review.findings import Placed, file_finding
-from bot.review.own_rules import RENDER_FAILED
+from bot.review.placing import Place
+from bot.review.unread import one_entry
+from bot.review.verdict import FileProblem
+
+RENDER_FAILED = "render-failed"
 
 
 class BrokenTargets:
@@ -38,9 +40,9 @@ class BrokenTargets:
         lineage = rendered[target.name].sides[0].unit.lineage
         return any(_has_new_gaps(rendered[it.target.name]) for it in lineage)
 
-    def findings(
+    def problems(
         self, tracer: Tracer, reported: Collection[str], relaunched: Collection[str]
-    ) -> Iterator[Placed]:
+    ) -> Iterator[FileProblem]:
         """`reported` files already have a finding. `relaunched` charts take a major bump."""
         groups: dict[object, list[tuple[Pair, NotRendered]]] = defaultdict(list)
         for pair in self._pairs:
@@ -58,15 +60,11 @@ class BrokenTargets:
             message = f"Applying {code_list(names)} will fail, because {group[0][1].reason}."
             if group[0][0].base:
                 message += " It rendered before this change."
-            placed = file_finding(RENDER_FAILED, place.span, message, identity=names[0])
             is_meant = all(
                 it.is_guard and pair.sides[-1].unit.place in relaunched for pair, it in group
             )
             severity = Severity.WARNING if is_meant else Severity.ERROR
-            finding = replace(
-                placed.finding, targets=names, in_base=place.in_base, severity=severity, excerpt=""
-            )
-            yield replace(placed, finding=finding)
+            yield FileProblem(RENDER_FAILED, place, message, severity, names)
 
     def unchecked(self, are_failures_reported: bool) -> Iterator[Unchecked]:
         """One entry for each cause."""

@@ -3,62 +3,33 @@
 That edit was probably refused too, so the cluster may still hold the value that head returns to.
 """
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
 
 from bot.ecosystems.kubernetes.sources.manifests import read_manifest
-from bot.ecosystems.kubernetes.tracing.tracer import Place
 from bot.ecosystems.kubernetes.tracing.trials import Trials, counterpart
 from bot.files.decoding import decode
 from bot.files.failures import Unreadable
-from bot.git.repository import Blob, Revision
-from bot.git.snapshot import Snapshot
-from bot.model import (
-    Effect,
-    KubernetesObject,
-    Problem,
-    PulumiResource,
-    Resource,
-    Review,
-    same_value,
-)
-from bot.review.checks import Result
-
-History = Callable[[], Sequence[Mapping[str, Revision]]]
+from bot.model import Effect, KubernetesObject, Problem, Resource, Review, same_value
+from bot.review.proposal import Proposal
+from bot.review.verdict import Placer, Verdict
 
 _MAX_REVISIONS = 10
 _MAX_RENDERED_REVISIONS = 2
-_NOTE = "It returns to the value before the base branch's last edit, which may never have applied."
 
 
 @dataclass(frozen=True)
 class Reverts:
     review: Review
-    base: Snapshot
-    history: History
+    proposal: Proposal
     trials: Trials
-    place: Callable[[Problem], Place]
+    place: Placer
 
-    def soften(self, result: Result) -> Result:
-        problem = result.error
-        is_refusal = not result.is_condition and result.effect is Effect.REJECTED
-        is_programs = problem and isinstance(problem.at.resource, PulumiResource)
-        if problem and (
-            self._restores_a_line(problem)
-            if is_programs
-            else is_refusal and self._is_revert(problem)
-        ):
-            return replace(result, outcome=replace(problem, steps=())).as_warning(_NOTE)
-        return result
-
-    def _restores_a_line(self, problem: Problem) -> bool:
-        """A program is not followed again at an earlier commit, so its edited line has to tell."""
-        span, in_base = self.place(problem)
-        path, line = span.file.path, span.file.lines(span.line, span.line).split()
-        current = self.review.base.texts([path]).get(path, "")
-        earlier = [it.data.decode(errors="replace") for it in self._revisions(path, 1)]
-        is_in = [line in map(str.split, it.splitlines()) for it in (current, *earlier)]
-        return not in_base and is_in == [False, True]
+    def is_undoing(self, verdict: Verdict) -> bool:
+        problem = verdict.error
+        is_refusal = not verdict.is_condition and verdict.effect is Effect.REJECTED
+        is_own = problem and not problem.at.resource.target.is_program
+        return bool(problem and is_own and is_refusal and self._is_revert(problem))
 
     def _is_revert(self, problem: Problem) -> bool:
         path, change = problem.at.path, self.review.change_of(problem.at.resource)
@@ -73,12 +44,13 @@ class Reverts:
         """Newest first, for as long as its file held it."""
         is_loose = problem.at.resource.target.is_loose
         path = before.source.path if is_loose else self.place(problem).span.file.path
-        for blob in self._revisions(path, _MAX_REVISIONS if is_loose else _MAX_RENDERED_REVISIONS):
+        limit = _MAX_REVISIONS if is_loose else _MAX_RENDERED_REVISIONS
+        for blob in self.proposal.earlier_versions(path, limit):
             try:
                 if is_loose:
                     objects = read_manifest(path, blob, before.target)
                     same: Resource | None = next(
-                        (it for it in objects if it.identity == before.identity), None
+                        (obj for obj in objects if obj.identity == before.identity), None
                     )
                 else:
                     same = self._rendered_with(before, {path: decode(path, blob).text})
@@ -91,11 +63,3 @@ class Reverts:
     def _rendered_with(self, before: Resource, texts: Mapping[str, str]) -> Resource | None:
         rendering = self.trials.render(before.target.name, texts, in_base=True)
         return counterpart(before, rendering) if rendering else None
-
-    def _revisions(self, path: str, limit: int) -> list[Blob]:
-        blob_ids = [self.base.blob_ids.get(path, "")]
-        for revision in (commit[path] for commit in self.history() if path in commit):
-            if revision.new == blob_ids[-1] and revision.old:
-                blob_ids.append(revision.old)
-        wanted = blob_ids[1 : limit + 1]
-        return [blob for _, blob in self.base.repository.blobs(wanted)] if wanted else []

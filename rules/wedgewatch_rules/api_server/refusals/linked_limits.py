@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from typing import Any
 
-from bot.model import FieldPath, Severity, Side, code
+from bot.model import Depth, FieldPath, Severity, Side, code
 from bot.model.kubernetes.quantity import Quantity
 from wedgewatch_rules.api_server.refusals.refusal import Refusal
 from wedgewatch_rules.api_server.simulation import services
@@ -89,8 +89,13 @@ def _claim_growth(update: Update, side: Side, class_name: Any) -> Iterator[Refus
         limit = "cannot grow without a StorageClass"
         yield from _refusal(size, limit, "copy_to_new_claim", doubt=doubt, is_from_admission=True)
         return
-    classes = [it for it in side.objects("StorageClass.storage.k8s.io") if it.name == class_name]
-    expansions = [it.at("allowVolumeExpansion") for it in update.after.neighbours_among(classes)]
+    if not isinstance(class_name, str):
+        return
+    environment = side.environment_of(update.after)
+    classes = environment.find(
+        "StorageClass.storage.k8s.io", name=class_name, depth=Depth.OWN_FILES
+    )
+    expansions = [copy.at("allowVolumeExpansion") for copy in classes.resources]
     is_fixed = [it.is_absent or it.value is False for it in expansions]
     if is_fixed and is_fixed[0]:
         doubt = "" if all(is_fixed) else "Another copy of the class allows it."

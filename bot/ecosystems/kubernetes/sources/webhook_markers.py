@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from bot.ecosystems.operators import may_be_operator
 from bot.files.contents import Contents
 from bot.files.paths import folder_of
+from bot.files.sorts import is_shipped_code
 from bot.model import Applier, FieldEdit, Resource, Target
 from bot.model.field import Action
 from bot.model.paths import Address
@@ -19,7 +19,7 @@ _OPTION = re.compile(r"""(\w+)=("[^"]*"|\{[^}]*\}|[^,]*)""")
 
 def read_markers(contents: Contents) -> list[Resource]:
     """Each has its webhook's name, and its options as its body."""
-    paths = (it for it in contents.blob_ids if it.endswith(".go") and may_be_operator(it))
+    paths = filter(is_shipped_code, contents.ending_in((".go",)))
     markers = []
     for file in contents.texts(paths).values():
         for found in _MARKER.finditer(file.text):

@@ -1,0 +1,1 @@
+"""What else is deployed: the answers to rules' questions, read on demand."""

@@ -1,0 +1,76 @@
+"""Pulumi, as the core sees it."""
+
+from functools import cached_property
+
+from bot.ecosystems.pulumi import Programs, read_programs
+from bot.ecosystems.pulumi.deployments import PulumiDeployments
+from bot.ecosystems.pulumi.evidence import is_pulumi_file
+from bot.ecosystems.pulumi.inventory import take_inventory
+from bot.ecosystems.pulumi.pairing import pair_programs
+from bot.files.failures import Reading
+from bot.files.workspace import Workspace
+from bot.model import Plan, Planned, PulumiResource, Reach, Review, Side
+from bot.model.environment import Deployments
+from bot.model.inventory import Inventory
+from bot.review.ecosystem import Ecosystem
+from bot.review.placing import Place
+from bot.review.unread import UnreadFiles
+from bot.review.verdict import Placer, Verdict
+
+
+class Pulumi(Ecosystem):
+    def plan(self, base: Side, head: Side) -> Plan:
+        programs = self._programs
+        changes, doubts = pair_programs(programs)
+        entries = [
+            Planned.plainly(change)
+            for change in changes
+            if isinstance(resource := change.resource, PulumiResource) and change.is_edit
+            if not resource.is_lookup and resource.reach is not Reach.NEVER
+        ]
+        return Plan(
+            changes,
+            entries,
+            unchecked=[*self._unread.unchecked(), *doubts],
+            read=dict.fromkeys(filter(is_pulumi_file, self.proposal.changed), frozenset[str]())
+            | programs.read,
+            unread=frozenset(self._unread.failures),
+        )
+
+    def deployments(self, workspace: Workspace) -> Deployments:
+        is_head = workspace is self.proposal.head
+        return PulumiDeployments(self._programs.head if is_head else self._programs.base)
+
+    def weigh(self, verdict: Verdict, review: Review, place: Placer) -> Verdict:
+        problem = verdict.error
+        is_own = problem and isinstance(problem.at.resource, PulumiResource)
+        is_revert = problem and is_own and self._restores_a_line(place(problem))
+        return verdict.as_revert() if is_revert else verdict
+
+    def inventory(self, plan: Plan) -> Inventory:
+        return take_inventory(self._programs.head, plan, self.proposal.head)
+
+    @cached_property
+    def _programs(self) -> Programs:
+        return read_programs(self.proposal.base, self.proposal.head, self.proposal.changed)
+
+    @cached_property
+    def _unread(self) -> UnreadFiles:
+        base, head = self._programs.base, self._programs.head
+        return UnreadFiles(Reading(failures=base.failures), Reading(failures=head.failures))
+
+    def _restores_a_line(self, place: Place) -> bool:
+        """A program is not followed again at an earlier commit, so its edited line has to tell."""
+        file, number = place.span.file, place.span.line
+        line = file.lines(number, number).split()
+        current = self.proposal.base.contents.text(file.path)
+        earlier = self.proposal.earlier_versions(file.path, 1)
+        texts = [
+            current.text if current else "",
+            *(blob.data.decode(errors="replace") for blob in earlier),
+        ]
+        is_in = [line in map(str.split, text.splitlines()) for text in texts]
+        return not place.in_base and is_in == [False, True]
+
+
+ECOSYSTEM = Pulumi
