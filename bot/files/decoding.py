@@ -1,7 +1,9 @@
 """A Snapshot's files as text."""
 
-import json
+from codecs import BOM_UTF8
 from collections.abc import Iterable, Iterator
+
+import webencodings
 
 from bot.files.failures import Unreadable
 from bot.git.repository import MAX_FILE_BYTES, Blob
@@ -30,15 +32,13 @@ def decode(path: str, blob: Blob) -> TextFile:
         raise Unreadable(f"it is larger than the size limit of {MAX_FILE_BYTES // 2**20} MiB")
     if what := stand_in(blob):
         raise Unreadable(f"it is {what}")
-    encoding = json.detect_encoding(blob.data)
     try:
-        text = blob.data.decode(encoding)
+        text, _ = webencodings.decode(blob.data, webencodings.UTF8, errors="strict")
     except UnicodeDecodeError as error:
-        readable = TextFile(path, blob.data[: error.start].decode(encoding, "replace") + "?")
-        raise Unreadable(
-            "it is binary, or text that is not UTF-8", readable.at(error.start), refused=True
-        ) from None
-    file = TextFile(path, text, has_bom=encoding == "utf-8-sig")
+        readable = error.object[: error.start].decode(error.encoding)
+        at = TextFile(path, f"{readable}?").at(len(readable))
+        raise Unreadable("it is binary, or text that is not UTF-8", at, refused=True) from None
+    file = TextFile(path, text, has_bom=blob.data.startswith(BOM_UTF8))
     if "\0" in text:
         raise Unreadable("it is binary", file.at(text.index("\0")), refused=True)
     return file

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Generic, NamedTuple, TypeVar
 
+from bot.model.diff import Differ
 from bot.model.field import Field
 from bot.model.resource import Resource
 
@@ -13,6 +14,11 @@ R_co = TypeVar("R_co", bound=Resource, covariant=True)
 class Difference(NamedTuple):
     before: Field
     after: Field
+
+    @property
+    def name(self) -> str:
+        """Head's path, or base's for what is removed."""
+        return (self.before if self.after.is_absent else self.after).name
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,8 +48,8 @@ class Change(Generic[R_co]):
         """The fields that differ. An added or removed block is one difference."""
         if not (self.before and self.after and self.is_edit):
             return []
-        # deepdiff takes longer to import than a small review takes to run.
-        from bot.model.diff import differing_paths
-
-        paths = differing_paths(self.before.body, self.after.body)
-        return [Difference(self.before.at(path), self.after.at(path)) for path in paths]
+        deltas = Differ().deltas(self.before.body, self.after.body)
+        return [
+            Difference(self.before.at(delta.old_path or delta.path), self.after.at(delta.path))
+            for delta in sorted(deltas, key=lambda delta: repr(delta.path))
+        ]

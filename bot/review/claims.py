@@ -13,7 +13,7 @@ from bot.files.contents import Contents
 from bot.files.paths import folders_above, join, within
 from bot.files.sorts import is_code, is_documentation, is_prose
 
-PACKAGE = "bot.ecosystems"
+_PACKAGE = "bot.ecosystems"
 
 
 class Claims(msgspec.Struct, frozen=True, eq=False, forbid_unknown_fields=True, rename="kebab"):
@@ -29,6 +29,10 @@ class Claims(msgspec.Struct, frozen=True, eq=False, forbid_unknown_fields=True, 
     packages: dict[str, str] = {}
     """Folders that collect its packages, each with the file that marks one. A package there is
     deployed even if it is called `test` or `docs`."""
+
+    @property
+    def module(self) -> str:
+        return f"{_PACKAGE}.{self.name}.ecosystem"
 
     def concerns(self, changed: Collection[str], *sides: Contents) -> bool:
         others = [path for path in changed if not is_prose(path)]
@@ -55,7 +59,7 @@ class Claims(msgspec.Struct, frozen=True, eq=False, forbid_unknown_fields=True, 
 
 
 def all_claims() -> Iterator[Claims]:
-    spec = find_spec(PACKAGE)
+    spec = find_spec(_PACKAGE)
     for root in (spec and spec.submodule_search_locations) or ():
         for file in sorted(Path(root).glob("*/claims.toml")):
             stated = tomllib.loads(file.read_text(encoding="utf-8"))

@@ -8,7 +8,7 @@ from bot.files.workspace import Workspace
 from bot.model import Change, Field, FieldEdit, Plan, Resource, Review, Side
 from bot.model.environment import Deployments
 from bot.model.text import Splice
-from bot.review.claims import PACKAGE, Claims
+from bot.review.claims import Claims
 from bot.review.ecosystem import Ecosystem
 from bot.review.placing import Place, edited_origin
 from bot.review.proposal import Proposal
@@ -71,6 +71,5 @@ class Ecosystems:
 
     def _load(self, claims: Claims) -> Ecosystem:
         if claims.name not in self._loaded:
-            module = import_module(f"{PACKAGE}.{claims.name}.ecosystem")
-            self._loaded[claims.name] = module.ECOSYSTEM(self._proposal)
+            self._loaded[claims.name] = import_module(claims.module).ECOSYSTEM(self._proposal)
         return self._loaded[claims.name]

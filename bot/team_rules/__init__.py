@@ -13,11 +13,11 @@ def team_rules(settings: Settings) -> Iterator[dict[str, Rule]]:
     if not settings.team_rules:
         yield {}
         return
-    from bot.team_rules.evaluator import Evaluator
+    from bot.team_rules.cel_process import CelProcess
     from bot.team_rules.rules import rule_of
 
-    with closing(Evaluator()) as evaluator:
-        yield {it.id: rule_of(it, evaluator) for it in settings.team_rules}
+    with closing(CelProcess()) as cel_process:
+        yield {it.id: rule_of(it, cel_process) for it in settings.team_rules}
 
 
 def team_mistakes(settings: Settings, rule_ids: Collection[str]) -> list[tuple[Address, str]]:

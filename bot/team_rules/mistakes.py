@@ -22,7 +22,7 @@ def mistakes_in(settings: Settings, rule_ids: Collection[str]) -> _Mistakes:
         if rule.id in taken:
             yield ("team-rules", index, "id"), f"Another rule has the id {code(rule.id)}."
         taken.add(rule.id)
-        # Without the evaluator, each object that the rule matches is listed as unchecked.
+        # Without the cel_process, each object that the rule matches is listed as unchecked.
         with suppress(NotInstalled):
             for address, fault in _rule_faults(rule):
                 name = f"{code(format_path(address))} of {code(rule.id)}"

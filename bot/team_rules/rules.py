@@ -23,7 +23,7 @@ from bot.model.selectors import names_type, steps_of
 from bot.model.team_settings import TeamRule, Validation
 from bot.model.wording import printable
 from bot.team_rules.admission import Admission, Sight
-from bot.team_rules.evaluator import Evaluator, RanAway
+from bot.team_rules.cel_process import CelProcess, RanAway
 from bot.team_rules.expressions import OBJECT, OLD_OBJECT, Expression
 from bot.team_rules.pointing import fields_at, first_edit, likeliest
 
@@ -36,7 +36,7 @@ class _Verdict(Enum):
     UNKNOWN = auto()
 
 
-def rule_of(stated: TeamRule, evaluator: Evaluator) -> Rule:
+def rule_of(stated: TeamRule, cel_process: CelProcess) -> Rule:
     rule = Rule(stated.id, _page(stated), stated.severity, stated.effect)
     conditions = [Expression(it.expression, stated.variables) for it in stated.match_conditions]
     tests = [
@@ -46,7 +46,7 @@ def rule_of(stated: TeamRule, evaluator: Evaluator) -> Rule:
             conditions,
             Expression(it.expression, stated.variables),
             Expression(it.message_expression, stated.variables) if it.message_expression else None,
-            evaluator,
+            cel_process,
         )
         for it in stated.validations
     ]
@@ -103,7 +103,7 @@ class _Test:
     conditions: list[Expression]
     expression: Expression
     message: Expression | None
-    evaluator: Evaluator
+    cel_process: CelProcess
 
     def judge(
         self, now: Admission, change: Change[KubernetesObject], review: Review
@@ -158,7 +158,7 @@ class _Test:
     def _truth(self, expression: Expression, request: Admission) -> bool | None:
         if not all(it.is_known for it in request.sights(expression)):
             return None
-        result = self.evaluator.evaluate(expression.source, request.values(expression))
+        result = self.cel_process.evaluate(expression.source, request.values(expression))
         if not isinstance(result, bool):
             raise CelError("it gives neither true nor false")
         return result
@@ -188,7 +188,7 @@ class _Test:
             return True
         for expression in expressions:
             try:
-                self.evaluator.evaluate(expression.source, now.shown_values(expression))
+                self.cel_process.evaluate(expression.source, now.shown_values(expression))
             except CelError as again:
                 if str(again) == str(error):
                     return True
@@ -221,7 +221,9 @@ class _Test:
         sights = now.sights(self.message) if self.message else []
         if self.message and all(it.is_known and not it.is_secret for it in sights):
             try:
-                text = self.evaluator.evaluate(self.message.source, now.shown_values(self.message))
+                text = self.cel_process.evaluate(
+                    self.message.source, now.shown_values(self.message)
+                )
             except CelError:
                 text = None
             if isinstance(text, str) and text.strip():

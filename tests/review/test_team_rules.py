@@ -12,8 +12,8 @@ from markdown_it import MarkdownIt
 
 from bot.model.cel.reads import Depth
 from bot.output.markdown import render_manuals, render_markdown
-from bot.team_rules import evaluator
-from bot.team_rules.evaluator import Evaluator
+from bot.team_rules import cel_process
+from bot.team_rules.cel_process import CelProcess
 from bot.team_rules.expressions import Expression
 from tests.support.reviews import edited
 from tests.support.samples import CONFIG_MAP, DEPLOYMENT, SECRET, SECRET_VALUE, SETTINGS
@@ -46,16 +46,16 @@ NO_LIMIT = 3600
 
 
 @pytest.fixture(scope="module")
-def lasting_evaluator():
-    with closing(Evaluator()) as it:
+def lasting_process():
+    with closing(CelProcess()) as it:
         yield SimpleNamespace(evaluate=it.evaluate, close=lambda: None)
 
 
 @pytest.fixture(autouse=True)
-def _one_process(monkeypatch, lasting_evaluator):
+def _one_process(monkeypatch, lasting_process):
     """Starting one for each review would take most of these tests' time."""
-    monkeypatch.setattr(evaluator, "Evaluator", lambda: lasting_evaluator)
-    monkeypatch.setattr(evaluator, "CPU_SECONDS", NO_LIMIT)
+    monkeypatch.setattr(cel_process, "CelProcess", lambda: lasting_process)
+    monkeypatch.setattr(cel_process, "CPU_SECONDS", NO_LIMIT)
 
 
 def settings(expression=FEW, validation=None, more=None, **rule):
@@ -254,14 +254,14 @@ ENDLESS = "lists.range(1000000).distinct().size() > 0"
 def test_a_runaway_leaves_objects_unchecked_and_other_rules_working(
     report, monkeypatch, expression
 ):
-    class Impatient(Evaluator):
+    class Impatient(CelProcess):
         """Only what takes hours has a limit within reach, so no speed decides the result."""
 
         def evaluate(self, source, values):
-            monkeypatch.setattr(evaluator, "CPU_SECONDS", 0.05 if source == ENDLESS else NO_LIMIT)
+            monkeypatch.setattr(cel_process, "CPU_SECONDS", 0.05 if source == ENDLESS else NO_LIMIT)
             return super().evaluate(source, values)
 
-    monkeypatch.setattr(evaluator, "Evaluator", Impatient)
+    monkeypatch.setattr(cel_process, "CelProcess", Impatient)
     rule = settings(validations=[{"expression": expression}, {"expression": FEW}])
     result = report(rule, MANY | {"b.yaml": TOPIC.replace("orders", "refunds")})
 

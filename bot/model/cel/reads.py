@@ -41,17 +41,15 @@ def reads_of(program: Any, variables: Iterable[str]) -> list[Read]:
 
 
 class _Message:
-    """A protocol buffer. The evaluator brings no library for them, and the tree needs little."""
+    """A protocol buffer, read by field number: no package ships the generated class alone."""
 
     def __init__(self, data: bytes) -> None:
-        self._data, self._position = data, 0
+        from google.protobuf.empty_pb2 import Empty
+        from google.protobuf.unknown_fields import UnknownFieldSet
+
         self.fields: dict[int, list[bytes]] = defaultdict(list)
-        while self._position < len(data):
-            number, wire_type = divmod(self._varint(), 8)
-            count = {1: 8, 5: 4}.get(wire_type) or self._varint()
-            size = count if wire_type else 0
-            self.fields[number].append(data[self._position : self._position + size])
-            self._position += size
+        for field in UnknownFieldSet(Empty.FromString(data)):  # type: ignore[attr-defined]
+            self.fields[field.field_number].append(field.data)
 
     def children(self, number: int) -> list["_Message"]:
         return [_Message(it) for it in self.fields.get(number, ())]
@@ -61,15 +59,6 @@ class _Message:
 
     def text(self, number: int) -> str:
         return b"".join(self.fields.get(number, ())).decode()
-
-    def _varint(self) -> int:
-        value = shift = 0
-        while True:
-            byte = self._data[self._position]
-            value |= (byte & 127) << shift
-            self._position, shift = self._position + 1, shift + 7
-            if byte < 128:
-                return value
 
 
 class _Reader:

@@ -1,13 +1,13 @@
 """Reads, edits and writes a file of the working tree, and keeps the way in which it was saved."""
 
-import codecs
-import json
 import shutil
 from collections.abc import Collection
 from contextlib import ExitStack
 from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
+
+import webencodings
 
 from bot.model import code
 from bot.model.fixing import FixedFile
@@ -24,7 +24,9 @@ def read_file(root: Path, path: str) -> FixedFile:
         raise CannotFix(f"{code(path)} is reached through a symbolic link")
     try:
         data = file.read_bytes()
-        text = data.decode(encoding := _encoding(data))
+        encoding = webencodings.decode(data, webencodings.UTF8)[1].codec_info.name
+        # Decoded like this, a BOM stays a character, and so is written back as it was.
+        text = data.decode(encoding)
     except OSError as error:
         raise CannotFix(f"{code(path)} cannot be read: {error.strerror}") from None
     except UnicodeDecodeError:
@@ -61,14 +63,6 @@ def write_files(root: Path, files: Collection[FixedFile]) -> None:
             shutil.copymode(file, fresh)
         for file, fresh in ready.items():
             fresh.replace(file)
-
-
-def _encoding(data: bytes) -> str:
-    """One that reads a BOM as a character, and so writes it back as it was."""
-    name = json.detect_encoding(data)
-    if name in ("utf-16", "utf-32"):
-        return f"{name}-{'le' if data.startswith(codecs.BOM_LE) else 'be'}"
-    return name.removesuffix("-sig")
 
 
 def _with_lf(text: str) -> str:

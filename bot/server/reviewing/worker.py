@@ -6,17 +6,15 @@ So a review starts at once, and takes its memory and its limits with it when it 
 import io
 import logging
 import os
-import pickle
-import resource
 import signal
-import struct
 import sys
 import tempfile
 from contextlib import suppress
 from dataclasses import dataclass, field
 from importlib import import_module
+from multiprocessing.connection import Connection
 from pathlib import Path
-from typing import IO, NoReturn
+from typing import NoReturn
 
 from bot.git.mirror import FetchTooLarge, Mirror, UnrelatedHistories
 from bot.git.repository import GitError
@@ -25,13 +23,12 @@ from bot.github.client import TryLater
 from bot.github.verdict import Verdict
 from bot.model.report import Conclusion
 from bot.output.redaction import RedactingFormatter
+from bot.review.claims import all_claims
 from bot.review.configuration import read_settings
 from bot.review.packs import PackError, load_rules
 from bot.review.pipeline import Commits, review
 from bot.tools.options import RenderOptions
-
-LENGTH = struct.Struct("!Q")
-"""What comes before each pickled Result."""
+from bot.tools.worker_process import limit_memory, requests
 
 _NICENESS = 5
 
@@ -80,35 +77,31 @@ class Result:
     """What the review logged, for the server's log and Sentry."""
 
 
-def main() -> None:
-    # A rule that prints must not spoil the result.
-    output, sys.stdout = sys.stdout.buffer, sys.stderr
+def serve(connection: Connection) -> None:
     # Answering webhooks comes first.
     os.nice(_NICENESS)
-    import_module("deepdiff")
+    # What is imported here, each forked review has for free.
+    for module in ("deepdiff", *(claims.module for claims in all_claims())):
+        import_module(module)
     with suppress(PackError):
         load_rules()
-    with suppress(EOFError):
-        while order := pickle.load(sys.stdin.buffer):
-            if not (child := os.fork()):
-                _serve(order, output)
-            if code := os.waitstatus_to_exitcode(os.waitpid(child, 0)[1]):
-                # A shell's way of saying which signal it was.
-                sys.exit(code if code > 0 else 128 - code)
+    for order in requests(connection):
+        if not (child := os.fork()):
+            _answer(order, connection)
+        if code := os.waitstatus_to_exitcode(os.waitpid(child, 0)[1]):
+            # A shell's way of saying which signal it was.
+            sys.exit(code if code > 0 else 128 - code)
 
 
-def _serve(order: Order, output: IO[bytes]) -> NoReturn:
+def _answer(order: Order, connection: Connection) -> NoReturn:
     try:
         errors = logging.StreamHandler(io.StringIO())
         errors.setFormatter(RedactingFormatter())
         logging.basicConfig(level=logging.ERROR, handlers=[errors])
-        resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
-        resource.setrlimit(resource.RLIMIT_DATA, (order.memory_mb * 2**20,) * 2)
+        limit_memory(order.memory_mb)
         # The server enforces the time limit. This ends a review that has outlived its server.
         signal.alarm(int(order.timeout_s) + 5)
-        result = pickle.dumps(Result(_outcome(order), errors.stream.getvalue()))
-        output.write(LENGTH.pack(len(result)) + result)
-        output.flush()
+        connection.send(Result(_outcome(order), errors.stream.getvalue()))
         os._exit(0)
     finally:
         os._exit(1)

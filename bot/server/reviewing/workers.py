@@ -2,20 +2,17 @@
 
 import asyncio
 import logging
-import os
-import pickle
 import signal
-import sys
-from asyncio.subprocess import PIPE, Process
-from contextlib import suppress
+from concurrent.futures import ThreadPoolExecutor
 
 from bot.github.client import TryLater
 from bot.github.verdict import Verdict
 from bot.server.reviewing import worker
-from bot.server.reviewing.worker import LENGTH, Order, Result, ReviewFailed
+from bot.server.reviewing.worker import Order, Result, ReviewFailed
+from bot.tools.worker_process import WorkerDied, WorkerProcess
 
 _MAX_LOGGED_CHARS = 8_000
-_KILLED = {code for it in (signal.SIGKILL, signal.SIGTERM) for code in (-it, 128 + it)}
+_KILLED = {code for sent in (signal.SIGKILL, signal.SIGTERM) for code in (-sent, 128 + sent)}
 
 log = logging.getLogger(__name__)
 
@@ -28,20 +25,12 @@ class WorkerKilled(TryLater):
 
 class Workers:
     def __init__(self) -> None:
-        self._idle: list[Process] = []
+        self._idle: list[WorkerProcess] = []
 
     async def review(self, order: Order) -> Verdict:
         """Raises ReviewFailed or TryLater."""
-        self._idle = [it for it in self._idle if it.returncode is None]
-        try:
-            process = self._idle.pop() if self._idle else await _start()
-        except OSError as error:
-            raise WorkerKilled(f"its process could not start ({error.strerror})") from None
-        try:
-            result = await _exchange(process, order)
-        except BaseException:
-            await _end(process)
-            raise
+        process = self._take()
+        result = await _ask(process, order)
         self._idle.append(process)
         if result.errors:
             log.error(result.errors[:_MAX_LOGGED_CHARS].strip())
@@ -50,45 +39,39 @@ class Workers:
         return result.outcome
 
     async def close(self) -> None:
-        await asyncio.gather(*(_end(it) for it in self._idle if it.returncode is None))
+        await asyncio.gather(*(asyncio.to_thread(process.close) for process in self._idle))
+
+    def _take(self) -> WorkerProcess:
+        while self._idle:
+            if (process := self._idle.pop()).is_alive:
+                return process
+            process.close()
+        try:
+            return WorkerProcess(worker.serve)
+        except OSError as error:
+            raise WorkerKilled(f"its process could not start ({error.strerror})") from None
 
 
-async def _start() -> Process:
-    environment = {
-        name: value
-        for name, value in os.environ.items()
-        if not name.startswith(("WEDGEWATCH_", "SENTRY_", "PG"))
-    }
-    # -P keeps the working folder, which may have its own `rules`, off the import path.
-    return await asyncio.create_subprocess_exec(
-        *(sys.executable, "-P", "-c", f"from {worker.__name__} import main; main()"),
-        stdin=PIPE,
-        stdout=PIPE,
-        env=environment,
-        process_group=0,
-    )
-
-
-async def _exchange(process: Process, order: Order) -> Result:
-    assert process.stdin and process.stdout
+async def _ask(process: WorkerProcess, order: Order) -> Result:
+    """A process that gives no Result is ended, with whatever git or helm it has started."""
+    # A thread of its own, since long reviews must not fill the pool that the database needs.
+    thread, is_answered = ThreadPoolExecutor(1), False
+    loop = asyncio.get_running_loop()
     try:
         async with asyncio.timeout(order.timeout_s):
-            process.stdin.write(pickle.dumps(order))
-            (length,) = LENGTH.unpack(await process.stdout.readexactly(LENGTH.size))
-            result: Result = pickle.loads(await process.stdout.readexactly(length))
+            result: Result = await loop.run_in_executor(thread, process.ask, order)
+        is_answered = True
+        return result
     except TimeoutError:
         raise ReviewFailed(f"it took longer than the limit of {order.timeout_s:g} s") from None
-    except asyncio.IncompleteReadError:
-        if await process.wait() in _KILLED:
+    except WorkerDied as death:
+        if death.exit_code in _KILLED:
             raise WorkerKilled("its process was killed, perhaps for lack of memory") from None
         raise ReviewFailed(
             f"its process died, perhaps at the limit of {order.memory_mb} MB"
         ) from None
-    return result
-
-
-async def _end(process: Process) -> None:
-    """With its review, and whatever git or helm that has started."""
-    with suppress(ProcessLookupError):
-        os.killpg(process.pid, signal.SIGKILL)
-    await process.communicate()
+    finally:
+        if not is_answered:
+            process.kill()
+            await loop.run_in_executor(thread, process.close)
+        thread.shutdown(wait=False)
