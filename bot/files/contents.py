@@ -58,19 +58,19 @@ class Contents:
         return next((folder for folder in places if folder in self.closed), None)
 
     def under(self, folder: str) -> list[str]:
-        return [it for it in _under(self._sorted, folder) if it not in self.links]
+        return [path for path in _under(self._sorted, folder) if path not in self.links]
 
     def ending_in(self, suffixes: tuple[str, ...]) -> list[str]:
         if suffixes not in self._endings:
             self._endings[suffixes] = [
-                it for it in self.blob_ids if it.endswith(suffixes) and it not in self.links
+                path for path in self.blob_ids if path.endswith(suffixes) and path not in self.links
             ]
         return self._endings[suffixes]
 
     def named(self, *names: str) -> list[str]:
-        likely = tuple(it for it in names if it in self._all_paths)
+        likely = tuple(name for name in names if name in self._all_paths)
         return (
-            [it for it in self.ending_in(likely) if it.rpartition("/")[2] in names]
+            [path for path in self.ending_in(likely) if path.rpartition("/")[2] in names]
             if likely
             else []
         )
@@ -84,16 +84,16 @@ class Contents:
         """In one batch, and in no set order."""
         kept, wanted = self._store.kept, list(paths)
         with self._store.lock:
-            lacking = {self.real(it) for it in wanted if self.blob_ids[it] not in kept}
+            lacking = {self.real(path) for path in wanted if self.blob_ids[path] not in kept}
             fresh = {self.blob_ids[path]: blob for path, blob in self.snapshot.read(lacking)}
-            kept.update(it for it in fresh.items() if it[1].size <= _MAX_KEPT_BYTES)
+            kept.update(entry for entry in fresh.items() if entry[1].size <= _MAX_KEPT_BYTES)
         for path in wanted:
             yield path, fresh.get(self.blob_ids[path]) or kept[self.blob_ids[path]]
 
     def texts(self, paths: Iterable[str]) -> dict[str, TextFile]:
         """Those of the paths that exist and are text. Each file bears its real path."""
         wanted = list(filter(self.has, paths))
-        for path, blob in self.read(it for it in wanted if it not in self._texts):
+        for path, blob in self.read(path for path in wanted if path not in self._texts):
             try:
                 self._texts[path] = decode(self.real(path), blob)
             except Unreadable:
@@ -111,7 +111,7 @@ class Contents:
         for derived in ("_sorted", "_all_paths"):
             vars(other).pop(derived, None)
         for real, text in texts.items():
-            for path in [real, *(link for link, it in self._real.items() if it == real)]:
+            for path in [real, *(link for link, target in self._real.items() if target == real)]:
                 other._texts.pop(path, None)
                 other.blob_ids.pop(path, None)
                 if text is not None:
@@ -130,7 +130,9 @@ class Contents:
 
     def _follow_links(self) -> None:
         texts = {path: decode_path(blob.data) for path, blob in self.snapshot.read(self.links)}
-        leads = {it: join(folder_of(it), to) for it, to in texts.items() if not to.startswith("/")}
+        leads = {
+            link: join(folder_of(link), to) for link, to in texts.items() if not to.startswith("/")
+        }
         self.closed |= dict.fromkeys(texts.keys() - leads.keys(), "a link out of the repository")
         for _ in range(_MAX_LINK_DEPTH if leads else 0):
             known, count = sorted(self.blob_ids.keys() - self.links), len(self._real)

@@ -46,7 +46,7 @@ def decode(path: str, blob: Blob) -> TextFile:
 
 def read_texts(snapshot: Snapshot, paths: Iterable[str]) -> Iterator[TextFile]:
     """Those of the paths that exist and are text."""
-    present = (it for it in paths if it in snapshot.blob_ids and it not in snapshot.links)
+    present = (path for path in paths if path in snapshot.blob_ids and path not in snapshot.links)
     for path, blob in snapshot.read(present):
         try:
             yield decode(path, blob)

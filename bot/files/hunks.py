@@ -47,20 +47,22 @@ class Hunk:
 
         def likeness(line: int) -> tuple[bool, int]:
             text = file.lines(line, line).strip()
-            return text[:1] not in ("", "#"), sum(it in text for it in wanted)
+            return text[:1] not in ("", "#"), sum(word in text for word in wanted)
 
         start = file.start_of(max(lines, key=likeness))
         return Span(file, start, file.end_of_line(start))
 
 
 def hunks_between(base: TextFile | None, head: TextFile | None) -> Iterator[Hunk]:
-    old, new = (io.StringIO(it.text if it else "", newline="\n").readlines() for it in (base, head))
+    old, new = (
+        io.StringIO(file.text if file else "", newline="\n").readlines() for file in (base, head)
+    )
     # The matcher is quadratic at worst, and most of a long file is the same.
     lead = _shared(old, new)
     trail = _shared(old[lead:][::-1], new[lead:][::-1])
     matcher = SequenceMatcher(None, old[lead : len(old) - trail], new[lead : len(new) - trail])
     for tag, *bounds in matcher.get_opcodes():
-        start, end, new_start, new_end = (int(it) + lead + 1 for it in bounds)
+        start, end, new_start, new_end = (int(bound) + lead + 1 for bound in bounds)
         if tag == "equal":
             continue
         if end - start == new_end - new_start:

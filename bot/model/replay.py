@@ -40,32 +40,38 @@ class Replay:
 
     @property
     def blocked(self) -> int:
-        return sum(it.report.conclusion is Conclusion.FAILURE for it in self.changes)
+        return sum(change.report.conclusion is Conclusion.FAILURE for change in self.changes)
 
     @property
     def commented(self) -> int:
-        return sum(it.report.needs_attention for it in self.changes)
+        return sum(change.report.needs_attention for change in self.changes)
 
     @property
     def by_rule(self) -> dict[str, Counter[Severity]]:
         counts: dict[str, Counter[Severity]] = {}
-        for finding in (it for change in self.changes for it in change.report.findings):
+        for finding in (finding for change in self.changes for finding in change.report.findings):
             counts.setdefault(finding.rule, Counter())[finding.severity] += 1
         return dict(sorted(counts.items()))
 
     @property
     def targets(self) -> int:
         """A Target counts once for each change that reaches it."""
-        return sum(len(it.report.targets) for it in self.changes)
+        return sum(len(change.report.targets) for change in self.changes)
 
     @property
     def unchecked_targets(self) -> int:
         """Wholly or in part."""
         return sum(
-            len({name for entry in it.report.unchecked for name in entry.targets or [entry.path]})
-            for it in self.changes
+            len(
+                {
+                    name
+                    for entry in change.report.unchecked
+                    for name in entry.targets or [entry.path]
+                }
+            )
+            for change in self.changes
         )
 
     @property
     def unchecked_reasons(self) -> Counter[str]:
-        return Counter(entry.reason for it in self.changes for entry in it.report.unchecked)
+        return Counter(entry.reason for change in self.changes for entry in change.report.unchecked)

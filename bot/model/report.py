@@ -204,5 +204,5 @@ class Report:
     @property
     def needs_attention(self) -> bool:
         """Whether there is anything that justifies a comment."""
-        is_newly_unchecked = any(it.is_new for it in self.unchecked)
+        is_newly_unchecked = any(gap.is_new for gap in self.unchecked)
         return bool(self.findings or self.steps or self.ships_a_fix or is_newly_unchecked)

@@ -62,7 +62,7 @@ class Check:
 
     def applies_to(self, resource: Resource) -> bool:
         return isinstance(resource, self.resource_class) and (
-            not self.types or any(fnmatchcase(resource.type, it) for it in self.types)
+            not self.types or any(fnmatchcase(resource.type, pattern) for pattern in self.types)
         )
 
 

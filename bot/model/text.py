@@ -116,8 +116,10 @@ def spliced(whole: Span, splices: Iterable[Splice]) -> str:
 def to_edits(splices: Iterable[Splice]) -> tuple[Edit, ...]:
     """Whole-line edits that do not overlap. Splices on adjoining lines share one."""
     edits = []
-    ordered = sorted(dict.fromkeys(splices), key=lambda it: (it.span.file.path, _position(it)))
-    for _, in_file in groupby(ordered, key=lambda it: it.span.file.path):
+    ordered = sorted(
+        dict.fromkeys(splices), key=lambda splice: (splice.span.file.path, _position(splice))
+    )
+    for _, in_file in groupby(ordered, key=lambda splice: splice.span.file.path):
         groups: list[list[Splice]] = []
         for splice in in_file:
             if groups and splice.span.line <= _last_line(groups[-1][-1]) + 1:

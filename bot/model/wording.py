@@ -22,7 +22,7 @@ def folded(name: str) -> str:
 
 def camel_case(name: str) -> str:
     first, *rest = name.strip("_").split("_")
-    return first[:1].lower() + first[1:] + "".join(it[:1].upper() + it[1:] for it in rest)
+    return first[:1].lower() + first[1:] + "".join(word[:1].upper() + word[1:] for word in rest)
 
 
 def backticks_around(text: str, at_least: int) -> str:

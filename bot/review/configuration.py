@@ -95,8 +95,8 @@ def settings_schema() -> dict[str, Any]:
 
 def _team_rule_ids(data: dict[str, Any]) -> list[str]:
     listed = data.get("team-rules")
-    ids = (dig(it, ["id"]) for it in (listed if isinstance(listed, list) else ()))
-    return [it for it in ids if isinstance(it, str)]
+    ids = (dig(entry, ["id"]) for entry in (listed if isinstance(listed, list) else ()))
+    return [rule_id for rule_id in ids if isinstance(rule_id, str)]
 
 
 def _unknown_names(
@@ -132,8 +132,8 @@ def _meant_type(type_: types.Type, value: Any) -> types.Type:
         return _meant_type(type_.type, value)
     if not isinstance(type_, types.UnionType):
         return type_
-    members = [_meant_type(it, value) for it in type_.types]
-    sections = (it for it in members if isinstance(it, types.StructType))
+    members = [_meant_type(member, value) for member in type_.types]
+    sections = (member for member in members if isinstance(member, types.StructType))
     return next(sections, members[0]) if isinstance(value, dict) else members[0]
 
 
@@ -142,7 +142,7 @@ def _wrong_value(error: msgspec.ValidationError) -> tuple[Address, str]:
     steps = re.findall(r"\.([\w-]+)|\[(\d+)\]", path)
     address = tuple(key or int(index) for key, index in steps)
     if "matching regex" in problem:
-        key = [it for it in address if isinstance(it, str)][-1]
+        key = [step for step in address if isinstance(step, str)][-1]
         problem = f"Expected {_FORMS.get(key, 'a version such as `1.34` or `1.34.2`')}"
     return address, f"{code(format_path(address))} has a wrong value. {problem}."
 

@@ -25,22 +25,22 @@ def excerpts_of(repository: Repository, report: Report) -> list[Excerpt]:
     """One for each finding, in order. It is empty where the file is not text."""
     if not (report.findings and report.head):
         return []
-    paths = {it.path for it in report.findings}
+    paths = {finding.path for finding in report.findings}
     base, head = (
-        {it.path: it for it in read_texts(Snapshot.of_commit(repository, commit), paths)}
+        {file.path: file for file in read_texts(Snapshot.of_commit(repository, commit), paths)}
         for commit in (report.base, report.head)
     )
     diffs = {
         path: _FileDiff(path, base.get(path), head.get(path), report.secrets) for path in paths
     }
-    return [diffs[it.path].around(it) for it in report.findings]
+    return [diffs[finding.path].around(finding) for finding in report.findings]
 
 
 class _FileDiff:
     def __init__(
         self, path: str, base: TextFile | None, head: TextFile | None, known: KnownSecrets
     ) -> None:
-        old, new = (split_lines(it.text) if it else [] for it in (base, head))
+        old, new = (split_lines(file.text) if file else [] for file in (base, head))
         self._lines = list(_merged(old, new, list(hunks_between(base, head))))
         self._sources = [Source(path, "\n".join(lines), known) for lines in (old, new)]
 
@@ -48,8 +48,10 @@ class _FileDiff:
         lines = self._lines
         own = [
             index
-            for index, it in enumerate(lines)
-            if finding.line <= ((it.old if finding.in_base else it.new) or 0) <= finding.end_line
+            for index, line in enumerate(lines)
+            if finding.line
+            <= ((line.old if finding.in_base else line.new) or 0)
+            <= finding.end_line
         ]
         if not own:
             return Excerpt()
@@ -78,8 +80,11 @@ class _FileDiff:
         }
         shown = zip(window, dedent("\n".join(texts.values())).split("\n"), strict=True)
         return Excerpt(
-            tuple(replace(lines[it], text=_cut(text), is_finding=it in own) for it, text in shown),
-            any(texts[it] != lines[it].text for it in window),
+            tuple(
+                replace(lines[index], text=_cut(text), is_finding=index in own)
+                for index, text in shown
+            ),
+            any(texts[index] != lines[index].text for index in window),
         )
 
     def _shown(self, line: DiffLine, trust: Trust) -> str:
@@ -96,8 +101,8 @@ def _key_of(line: str) -> str:
 
 def _merged(old: list[str], new: list[str], hunks: list[Hunk]) -> Iterator[DiffLine]:
     """The whole file. As in git, a run of edits shows its removed lines first."""
-    removed = {number for it in hunks for number in it.old}
-    added = {number for it in hunks for number in it.new}
+    removed = {number for hunk in hunks for number in hunk.old}
+    added = {number for hunk in hunks for number in hunk.new}
     one = other = 1
     while one <= len(old) or other <= len(new):
         if one in removed:

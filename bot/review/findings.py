@@ -48,7 +48,7 @@ class _Occurrence:
 
 
 def fingerprint(*parts: object) -> str:
-    stable = [sorted(map(ascii, it)) if isinstance(it, frozenset) else it for it in parts]
+    stable = [sorted(map(ascii, part)) if isinstance(part, frozenset) else part for part in parts]
     return hashlib.sha256(ascii(stable).encode()).hexdigest()[:16]
 
 
@@ -78,9 +78,15 @@ class FindingMaker:
         self.censor = Censor(review.changes)
 
     def make(self, problems: Iterable[tuple[Rule, Problem]]) -> list[Placed]:
-        occurrences = [_Occurrence(rule, it, *self.place(it)) for rule, it in problems]
-        occurrences.sort(key=lambda it: (it.span.file.path, it.span.start, it.resource.target.name))
-        return _with_distinct_fingerprints([self._finding(it) for it in _by_cause(occurrences)])
+        occurrences = [
+            _Occurrence(rule, problem, *self.place(problem)) for rule, problem in problems
+        ]
+        occurrences.sort(
+            key=lambda found: (found.span.file.path, found.span.start, found.resource.target.name)
+        )
+        return _with_distinct_fingerprints(
+            [self._finding(cause) for cause in _by_cause(occurrences)]
+        )
 
     def place(self, problem: Problem) -> Place:
         """Where the author edited: the problem's own field, unless only its cause was touched."""
@@ -107,9 +113,12 @@ class FindingMaker:
         return before.body if before and before is not resource else None
 
     def _finding(self, group: list[_Occurrence]) -> Placed:
-        first = min(group, key=lambda it: (it.problem.severity or it.rule.severity).rank)
+        first = min(
+            group,
+            key=lambda occurrence: (occurrence.problem.severity or occurrence.rule.severity).rank,
+        )
         rule, problem, span, resource = first.rule, first.problem, first.span, first.resource
-        fix, is_secret_fix = self._patch([it.problem.fix for it in group])
+        fix, is_secret_fix = self._patch([occurrence.problem.fix for occurrence in group])
         finding = Finding(
             rule=rule.id,
             severity=problem.severity or rule.severity,
@@ -122,13 +131,15 @@ class FindingMaker:
             fingerprint=first.fingerprint,
             resource=resource.label,
             field=problem.at.name or None,
-            targets=tuple(sorted({it.resource.target.name for it in group})),
+            targets=tuple(sorted({occurrence.resource.target.name for occurrence in group})),
             reach=tuple(
                 sorted({(_deployed_as(each.resource), each.fingerprint) for each in group})
             ),
             fix=None if is_secret_fix else fix,
             secret_fix=fix if is_secret_fix else None,
-            steps=tuple(dict.fromkeys(step for it in group for step in it.problem.steps)),
+            steps=tuple(
+                dict.fromkeys(step for occurrence in group for step in occurrence.problem.steps)
+            ),
             excerpt=self._excerpt(problem, span),
         )
         own = resource.source.locate(problem.at.address, self._earlier_body(resource))
@@ -176,7 +187,8 @@ class FindingMaker:
                 if (spelled := self._ecosystems.spell(resource, own, earlier)) is None:
                     return None
                 found = {
-                    (it.span.file.path, it.span.start, it.span.end, it.text): it for it in spelled
+                    (splice.span.file.path, splice.span.start, splice.span.end, splice.text): splice
+                    for splice in spelled
                 }
                 if any(
                     _collide(splices[old], found[new])
@@ -205,13 +217,17 @@ def _collide(one: Splice, other: Splice) -> bool:
 def _reach(first: _Occurrence, group: list[_Occurrence]) -> str:
     """Sentences on the other files, objects and Targets that have the same problem."""
     resource = first.resource
-    if copies := sorted({it.span.file.path for it in group} - {first.span.file.path}):
+    if copies := sorted(
+        {occurrence.span.file.path for occurrence in group} - {first.span.file.path}
+    ):
         return f" Also in {code_list(copies)}."
     if resource.target.is_loose:
         return ""
-    targets = sorted({it.resource.target.name for it in group})
-    near = (it.resource for it in group if it.resource.target == resource.target)
-    others = sorted({it.label for it in near} - {resource.label})
+    targets = sorted({occurrence.resource.target.name for occurrence in group})
+    near = (
+        occurrence.resource for occurrence in group if occurrence.resource.target == resource.target
+    )
+    others = sorted({other.label for other in near} - {resource.label})
     also = f" The same goes for {code_list(others)}." if others else ""
     is_obvious = len(targets) == 1 and (
         not resource.target.is_mentioned
@@ -231,19 +247,25 @@ def _by_cause(occurrences: list[_Occurrence]) -> list[list[_Occurrence]]:
     groups: list[list[_Occurrence]] = []
     by_text: dict[Hashable, list[_Occurrence]] = {}
     by_object: dict[Hashable, list[list[_Occurrence]]] = defaultdict(list)
-    for it in occurrences:
-        at, evidence = it.problem.at, it.problem.evidence
+    for occurrence in occurrences:
+        at, evidence = occurrence.problem.at, occurrence.problem.evidence
         # One line renders other names and values for each Target.
-        is_rendered = not (it.problem.written_at or at).resource.target.is_loose
+        is_rendered = not (occurrence.problem.written_at or at).resource.target.is_loose
         offence = at.path[:2] if is_rendered else (at.path[-1:], evidence)
-        text_key = it.rule.id, it.span.file.path, it.span.start, it.in_base, offence
-        namesakes = by_object[it.rule.id, it.resource.identity, at.path, evidence]
-        copies = (group for group in namesakes if _is_copy(group[0], it))
+        text_key = (
+            occurrence.rule.id,
+            occurrence.span.file.path,
+            occurrence.span.start,
+            occurrence.in_base,
+            offence,
+        )
+        namesakes = by_object[occurrence.rule.id, occurrence.resource.identity, at.path, evidence]
+        copies = (group for group in namesakes if _is_copy(group[0], occurrence))
         group = by_text.get(text_key) or next(copies, [])
         if not group:
             groups.append(group)
             namesakes.append(group)
-        group.append(it)
+        group.append(occurrence)
         by_text[text_key] = group
     return groups
 
@@ -254,12 +276,12 @@ def _is_copy(one: _Occurrence, other: _Occurrence) -> bool:
 
 def _with_distinct_fingerprints(placed: list[Placed]) -> list[Placed]:
     """Namesakes within a Target are told apart by their file, and then by their order."""
-    totals = Counter(it.finding.fingerprint for it in placed)
+    totals = Counter(entry.finding.fingerprint for entry in placed)
     seen: Counter[tuple[str, str]] = Counter()
     distinct = []
-    for it in placed:
-        key = it.finding.fingerprint, it.finding.path
+    for entry in placed:
+        key = entry.finding.fingerprint, entry.finding.path
         seen[key] += 1
         own = fingerprint(*key, seen[key]) if totals[key[0]] > 1 else key[0]
-        distinct.append(replace(it, finding=replace(it.finding, fingerprint=own)))
+        distinct.append(replace(entry, finding=replace(entry.finding, fingerprint=own)))
     return distinct

@@ -21,7 +21,7 @@ def apply_suppression(placed: Placed, settings: Settings) -> Finding | Suppresse
     reason = max(reasons, key=bool)
     if not reason:
         return _with_note(finding, "Its suppression does not count, because it gives no reason.")
-    is_new = not any(reason in _reasons(it, finding.rule) for it in placed.in_base)
+    is_new = not any(reason in _reasons(span, finding.rule) for span in placed.in_base)
     if is_new and finding.severity is Severity.ERROR and not settings.allow_new_suppressions:
         return _with_note(finding, "A suppression that the same change adds cannot clear an error.")
     return Suppressed(finding.rule, finding.path, finding.line, reason, finding.fingerprint)

@@ -17,7 +17,7 @@ def team_rules(settings: Settings) -> Iterator[dict[str, Rule]]:
     from bot.team_rules.rules import rule_of
 
     with closing(CelProcess()) as cel_process:
-        yield {it.id: rule_of(it, cel_process) for it in settings.team_rules}
+        yield {stated.id: rule_of(stated, cel_process) for stated in settings.team_rules}
 
 
 def team_mistakes(settings: Settings, rule_ids: Collection[str]) -> list[tuple[Address, str]]:

@@ -35,7 +35,7 @@ class Sight(NamedTuple):
 
     @property
     def is_known(self) -> bool:
-        return not any(isinstance(it, Unknown | Maybe | OpenMap) for _, it in walk(self.seen))
+        return not any(isinstance(value, Unknown | Maybe | OpenMap) for _, value in walk(self.seen))
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,14 +52,14 @@ class Admission:
 
     def values(self, expression: Expression) -> dict[str, Any]:
         """With a dummy for what is not known, so only for an expression that sees none of that."""
-        return {it.steps[0]: self._values[it.steps[0]] for it in expression.reads}
+        return {read.steps[0]: self._values[read.steps[0]] for read in expression.reads}
 
     def shown_values(self, expression: Expression) -> dict[str, Any]:
         """The same with a mask for each secret, for an expression whose result is shown."""
         return {root: redact_data(value) for root, value in self.values(expression).items()}
 
     def sights(self, expression: Expression) -> list[Sight]:
-        return [sight for it in expression.reads for sight in self._sights(it)]
+        return [sight for read in expression.reads for sight in self._sights(read)]
 
     def _sights(self, read: Read) -> Iterator[Sight]:
         root, *steps = read.steps
@@ -79,12 +79,13 @@ class Admission:
             namespace=named["namespace"].raw or "",
         )
         return {
-            root: Field(subject, (), (), it) for root, it in (bodies | {REQUEST: request}).items()
+            root: Field(subject, (), (), body)
+            for root, body in (bodies | {REQUEST: request}).items()
         }
 
     @cached_property
     def _values(self) -> dict[str, Any]:
-        return {root: _plain(it.raw) for root, it in self._roots.items()}
+        return {root: _plain(body.raw) for root, body in self._roots.items()}
 
 
 def _as_sent(obj: KubernetesObject | None) -> Any:
@@ -101,20 +102,22 @@ def _as_sent(obj: KubernetesObject | None) -> Any:
 
 def _with_stand_ins(value: Any, samples: tuple[str, ...]) -> Any:
     if isinstance(value, dict):
-        entries = ((key, it) for key, it in value.items() if it is not None)
-        return type(value)((key, _with_stand_ins(it, samples)) for key, it in entries)
+        entries = ((key, inner) for key, inner in value.items() if inner is not None)
+        return type(value)((key, _with_stand_ins(inner, samples)) for key, inner in entries)
     if isinstance(value, list):
-        return [_with_stand_ins(it, samples) for it in value]
-    if isinstance(value, str) and (PLACEHOLDER.search(value) or any(it in value for it in samples)):
+        return [_with_stand_ins(element, samples) for element in value]
+    if isinstance(value, str) and (
+        PLACEHOLDER.search(value) or any(sample in value for sample in samples)
+    ):
         return Unknown(value)
     return value
 
 
 def _plain(value: Any) -> Any:
     if isinstance(value, dict):
-        return {key: _plain(it) for key, it in value.items() if not isinstance(it, Maybe)}
+        return {key: _plain(inner) for key, inner in value.items() if not isinstance(inner, Maybe)}
     if isinstance(value, list):
-        return [_plain(it) for it in value]
+        return [_plain(element) for element in value]
     return "" if isinstance(value, Unknown | Maybe) else value
 
 
@@ -138,8 +141,8 @@ def _view(field: Field, depth: Depth) -> Any:
         return raw is not None
     if depth is Depth.KEYS and isinstance(raw, dict | list):
         children = field.children()
-        if isinstance(raw, OpenMap) or any(isinstance(it.raw, Maybe) for it in children):
+        if isinstance(raw, OpenMap) or any(isinstance(child.raw, Maybe) for child in children):
             return raw
-        keys = [repr(it.path[-1]) for it in children]
+        keys = [repr(child.path[-1]) for child in children]
         return sorted(keys) if isinstance(raw, dict) else keys
     return raw

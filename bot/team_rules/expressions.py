@@ -53,5 +53,7 @@ class Expression:
 
 def _renamed(text: str) -> tuple[str, set[str]]:
     """The text with a plain name for each `variables.x`, and the variables that it names."""
-    names = {it["variable"] for it in _TOKEN.finditer(text) if it["variable"]}
-    return _TOKEN.sub(lambda it: _BOUND + it["variable"] if it["variable"] else it[0], text), names
+    names = {token["variable"] for token in _TOKEN.finditer(text) if token["variable"]}
+    return _TOKEN.sub(
+        lambda token: _BOUND + token["variable"] if token["variable"] else token[0], text
+    ), names

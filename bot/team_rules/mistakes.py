@@ -57,7 +57,7 @@ def _variable_faults(rule: TeamRule) -> _Mistakes:
         earlier = rule.variables[:index]
         if not _IDENTIFIER.fullmatch(variable.name):
             yield ("variables", index, "name"), "is not a CEL identifier"
-        if any(it.name == variable.name for it in earlier):
+        if any(other.name == variable.name for other in earlier):
             yield ("variables", index, "name"), "repeats an earlier name"
         expression = Expression(variable.expression, earlier)
         yield from _faults(("variables", index, "expression"), expression, None)
@@ -76,7 +76,7 @@ def _faults(address: Address, expression: Expression, wanted: str | None) -> _Mi
 def _row_faults(row: PerpetualDiff) -> _Mistakes:
     if isinstance(row.fix, InputFix) and bool(row.fix.rename) == bool(row.fix.append):
         yield ("fix",), "needs either `rename` or `append`"
-    if sum(it is not None for it in (row.named_by, row.mentioned, row.alone_with)) > 1:
+    if sum(given is not None for given in (row.named_by, row.mentioned, row.alone_with)) > 1:
         yield (), "may have only one of `named-by`, `mentioned` and `alone-with`"
     sections = {
         ("when",): row.when,

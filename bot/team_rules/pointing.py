@@ -12,7 +12,9 @@ def fields_at(field: Field, steps: Sequence[str]) -> list[Field]:
         return [field]
     step = steps[0]
     if step == EACH:
-        return [it for child in field.children() for it in fields_at(child, steps[1:])] or [field]
+        return [found for child in field.children() for found in fields_at(child, steps[1:])] or [
+            field
+        ]
     if isinstance(field.possible_value, list):
         return fields_at(field[int(step) if step.isdecimal() else Named(step)], steps[1:])
     return fields_at(field[step], steps[1:])
@@ -20,17 +22,17 @@ def fields_at(field: Field, steps: Sequence[str]) -> list[Field]:
 
 def likeliest(fields: list[Field], before: Resource | None) -> Field | None:
     """The first edited one that holds none of the others."""
-    fields = [it for it in fields if _is_edited(it, before)] or fields
-    holders = {it.path[:size] for it in fields for size in range(len(it.path))}
-    return next((it for it in fields if it.path not in holders), None)
+    fields = [field for field in fields if _is_edited(field, before)] or fields
+    holders = {field.path[:size] for field in fields for size in range(len(field.path))}
+    return next((field for field in fields if field.path not in holders), None)
 
 
 def first_edit(field: Field, before: Resource | None) -> Field:
     """Within a block that both sides have, the first value that head changes or adds."""
     if before is None or before.at(field.path).is_absent:
         return field
-    edited = (it for it in field.children() if _is_edited(it, before))
-    return next((first_edit(it, before) for it in edited), field)
+    edited = (child for child in field.children() if _is_edited(child, before))
+    return next((first_edit(child, before) for child in edited), field)
 
 
 def _is_edited(field: Field, before: Resource | None) -> bool:

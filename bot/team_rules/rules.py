@@ -38,27 +38,31 @@ class _Verdict(Enum):
 
 def rule_of(stated: TeamRule, cel_process: CelProcess) -> Rule:
     rule = Rule(stated.id, _page(stated), stated.severity, stated.effect)
-    conditions = [Expression(it.expression, stated.variables) for it in stated.match_conditions]
+    conditions = [
+        Expression(condition.expression, stated.variables) for condition in stated.match_conditions
+    ]
     tests = [
         _Test(
             stated.id,
-            it,
+            validation,
             conditions,
-            Expression(it.expression, stated.variables),
-            Expression(it.message_expression, stated.variables) if it.message_expression else None,
+            Expression(validation.expression, stated.variables),
+            Expression(validation.message_expression, stated.variables)
+            if validation.message_expression
+            else None,
             cel_process,
         )
-        for it in stated.validations
+        for validation in stated.validations
     ]
 
     @rule.on_change(KubernetesObject)
     def judge(change: Change[KubernetesObject], review: Review) -> Iterator[Outcome]:
         obj = change.resource
-        if not any(names_type(it, obj.type) for it in stated.kinds):
+        if not any(names_type(kind, obj.type) for kind in stated.kinds):
             return
         if (now := _admission(change)) and now.operation in stated.operations:
             try:
-                yield from filter(None, (it.judge(now, change, review) for it in tests))
+                yield from filter(None, (test.judge(now, change, review) for test in tests))
             except NotInstalled as error:
                 yield Unchecked(obj.source.path, f"{code(stated.id)} cannot run: {error}", False)
 
@@ -67,7 +71,7 @@ def rule_of(stated: TeamRule, cel_process: CelProcess) -> Rule:
 
 def _page(stated: TeamRule) -> str:
     """A page is shown as Markdown, so the team's words go in code spans."""
-    items = "".join(f"\n- {code(_wording(it))}" for it in stated.validations)
+    items = "".join(f"\n- {code(_wording(validation))}" for validation in stated.validations)
     return f"A rule of this repository, under `team-rules` in its settings, is broken.\n{items}"
 
 
@@ -90,8 +94,8 @@ def _admission(change: Change[KubernetesObject]) -> Admission | None:
 def _in_base(now: Admission, change: Change[KubernetesObject], review: Review) -> list[Admission]:
     """The same request as base would send it."""
     earlier = review.predecessors(change) if now.new else []
-    olds = (it for it in earlier if isinstance(it, KubernetesObject))
-    return [Admission(now.operation, it, now.old and it) for it in olds]
+    olds = (old for old in earlier if isinstance(old, KubernetesObject))
+    return [Admission(now.operation, old, now.old and old) for old in olds]
 
 
 @dataclass(frozen=True)
@@ -117,13 +121,15 @@ class _Test:
         if verdict is _Verdict.HOLDS:
             return None
         earlier = _in_base(now, change, review)
-        is_touched = not any(_are_alike(self._sights(it), self._sights(now)) for it in earlier)
+        is_touched = not any(
+            _are_alike(self._sights(admission), self._sights(now)) for admission in earlier
+        )
         if isinstance(verdict, CelError):
             return self._failure(now, verdict, is_touched)
         if not is_touched:
             return None
         if verdict is _Verdict.UNKNOWN:
-            unknown = next(it for it in self._sights(now) if not it.is_known)
+            unknown = next(sight for sight in self._sights(now) if not sight.is_known)
             name = code(format_path((unknown.root, *unknown.path)))
             return self._unchecked(now, f"{name} is not known", is_new=False)
         # A rule on the update itself is broken anew by each edit of what it reads.
@@ -156,7 +162,7 @@ class _Test:
             return False
 
     def _truth(self, expression: Expression, request: Admission) -> bool | None:
-        if not all(it.is_known for it in request.sights(expression)):
+        if not all(sight.is_known for sight in request.sights(expression)):
             return None
         result = self.cel_process.evaluate(expression.source, request.values(expression))
         if not isinstance(result, bool):
@@ -164,7 +170,11 @@ class _Test:
         return result
 
     def _sights(self, request: Admission) -> list[Sight]:
-        return [sight for it in (self.expression, *self.conditions) for sight in request.sights(it)]
+        return [
+            sight
+            for tested in (self.expression, *self.conditions)
+            for sight in request.sights(tested)
+        ]
 
     def _failure(self, now: Admission, error: CelError, is_touched: bool) -> Unchecked | None:
         if isinstance(error, RanAway):
@@ -173,7 +183,7 @@ class _Test:
         # A rule that looks into the old object has nothing to say of a new one.
         if (
             now.old is None
-            and any(it.root == OLD_OBJECT for it in sights)
+            and any(sight.root == OLD_OBJECT for sight in sights)
             and _ON_NULL.search(str(error))
             and not any(sight.root == OBJECT and sight.is_dead_end for sight in sights)
         ):
@@ -200,15 +210,19 @@ class _Test:
 
     def _problem(self, now: Admission, earlier: list[Admission]) -> Problem:
         obj = now.subject
-        own = [it for it in self._sights(now) if it.root == (OBJECT if now.new else OLD_OBJECT)]
+        own = [
+            sight
+            for sight in self._sights(now)
+            if sight.root == (OBJECT if now.new else OLD_OBJECT)
+        ]
         before = earlier[0].subject if earlier else None
         if path := self.validation.field_path:
             fields = fields_at(obj.root, steps_of(path))
         else:
             had = self._sights(earlier[0]) if earlier else []
-            fields = [obj.at(it.path) for it in own if now.new and it not in had]
+            fields = [obj.at(sight.path) for sight in own if now.new and sight not in had]
         at = likeliest(fields, before) or obj.root
-        offence = [(format_path(it.path), it.seen) for it in own if not it.is_secret]
+        offence = [(format_path(sight.path), sight.seen) for sight in own if not sight.is_secret]
         return Problem(
             at,
             f"{code(obj.label)}: {self._message(now)}",
@@ -219,7 +233,7 @@ class _Test:
     def _message(self, now: Admission) -> str:
         """The result of `messageExpression` holds the pull request's text, so it is quoted."""
         sights = now.sights(self.message) if self.message else []
-        if self.message and all(it.is_known and not it.is_secret for it in sights):
+        if self.message and all(sight.is_known and not sight.is_secret for sight in sights):
             try:
                 text = self.cel_process.evaluate(
                     self.message.source, now.shown_values(self.message)
@@ -235,9 +249,11 @@ class _Test:
 
 
 def _reads_old_object(expression: Expression) -> bool:
-    return any(it.steps[0] == OLD_OBJECT for it in expression.reads)
+    return any(read.steps[0] == OLD_OBJECT for read in expression.reads)
 
 
 def _are_alike(one: list[Sight], other: list[Sight]) -> bool:
-    first, second = ({(it.read, it.path): it.seen for it in side} for side in (one, other))
+    first, second = (
+        {(sight.read, sight.path): sight.seen for sight in side} for side in (one, other)
+    )
     return same_value(first, second)

@@ -70,7 +70,7 @@ class Language:
 
         def declare(signature: str, function: Callable[..., Any]) -> Any:
             result, name, *parameters = signature.split()
-            types = [getattr(cel.Type, it) for it in parameters]
+            types = [getattr(cel.Type, parameter) for parameter in parameters]
             is_member, name = name.startswith("."), name.removeprefix(".")
             overload = cel.Overload(name, getattr(cel.Type, result), types, is_member, function)
             return cel.FunctionDecl(name, [overload])
@@ -83,7 +83,7 @@ class Language:
                 ext_optional.ExtOptional(),
                 ext_strings.ExtStrings(),
             ],
-            functions=[declare(*it) for it in self._functions.items()],
+            functions=[declare(*declarations) for declarations in self._functions.items()],
         )
 
 
@@ -95,7 +95,7 @@ def _quantity(text: str) -> float:
 
 
 def _contains(whole: list[Any], part: list[Any]) -> bool:
-    return all(it in whole for it in part)
+    return all(element in whole for element in part)
 
 
 # A quantity is its amount.
@@ -110,5 +110,5 @@ _FUNCTIONS: dict[str, Callable[..., Any]] = {
     "DOUBLE .asApproximateFloat DOUBLE": float,
     "BOOL sets.contains LIST LIST": _contains,
     "BOOL sets.equivalent LIST LIST": lambda a, b: _contains(a, b) and _contains(b, a),
-    "BOOL sets.intersects LIST LIST": lambda one, other: any(it in one for it in other),
+    "BOOL sets.intersects LIST LIST": lambda one, other: any(element in one for element in other),
 }

@@ -36,7 +36,9 @@ def reads_of(program: Any, variables: Iterable[str]) -> list[Read]:
     """In the order in which the expression names them."""
     reader = _Reader()
     root = _Message(program.serialize()).child(2).child(4)
-    reader.note(reader.places(root, {it: [(it,)] for it in variables}), Depth.WHOLE)
+    reader.note(
+        reader.places(root, {variable: [(variable,)] for variable in variables}), Depth.WHOLE
+    )
     return list(reader.reads)
 
 
@@ -52,7 +54,7 @@ class _Message:
             self.fields[field.field_number].append(field.data)
 
     def children(self, number: int) -> list["_Message"]:
-        return [_Message(it) for it in self.fields.get(number, ())]
+        return [_Message(data) for data in self.fields.get(number, ())]
 
     def child(self, number: int) -> "_Message":
         return _Message(b"".join(self.fields.get(number, ())))
@@ -66,7 +68,7 @@ class _Reader:
         self.reads: dict[Read, None] = {}
 
     def note(self, places: _Places, depth: Depth) -> None:
-        self.reads |= dict.fromkeys(Read(it, depth) for it in places)
+        self.reads |= dict.fromkeys(Read(place, depth) for place in places)
 
     def places(self, node: _Message, scope: _Scope) -> _Places:
         """The places whose value the node may stand for. What it uses up is noted."""
@@ -81,12 +83,14 @@ class _Reader:
             return self._loop(node.child(_LOOP), scope)
         elif _SELECT in node.fields:
             select = node.child(_SELECT)
-            found = [(*it, select.text(2)) for it in self.places(select.child(1), scope)]
+            found = [(*place, select.text(2)) for place in self.places(select.child(1), scope)]
             if 3 not in select.fields:
                 return found
             self.note(found, Depth.PRESENCE)
         else:
-            entries = (it.child(part) for it in node.child(_MAP).children(2) for part in (3, 4))
+            entries = (
+                entry.child(part) for entry in node.child(_MAP).children(2) for part in (3, 4)
+            )
             self._use([*node.child(_LIST).children(1), *entries], scope)
         return []
 
@@ -96,24 +100,26 @@ class _Reader:
 
     def _call(self, call: _Message, scope: _Scope) -> _Places:
         name, arguments = call.text(2), [*call.children(1), *call.children(3)]
-        constants = [it.child(_CONSTANT) for it in arguments]
+        constants = [argument.child(_CONSTANT) for argument in arguments]
         if name in ("_[_]", "_[?_]", "_?._"):
             self._use(arguments[1:], scope)
             step = constants[1].text(_STRING) if _STRING in constants[1].fields else EACH
-            return [(*it, step) for it in self.places(arguments[0], scope)]
+            return [(*place, step) for place in self.places(arguments[0], scope)]
         if name == "_?_:_":
             self._use(arguments[:1], scope)
-            return [place for it in arguments[1:] for place in self.places(it, scope)]
+            return [place for branch in arguments[1:] for place in self.places(branch, scope)]
         if name in _PASSED_ON:
-            found = [self.places(it, scope) for it in arguments]
+            found = [self.places(argument, scope) for argument in arguments]
             if name != "value":
                 # Which operand counts, or whether they can be added, rests on their being set.
                 self.note(found[0], Depth.PRESENCE)
-            return [place for it in found for place in it]
-        is_null_test = name in ("_==_", "_!=_") and any(_NULL in it.fields for it in constants)
+            return [place for operand in found for place in operand]
+        is_null_test = name in ("_==_", "_!=_") and any(
+            _NULL in constant.fields for constant in constants
+        )
         if name == "@in" and _STRING in constants[0].fields:
             key = constants[0].text(_STRING)
-            self.note([(*it, key) for it in self.places(arguments[1], scope)], Depth.PRESENCE)
+            self.note([(*place, key) for place in self.places(arguments[1], scope)], Depth.PRESENCE)
         elif name == "hasValue" or is_null_test:
             self._use(arguments, scope, Depth.PRESENCE)
         else:
@@ -125,7 +131,7 @@ class _Reader:
         ranges = self.places(loop.child(2), scope)
         self.note(ranges, Depth.KEYS)
         after = {**scope, loop.text(3): self.places(loop.child(4), scope)}
-        within = after | {loop.text(1): [(*it, EACH) for it in ranges]}
+        within = after | {loop.text(1): [(*place, EACH) for place in ranges]}
         is_binding = _NAME in loop.child(6).fields and loop.text(1).startswith("#")
         self._use([] if is_binding else [loop.child(5), loop.child(6)], within)
         return self.places(loop.child(7), after)

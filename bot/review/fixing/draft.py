@@ -15,24 +15,24 @@ class Draft:
 
     def __init__(self, checkout: Repository, scratch: Path) -> None:
         self._files: dict[str, FixedFile] = {}
-        index, objects = (_git_path(checkout, it) for it in ("index", "objects"))
+        index, objects = (_git_path(checkout, name) for name in ("index", "objects"))
         if index.exists():
             shutil.copy2(index, scratch / "index")
         (scratch / "objects/info").mkdir(parents=True)
         (scratch / "objects/info/alternates").write_bytes(bytes(objects) + b"\n")
         own = {"GIT_INDEX_FILE": scratch / "index", "GIT_OBJECT_DIRECTORY": scratch / "objects"}
         self.repository = Repository(
-            checkout.folder, os.environ | {name: str(it) for name, it in own.items()}
+            checkout.folder, os.environ | {name: str(file) for name, file in own.items()}
         )
 
     @property
     def files(self) -> tuple[FixedFile, ...]:
-        return tuple(it for _, it in sorted(self._files.items()) if it.after != it.before)
+        return tuple(file for _, file in sorted(self._files.items()) if file.after != file.before)
 
     def apply(self, patch: Patch) -> None:
         """Wholly, or else it raises CannotFix and changes nothing."""
         files: dict[str, FixedFile] = {}
-        for edit in sorted(patch.edits, key=lambda it: -it.line):
+        for edit in sorted(patch.edits, key=lambda edit: -edit.line):
             known = files.get(edit.path) or self._files.get(edit.path)
             files[edit.path] = edited(known or read_file(self.repository.folder, edit.path), edit)
         self._files |= files

@@ -40,7 +40,7 @@ def edited(file: FixedFile, edit: Edit) -> FixedFile:
     whole = TextFile(file.path, file.after.removeprefix(bom))
     start, end = whole.start_of(edit.line), whole.start_of(edit.end_line + 1)
     found = whole.text[start:end]
-    old, new = (it.removeprefix(BOM) for it in (edit.old_text, edit.text))
+    old, new = (text.removeprefix(BOM) for text in (edit.old_text, edit.text))
     if _with_lf(found) != _with_lf(old):
         raise CannotFix(f"{code(file.path)} on disk differs from what git has")
     if found != old or "\n" not in found:
@@ -50,16 +50,16 @@ def edited(file: FixedFile, edit: Edit) -> FixedFile:
 
 def write_files(root: Path, files: Collection[FixedFile]) -> None:
     """New files take the old ones' places once all are written. So no hard link changes either."""
-    for it in files:
-        if read_file(root, it.path).before != it.before:
-            raise CannotFix(f"{code(it.path)} changed meanwhile, so nothing was written")
+    for fixed in files:
+        if read_file(root, fixed.path).before != fixed.before:
+            raise CannotFix(f"{code(fixed.path)} changed meanwhile, so nothing was written")
     with ExitStack() as stack:
         ready = {}
-        for it in files:
-            file = root / it.path
+        for fixed in files:
+            file = root / fixed.path
             folder = stack.enter_context(TemporaryDirectory(prefix=".wedgewatch-", dir=file.parent))
             ready[file] = fresh = Path(folder, file.name)
-            fresh.write_bytes(it.after.encode(it.encoding))
+            fresh.write_bytes(fixed.after.encode(fixed.encoding))
             shutil.copymode(file, fresh)
         for file, fresh in ready.items():
             fresh.replace(file)

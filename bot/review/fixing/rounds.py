@@ -43,7 +43,7 @@ def work_out_fixes(
             applied += done
             draft.show_to_git()
             report = review(draft.repository, commits, options)
-    titles = "; ".join(dict.fromkeys(it.title for it in applied[-2:]))
+    titles = "; ".join(dict.fromkeys(patch.title for patch in applied[-2:]))
     raise CannotFix(f"the fixes do not settle, so nothing was written. The last were: {titles}")
 
 
@@ -57,16 +57,22 @@ def _bumps(report: Report) -> Iterable[Patch]:
 
 def _fixes(report: Report, bumps: list[Patch]) -> list[Patch]:
     """The findings' fixes, less those that are one of the bumps."""
-    bumping = {it.edits for it in bumps}
-    return [it.fix for it in report.findings if it.fix and it.fix.edits not in bumping]
+    bumping = {bump.edits for bump in bumps}
+    return [
+        finding.fix
+        for finding in report.findings
+        if finding.fix and finding.fix.edits not in bumping
+    ]
 
 
 def _apply(draft: Draft, patches: Iterable[Patch], refused: dict[Patch, str]) -> list[Patch]:
     """From the bottom up. One whose lines another has moved or touched waits for the next round."""
     applied = []
     highest: dict[str, int] = {}
-    for patch in sorted(patches, key=lambda it: -it.edits[0].line):
-        if any(it.end_line + 1 >= highest[it.path] for it in patch.edits if it.path in highest):
+    for patch in sorted(patches, key=lambda patch: -patch.edits[0].line):
+        if any(
+            edit.end_line + 1 >= highest[edit.path] for edit in patch.edits if edit.path in highest
+        ):
             continue
         try:
             draft.apply(patch)
@@ -74,5 +80,7 @@ def _apply(draft: Draft, patches: Iterable[Patch], refused: dict[Patch, str]) ->
             refused[patch] = str(error)
         else:
             applied.append(patch)
-            highest |= {it.path: it.line for it in sorted(patch.edits, key=lambda it: -it.line)}
-    return sorted(applied, key=lambda it: (it.edits[0].path, it.edits[0].line))
+            highest |= {
+                edit.path: edit.line for edit in sorted(patch.edits, key=lambda edit: -edit.line)
+            }
+    return sorted(applied, key=lambda patch: (patch.edits[0].path, patch.edits[0].line))
