@@ -14,9 +14,9 @@ from posixpath import basename
 
 import click
 
-from bot.ecosystems.pulumi import read_programs
-from bot.ecosystems.pulumi.programs import language_of
-from bot.ecosystems.pulumi.source import ProgramSource
+from bot.ecosystems.pulumi.discovery.programs import language_of
+from bot.ecosystems.pulumi.reading.reader import read_programs
+from bot.ecosystems.pulumi.reading.source import ProgramSource
 from bot.files.contents import BlobStore, Contents
 from bot.files.scope import Scope
 from bot.files.workspace import Workspace

@@ -21,7 +21,7 @@ from scripts.pulumi.schema_json import read_schema
 from scripts.pulumi.sdk import read_sdk
 from scripts.pulumi.table import build, render
 
-TABLES = Path(__file__).parents[2] / "rules/wedgewatch_rules/pulumi/providers"
+TABLES = Path(__file__).parents[2] / "bot/providers/tables"
 
 _GO_FILES = {"kubernetes": KUBERNETES_TABLE} | {name: it.files for name, it in LAYOUTS.items()}
 _FOLDER = click.Path(exists=True, file_okay=False, path_type=Path)

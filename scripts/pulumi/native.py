@@ -5,7 +5,7 @@ from collections.abc import Mapping
 
 from scripts.pulumi.resources import Package, SourceError
 from scripts.pulumi.rows import Row
-from scripts.terraform.evaluator import Evaluator
+from scripts.terraform.evaluator import GoSourceEvaluator
 from scripts.terraform.packages import Packages
 
 KUBERNETES_TABLE = re.compile(r"provider/pkg/provider/diff\.go")
@@ -39,7 +39,7 @@ def azure_native_rows(package: Package) -> dict[str, Row]:
 
 
 def kubernetes_rows(package: Package, texts: Mapping[str, str]) -> dict[str, Row]:
-    table = Evaluator(Packages(texts)).lookup("provider/pkg/provider", "forceNew")
+    table = GoSourceEvaluator(Packages(texts)).lookup("provider/pkg/provider", "forceNew")
     if not table:
         raise SourceError("the clone has no forceNew table in provider/pkg/provider/diff.go")
     rows = {}

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Mapping
 from typing import Any, NamedTuple
 
 from scripts.pulumi.resources import SourceError
-from scripts.terraform.evaluator import Composite, Evaluator, Opaque
+from scripts.terraform.evaluator import Composite, GoSourceEvaluator, Opaque
 from scripts.terraform.packages import Packages, text
 from scripts.terraform.schema import Attribute
 
@@ -18,11 +18,11 @@ class TerraformResource(NamedTuple):
 
 class Layout(NamedTuple):
     files: re.Pattern[str]
-    resources_in: Callable[[Evaluator, str], Iterator[TerraformResource]]
+    resources_in: Callable[[GoSourceEvaluator, str], Iterator[TerraformResource]]
 
 
 def terraform_resources(provider: str, texts: Mapping[str, str]) -> list[TerraformResource]:
-    go = Evaluator(Packages(texts))
+    go = GoSourceEvaluator(Packages(texts))
     found = [
         it for folder in go.packages.folders for it in LAYOUTS[provider].resources_in(go, folder)
     ]
@@ -33,7 +33,7 @@ def terraform_resources(provider: str, texts: Mapping[str, str]) -> list[Terrafo
     return [it for it in found if it.name]
 
 
-def _aws(go: Evaluator, folder: str) -> Iterator[TerraformResource]:
+def _aws(go: GoSourceEvaluator, folder: str) -> Iterator[TerraformResource]:
     service = go.lookup(folder, "servicePackage")
     for method in ("SDKResources", "FrameworkResources"):
         for entry in go.call(go.member(service, method)) or ():
@@ -47,7 +47,7 @@ def _aws(go: Evaluator, folder: str) -> Iterator[TerraformResource]:
             yield TerraformResource(entry["TypeName"], schema, is_framework)
 
 
-def _google(go: Evaluator, folder: str) -> Iterator[TerraformResource]:
+def _google(go: GoSourceEvaluator, folder: str) -> Iterator[TerraformResource]:
     for node, file in go.packages[folder].initializers:
         pending = [node]
         while pending:
@@ -63,7 +63,7 @@ def _google(go: Evaluator, folder: str) -> Iterator[TerraformResource]:
                 yield TerraformResource(entry["Name"], schema, is_framework=True)
 
 
-def _azure(go: Evaluator, folder: str) -> Iterator[TerraformResource]:
+def _azure(go: GoSourceEvaluator, folder: str) -> Iterator[TerraformResource]:
     def result(owner: Any, method: str) -> Any:
         return go.call(go.member(owner, method))
 
@@ -77,7 +77,7 @@ def _azure(go: Evaluator, folder: str) -> Iterator[TerraformResource]:
         yield TerraformResource(result(typed, "ResourceType"), _framework_schema(go, typed), True)
 
 
-def _framework_schema(go: Evaluator, resource: Any) -> Attribute:
+def _framework_schema(go: GoSourceEvaluator, resource: Any) -> Attribute:
     response = Composite()
     go.call(go.member(resource, "Schema"), Opaque(), Opaque(), response)
     return Attribute(go, response.get("Schema") or {})

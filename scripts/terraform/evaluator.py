@@ -65,7 +65,7 @@ class _Return(NamedTuple):
     value: Any
 
 
-class Evaluator:
+class GoSourceEvaluator:
     def __init__(self, packages: Packages) -> None:
         self.packages = packages
         self._globals: dict[tuple[str, str], Any] = {}

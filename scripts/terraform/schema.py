@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-from scripts.terraform.evaluator import Composite, Evaluator, Function, Opaque
+from scripts.terraform.evaluator import Composite, Function, GoSourceEvaluator, Opaque
 from scripts.terraform.packages import text
 
 _UNSET = re.compile(r'\b(new|newValue|n) == "0?"')
@@ -16,7 +16,7 @@ _REPLACING_MODIFIERS = (".RequiresReplace", ".RequiresReplaceIfConfigured")
 class Attribute:
     """An attribute, a block or a whole resource."""
 
-    evaluator: Evaluator
+    evaluator: GoSourceEvaluator
     facts: dict[Any, Any]
 
     @cached_property

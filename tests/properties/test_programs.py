@@ -6,10 +6,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from bot.ecosystems.operators import read_operator
-from bot.ecosystems.operators.edits import unread_edits
-from bot.ecosystems.pulumi import read_programs
-from bot.ecosystems.pulumi.pairing import pair_programs
+from bot.ecosystems.operators.doubts import unread_edits
+from bot.ecosystems.operators.reader import read_operator
+from bot.ecosystems.pulumi.planning.pairing import pair_programs
+from bot.ecosystems.pulumi.reading.reader import read_programs
 from bot.git.repository import Repository
 from bot.git.snapshot import Snapshot
 from tests.properties.grammars import statements

@@ -3,7 +3,7 @@
 import pytest
 
 from scripts.pulumi.registrations import terraform_resources
-from scripts.terraform.evaluator import Evaluator
+from scripts.terraform.evaluator import GoSourceEvaluator
 from scripts.terraform.packages import Packages
 from scripts.terraform.schema import Attribute
 
@@ -27,7 +27,9 @@ func Merge(a, b map[string]*schema.Schema) map[string]*schema.Schema {
 
 def schema_of(body, declarations=""):
     source = f"{HEADER}{declarations}\nfunc resource() *schema.Resource {{\n{body}\n}}"
-    go = Evaluator(Packages({"internal/store/r.go": source, "internal/common/c.go": COMMON}))
+    go = GoSourceEvaluator(
+        Packages({"internal/store/r.go": source, "internal/common/c.go": COMMON})
+    )
     return Attribute(go, go.call(go.lookup("internal/store", "resource")))
 
 

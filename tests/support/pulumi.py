@@ -2,7 +2,7 @@
 
 from textwrap import dedent
 
-from bot.ecosystems.pulumi import read_programs
+from bot.ecosystems.pulumi.reading.reader import read_programs
 from bot.files.contents import BlobStore, Contents
 from bot.files.scope import Scope
 from bot.files.workspace import Workspace

@@ -3,8 +3,9 @@
 from collections import Counter
 
 from bot.cluster.actions import planned
-from bot.ecosystems.operators import may_be_operator, read_operator
-from bot.ecosystems.operators.edits import unread_edits
+from bot.ecosystems.operators.doubts import unread_edits
+from bot.ecosystems.operators.files import may_be_operator
+from bot.ecosystems.operators.reader import read_operator
 from bot.files.failures import Reading, Unreadable, Unsupported
 from bot.files.workspace import Workspace
 from bot.model import Plan, Side

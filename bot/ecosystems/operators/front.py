@@ -8,7 +8,7 @@ from dataclasses import replace
 from typing import ClassVar
 
 from bot.files.contents import Contents
-from bot.languages.programs.language import Arguments, Dialect
+from bot.languages.programs.dialect import Arguments, Dialect
 from bot.languages.programs.syntax import Bracketed, Call
 from bot.languages.programs.values import Scalar, Slot, Struct, Symbol, Value, as_struct, overlay
 from bot.model import api_lives

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from posixpath import splitext
 from typing import Any
 
-from bot.ecosystems.operators import may_be_operator
-from bot.ecosystems.operators.evaluator import ObjectFinder, folded
+from bot.ecosystems.operators.files import may_be_operator
+from bot.ecosystems.operators.finder import ObjectFinder, folded
 from bot.ecosystems.operators.front import Front
 from bot.files.paths import folder_of, folders_above, join
 from bot.languages.programs.data import DataWriter, slots_along

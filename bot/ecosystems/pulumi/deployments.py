@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from bot.ecosystems.pulumi import Declarations
+from bot.ecosystems.pulumi.reading.declarations import Declarations
 from bot.model import CRD, Found, KubernetesObject, PulumiResource, Resource, Target, code
 from bot.model.environment import Definition, Deployments, Question
 

@@ -2,11 +2,12 @@
 
 from functools import cached_property
 
-from bot.ecosystems.pulumi import Programs, read_programs
 from bot.ecosystems.pulumi.deployments import PulumiDeployments
-from bot.ecosystems.pulumi.evidence import is_pulumi_file
+from bot.ecosystems.pulumi.discovery.projects import is_pulumi_file
 from bot.ecosystems.pulumi.inventory import take_inventory
-from bot.ecosystems.pulumi.pairing import pair_programs
+from bot.ecosystems.pulumi.planning.pairing import pair_programs
+from bot.ecosystems.pulumi.reading.declarations import Programs
+from bot.ecosystems.pulumi.reading.reader import read_programs
 from bot.files.failures import Reading
 from bot.files.workspace import Workspace
 from bot.model import Plan, Planned, PulumiResource, Reach, Review, Side

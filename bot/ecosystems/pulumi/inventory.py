@@ -4,8 +4,8 @@ from collections import defaultdict
 from collections.abc import Collection
 from itertools import chain
 
-from bot.ecosystems.pulumi import Declarations
-from bot.ecosystems.pulumi.evidence import PROJECT_FILES
+from bot.ecosystems.pulumi.discovery.projects import PROJECT_FILES
+from bot.ecosystems.pulumi.reading.declarations import Declarations
 from bot.files.paths import folder_of, folders_above
 from bot.files.workspace import Workspace
 from bot.model import Plan, PulumiStack, code

@@ -7,8 +7,8 @@ from functools import partial
 from typing import Any
 
 from bot.languages.programs import syntax
+from bot.languages.programs.dialect import Arguments, Dialect
 from bot.languages.programs.flow import Block, Flow, Frame
-from bot.languages.programs.language import Arguments, Dialect
 from bot.languages.programs.operations import added, is_something, operate, truth
 from bot.languages.programs.recipes import recipe_of
 from bot.languages.programs.syntax import Bracketed, Call, Exit, Expr, Function, Member, Name
@@ -49,7 +49,7 @@ class OutOfSteps(Exception):
 
 
 @dataclass(frozen=True)
-class Aim:
+class CallTarget:
     """What a call is aimed at."""
 
     callee: Value
@@ -57,7 +57,7 @@ class Aim:
     method: str | None = None
 
 
-class Evaluator(ABC):
+class ExpressionEvaluator(ABC):
     def __init__(self, dialect: Dialect, steps: int) -> None:
         self.dialect = dialect
         self.flow = Flow()
@@ -77,7 +77,9 @@ class Evaluator(ABC):
         }
 
     @abstractmethod
-    def invoke(self, aim: Aim, call: Call, arguments: Arguments, scope: Variables) -> Value:
+    def invoke(
+        self, called: CallTarget, call: Call, arguments: Arguments, scope: Variables
+    ) -> Value:
         pass
 
     @abstractmethod
@@ -425,10 +427,10 @@ class Evaluator(ABC):
         callee = call.callee
         if isinstance(callee, Member) and callee.index is None:
             receiver = self.value(callee.owner, scope)
-            aim = Aim(self.member(receiver, callee.key), receiver, callee.key)
+            called = CallTarget(self.member(receiver, callee.key), receiver, callee.key)
         else:
-            aim = Aim(self.value(callee, scope))
-        return self.invoke(aim, call, self._arguments(call.arguments, scope), scope)
+            called = CallTarget(self.value(callee, scope))
+        return self.invoke(called, call, self._arguments(call.arguments, scope), scope)
 
     def follow(
         self,

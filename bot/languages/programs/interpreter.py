@@ -5,11 +5,11 @@ from collections.abc import Callable, Iterator
 from dataclasses import replace
 
 from bot.languages.programs import syntax
-from bot.languages.programs.evaluator import Aim, Evaluator
+from bot.languages.programs.dialect import Arguments
+from bot.languages.programs.evaluator import CallTarget
 from bot.languages.programs.flow import Frame
-from bot.languages.programs.language import Arguments
-from bot.languages.programs.library import Builtin, Use
-from bot.languages.programs.sources import Language
+from bot.languages.programs.language import Language
+from bot.languages.programs.library import Builtin, Host, Use
 from bot.languages.programs.syntax import (
     CONSTRUCTOR,
     DEFAULT_EXPORT,
@@ -48,13 +48,11 @@ _MUTATES = re.compile(
 _ONLY_READS = re.compile(r"(?i)(log|debug|info|warn(ing)?|error|print(ln)?|export)f?")
 
 
-class Interpreter(Evaluator):
+class Interpreter(Host):
     def __init__(self, language: Language, steps: int) -> None:
         super().__init__(language, steps)
         self.language = language
         self.entered: set[Function] = set()
-        self.has_lost_track = False
-        """Code may have run that was not followed."""
         self._modules: dict[str, Module] = {}
         self._started: set[Module] = set()
         self._files: dict[Variables, Variables] = {}
@@ -202,49 +200,53 @@ class Interpreter(Evaluator):
     # Calls
 
     def call(self, callee: Value, call: Call, arguments: Arguments, scope: Variables) -> Value:
-        return self.invoke(Aim(callee), call, arguments, scope)
+        return self.invoke(CallTarget(callee), call, arguments, scope)
 
-    def invoke(self, aim: Aim, call: Call, arguments: Arguments, scope: Variables) -> Value:
-        callee, use = possible(aim.callee), Use(self, call, arguments, scope)
+    def invoke(
+        self, called: CallTarget, call: Call, arguments: Arguments, scope: Variables
+    ) -> Value:
+        callee, use = possible(called.callee), Use(self, call, arguments, scope)
         if isinstance(callee, Module):
             callee = self.exports_of(callee)
         if isinstance(callee, Closure):
             return self._enter(callee, use)
         if isinstance(callee, Type):
             return self._instance(callee, use)
-        if isinstance(aim.receiver, Inherited) and aim.method == CONSTRUCTOR:
-            self._inherit(aim.receiver.receiver, aim.receiver.owner, use)
+        if isinstance(called.receiver, Inherited) and called.method == CONSTRUCTOR:
+            self._inherit(called.receiver.receiver, called.receiver.owner, use)
             return UNKNOWN
         if isinstance(callee, Symbol) and (function := self.language.function(callee)):
             return _run_builtin(function, callee.path[-1], use)
-        receiver = aim.receiver
-        self._note_mutation(aim, use)
-        if receiver and aim.method and (method := self.language.method(receiver, aim.method)):
+        receiver = called.receiver
+        self._note_mutation(called, use)
+        if receiver and called.method and (method := self.language.method(receiver, called.method)):
             slots = (Slot(receiver, call.callee.span), *arguments.positional.slots)
             unsure = None if arguments.unsure_from is None else arguments.unsure_from + 1
             given = Arguments(Series(slots), arguments.named, unsure)
-            return _run_builtin(method, aim.method, replace(use, arguments=given))
-        return self.not_followed(aim, use)
+            return _run_builtin(method, called.method, replace(use, arguments=given))
+        return self.not_followed(called, use)
 
-    def not_followed(self, aim: Aim, use: Use) -> Value:
-        callee, call, given = aim.callee, use.call, use.arguments.values
+    def not_followed(self, called: CallTarget, use: Use) -> Value:
+        callee, call, given = called.callee, use.call, use.arguments.values
         files = (
             self.language.revision_of(text) for text in map(text_in, given) if text and "." in text
         )
-        whole = opaque(callee, aim.method, use.arguments, *files)
+        whole = opaque(callee, called.method, use.arguments, *files)
         for item in call.arguments.items:
             if isinstance(item.value, syntax.Pointer):
                 self.assign(item.value.target, Slot(whole, call.span), use.scope)
         is_standard = isinstance(callee, Symbol) and self._is_standard(callee)
-        library = self._library_of(callee) or self._library_of(aim.receiver)
+        library = self._library_of(callee) or self._library_of(called.receiver)
         if isinstance(callee, Symbol):
             result = derived(given, whole) if is_standard else opaque(whole, library=library)
         else:
-            result = derived([aim.receiver or callee, *(given if aim.receiver else ())], whole)
-        if not _ONLY_READS.fullmatch(aim.method or ""):
+            result = derived(
+                [called.receiver or callee, *(given if called.receiver else ())], whole
+            )
+        if not _ONLY_READS.fullmatch(called.method or ""):
             for value in () if is_standard else given:
                 self.memory.open(value, call.span, whole)
-            self.handed_over(library, aim, use, result)
+            self.handed_over(library, called, use, result)
         return result
 
     def _library_of(self, value: Value | None) -> str:
@@ -256,16 +258,18 @@ class Interpreter(Evaluator):
             return "" if self._is_standard(value) else next(filter(None, value.path), "")
         return value.library if isinstance(value, Computed) else ""
 
-    def _note_mutation(self, aim: Aim, use: Use) -> None:
+    def _note_mutation(self, called: CallTarget, use: Use) -> None:
         """What is put into an unknown, such as a `Map`, is part of how it is computed."""
-        receiver, callee, span = aim.receiver, use.call.callee, use.call.span
-        if not (receiver and isinstance(callee, Member) and _MUTATES.fullmatch(aim.method or "")):
+        receiver, callee, span = called.receiver, use.call.callee, use.call.span
+        if not (
+            receiver and isinstance(callee, Member) and _MUTATES.fullmatch(called.method or "")
+        ):
             return
-        if isinstance(receiver, Struct) and not self.language.method(receiver, aim.method or ""):
-            self.memory.open(receiver, span, opaque(aim.method, use.arguments))
+        if isinstance(receiver, Struct) and not self.language.method(receiver, called.method or ""):
+            self.memory.open(receiver, span, opaque(called.method, use.arguments))
         if not isinstance(possible(receiver), Computed):
             return
-        slot = Slot(depending_on(receiver, aim.method, use.arguments, self.flow.condition), span)
+        slot = Slot(depending_on(receiver, called.method, use.arguments, self.flow.condition), span)
         if isinstance(callee.owner, Name) and (holder := use.scope.holder_of(callee.owner.name)):
             self.assign(callee.owner, slot, holder, declares=True)
         elif isinstance(callee.owner, Member) and isinstance(callee.owner.owner, Name):
@@ -300,7 +304,7 @@ class Interpreter(Evaluator):
     def went_too_deep(self, closure: Closure, use: Use, result: Value) -> None:
         """Hears of a call of the program's own code that is not followed."""
 
-    def handed_over(self, library: str, aim: Aim, use: Use, result: Value) -> None:
+    def handed_over(self, library: str, called: CallTarget, use: Use, result: Value) -> None:
         """Hears of each call of code that cannot be read. `library` is empty where unknown."""
 
     def _instance(self, cls: Type, use: Use) -> Value:
@@ -325,7 +329,7 @@ class Interpreter(Evaluator):
                     return True
                 result = opaque(base, use.arguments)
                 self.memory.open(instance, use.call.span, result)
-                self.handed_over(self._library_of(base), Aim(base), use, result)
+                self.handed_over(self._library_of(base), CallTarget(base), use, result)
         return False
 
     def inherit(self, instance: Struct, base: Symbol, use: Use) -> bool:

@@ -1,63 +1,101 @@
-"""What a front supplies for its language."""
+"""The files of a program, and how its language finds and runs them."""
 
-from abc import ABC, abstractmethod
-from collections.abc import Iterable
-from dataclasses import dataclass
+import re
+from abc import abstractmethod
+from collections.abc import Collection, Mapping
+from functools import cached_property
+from posixpath import basename, splitext
 from typing import ClassVar
 
+from bot.files.contents import Contents
+from bot.files.decoding import decode
 from bot.files.failures import Unreadable
-from bot.languages.programs.recipes import Ingredient
+from bot.files.paths import folders_above, join
+from bot.languages.programs.dialect import Dialect
+from bot.languages.programs.library import Builtin
+from bot.languages.programs.recipes import recipe_of
 from bot.languages.programs.syntax import Expr
-from bot.languages.programs.values import NOTHING, Series, Struct, Value, member, opaque
-from bot.model.text import Span, Splice, TextFile, spliced
+from bot.languages.programs.values import Symbol, Value
+from bot.model.text import TextFile
+
+Lowered = dict[tuple[str, str], Expr | Unreadable]
+"""By path and blob id, so that both sides and all stacks share the work."""
 
 
-@dataclass(frozen=True)
-class Arguments(Ingredient):
-    """A call's arguments, with their spreads taken apart."""
+class Language(Dialect):
+    """One program's view of its language."""
 
-    positional: Series
-    named: Struct
-    unsure_from: int | None = None
-    """The position of a spread of unknown length."""
+    functions: ClassVar[Mapping[str, Builtin]] = {}
+    """By package and names, joined with dots. A built-in has no package."""
+    methods: ClassVar[Mapping[str, Builtin]] = {}
+    built_in: ClassVar[re.Pattern[str]] = re.compile(".*")
+    """The names that need no import."""
+    runs_on_import: ClassVar[bool] = True
+    suffixes: ClassVar[tuple[str, ...]] = ()
 
-    def essence(self) -> Iterable[object]:
-        return self.positional, self.named
+    def __init__(
+        self, contents: Contents, folder: str, lowered: Lowered, changed: Collection[str] = ()
+    ) -> None:
+        self.contents, self.folder, self._lowered = contents, folder, lowered
+        self.paths_read: set[str] = set()
+        self.failures: dict[str, Unreadable] = {}
+        self._changed = changed
 
-    def get(self, index: int, name: str = "") -> Value:
-        if name in self.named.slots:
-            return member(self.named, name)
-        if self.unsure_from is not None and index >= self.unsure_from:
-            return opaque(index, *self.positional.items[self.unsure_from :])
-        if index < len(self.positional.slots):
-            return self.positional.slots[index].value
-        return opaque(self.named.unseen, name) if name and self.named.is_open else NOTHING
+    @cached_property
+    def _revisions(self) -> dict[str, int]:
+        """The changed files' texts, by each name under which the program may reach them."""
+        own, revisions = folders_above(join(self.folder, "_")), dict[str, int]()
+        for path in sorted(self._changed):
+            stem, suffix = splitext(basename(path))
+            names = [basename(path)]
+            if suffix in self.suffixes:
+                names += [stem, *(basename(up) for up in folders_above(path) if up not in own)]
+            for name in names:
+                revisions[name] = recipe_of(revisions.get(name), self.contents.blob_ids.get(path))
+        return revisions
 
-    def gives(self, index: int, name: str) -> bool:
-        return index < len(self.positional.slots) or self.get(index, name) is not NOTHING
-
-    @property
-    def values(self) -> list[Value]:
-        return [*self.positional.items, *(it.value for it in self.named.slots.values())]
-
-
-class Dialect(ABC):
-    """What the evaluator needs."""
-
-    empty_is_false: ClassVar[bool] = False
-    nothing_is_zero: ClassVar[bool] = False
-    """What was never set equals 0, "" and false."""
-    assigns_locally: ClassVar[bool] = False
-    """An assignment makes a variable of the function, whatever lies outside it."""
-    nothing_takes_default: ClassVar[bool] = False
+    def revision_of(self, name: str) -> int:
+        """Differs between the sides where a path, or an unresolved import, may name an edit."""
+        return self._revisions.get(basename(name), 0)
 
     @abstractmethod
-    def lower(self, file: TextFile) -> Expr:
-        """Raises Unreadable for a syntax error."""
+    def find_module(self, name: str, importer: str) -> str | None:
+        """The file or folder that an import names, if the repository has it."""
 
-    def still_parses(self, file: TextFile, splices: list[Splice]) -> bool:
-        try:
-            self.lower(TextFile(file.path, spliced(Span(file, 0, len(file.text)), splices)))
-        except Unreadable:
-            return False
-        return True
+    @abstractmethod
+    def is_standard(self, package: str) -> bool:
+        """Whether a package comes with the language, and so changes nothing that it is given."""
+
+    def submodule(self, module: str, name: str) -> str | None:
+        return None
+
+    def module_of(self, path: str) -> str:
+        return path
+
+    def files_of(self, module: str) -> list[str]:
+        return [module] if self.contents.has(module) else []
+
+    def predefined(self, file: TextFile, is_entry: bool) -> dict[str, Value]:
+        """The variables that a module starts with."""
+        return {}
+
+    def function(self, symbol: Symbol) -> Builtin | None:
+        return self.functions.get(".".join(filter(None, symbol.path)))
+
+    def method(self, receiver: Value, name: str) -> Builtin | None:
+        return self.methods.get(name)
+
+    def code(self, paths: list[str]) -> list[Expr]:
+        """Those that can be read. The others go to `failures`."""
+        self.paths_read.update(paths)
+        keys = {it: (it, self.contents.blob_ids[it]) for it in paths}
+        for path, blob in self.contents.read(it for it in paths if keys[it] not in self._lowered):
+            try:
+                self._lowered[keys[path]] = self.lower(decode(self.contents.real(path), blob))
+            except Unreadable as error:
+                self._lowered[keys[path]] = error
+            except RecursionError:
+                self._lowered[keys[path]] = Unreadable("its code is nested too deeply")
+        found = {it: self._lowered[keys[it]] for it in paths}
+        self.failures |= {path: it for path, it in found.items() if isinstance(it, Unreadable)}
+        return [it for it in found.values() if isinstance(it, Expr)]

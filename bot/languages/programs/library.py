@@ -5,12 +5,14 @@ Each function gives an unknown result for anything that it cannot work out.
 
 import json
 import re
+from abc import abstractmethod
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import islice
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from bot.languages.programs.language import Arguments
+from bot.languages.programs.dialect import Arguments
+from bot.languages.programs.evaluator import ExpressionEvaluator
 from bot.languages.programs.operations import contains
 from bot.languages.programs.recipes import recipe_of
 from bot.languages.programs.syntax import Call
@@ -44,18 +46,28 @@ from bot.languages.programs.values import (
 )
 from bot.languages.programs.variables import Variables
 
-if TYPE_CHECKING:
-    from bot.languages.programs.interpreter import Interpreter
-
 _PERCENT = re.compile(r"%(?:\((\w+)\))?([-+# 0-9.]*)([a-zA-Z%])")
 _BRACES = re.compile(r"\{\{|\}\}|\{(\w*)([^{}]*)\}")
+
+
+class Host(ExpressionEvaluator):
+    """What a library's function may ask of the interpreter that calls it."""
+
+    has_lost_track = False
+    """Code may have run that was not followed."""
+
+    @abstractmethod
+    def call(self, callee: Value, call: Call, arguments: Arguments, scope: Variables) -> Value: ...
+
+    @abstractmethod
+    def imported(self, name: str, importer: str) -> Value: ...
 
 
 @dataclass(frozen=True)
 class Use:
     """A call of a library's function."""
 
-    machine: "Interpreter"
+    host: Host
     call: Call
     arguments: Arguments
     scope: Variables
@@ -68,14 +80,14 @@ class Use:
         return derived(self.arguments.values)
 
     def items(self, index: int = 0) -> tuple[Slot, ...]:
-        return self.machine.items_of(self[index], self.call)
+        return self.host.items_of(self[index], self.call)
 
     def series(self, *values: Value) -> Series:
         return series_of(values, self.call.span)
 
     def run(self, function: Value, *values: Value) -> Value:
         arguments = Arguments(self.series(*values), Struct())
-        return self.machine.call(function, self.call, arguments, self.scope)
+        return self.host.call(function, self.call, arguments, self.scope)
 
     def given(self, *values: Value) -> "Use":
         """The same call with other positional arguments."""
@@ -280,9 +292,9 @@ def _called_for_each(use: Use) -> list[tuple[Slot, Value]]:
         )
         return NOTHING
 
-    flow = use.machine.flow
+    flow = use.host.flow
     doubts = flow.doubts
-    use.machine.for_each(pairs, call)
+    use.host.for_each(pairs, call)
     return results
 
 
@@ -300,9 +312,7 @@ def flat_mapped(use: Use) -> Value:
 
 
 def filtered(use: Use) -> Value:
-    verdicts = (
-        (slot, result, use.machine.decide(result)) for slot, result in _called_for_each(use)
-    )
+    verdicts = ((slot, result, use.host.decide(result)) for slot, result in _called_for_each(use))
     return Series(
         tuple(
             slot if holds else uncertain(slot, recipe_of(result))
@@ -339,7 +349,7 @@ def sort(use: Use) -> Value:
     """In place."""
     if isinstance(whole := use[0], Series):
         ordered = in_order(use)
-        use.machine.memory.touch(whole)
+        use.host.memory.touch(whole)
         whole.slots = as_slots(ordered, use.call.span)
     return use[0]
 
@@ -375,7 +385,7 @@ def get(use: Use) -> Value:
 
 def append(use: Use) -> Value:
     if isinstance(whole := possible(use[0]), Series):
-        use.machine.memory.add(whole, use.arguments.positional.slots[1:])
+        use.host.memory.add(whole, use.arguments.positional.slots[1:])
     return UNKNOWN
 
 
@@ -389,7 +399,7 @@ def _spread(use: Use) -> Arguments:
 
 def update(use: Use) -> Value:
     if isinstance(whole := possible(use[0]), Struct):
-        use.machine.memory.touch(whole)
+        use.host.memory.touch(whole)
         for other in [*use.arguments.positional.items[1:], use.arguments.named]:
             merged = overlay(whole, as_struct(other))
             whole.slots, whole.is_open, whole.rest = merged.slots, merged.is_open, merged.rest
@@ -400,5 +410,5 @@ def rearrange(use: Use) -> Value:
     """For the methods that take from a list or a map, or move things in it."""
     method = use.call.callee.span.text.rpartition(".")[2]
     taken = opaque(method, use.arguments)
-    use.machine.memory.blur(use[0], use.call.span, opaque(method, *use.arguments.values[1:]))
+    use.host.memory.blur(use[0], use.call.span, opaque(method, *use.arguments.values[1:]))
     return taken

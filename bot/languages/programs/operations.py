@@ -4,7 +4,7 @@ import operator
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from bot.languages.programs.language import Dialect
+from bot.languages.programs.dialect import Dialect
 from bot.languages.programs.values import (
     NOTHING,
     Computed,

@@ -1,12 +1,9 @@
 """Text that a program builds from known and unknown parts, and when two such texts are equal."""
 
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING
+from typing import Any
 
 from bot.model.values import Unknown
-
-if TYPE_CHECKING:
-    from bot.model.pulumi.resources import PulumiResource
 
 
 @dataclass(frozen=True)
@@ -14,8 +11,8 @@ class Gap:
     term: str = ""
     """What the program calls it, or for a resource's output, the output's folded path."""
     labels: tuple[str, ...] = ()
-    resources: tuple["PulumiResource", ...] = field(default=(), compare=False, repr=False)
-    """Those whose outputs it is computed from. `labels` names them."""
+    resources: tuple[Any, ...] = field(default=(), compare=False, repr=False)
+    """The PulumiResources whose outputs it is computed from. `labels` names them."""
     text: str | None = None
     """For an output that repeats an input, that input."""
     is_constant: bool = False
@@ -33,7 +30,7 @@ class Built(Unknown):
         return [it for it in self.parts if isinstance(it, Gap)]
 
     @property
-    def resources(self) -> list["PulumiResource"]:
+    def resources(self) -> list[Any]:
         return [resource for it in self.gaps for resource in it.resources]
 
     @property

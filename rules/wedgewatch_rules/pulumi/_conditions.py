@@ -8,8 +8,8 @@ from typing import Any
 from bot.model import Built, Field, PulumiResource, State, walk
 from bot.model.cel.patterns import LinearPattern
 from bot.model.pulumi.resources import referred_to
-from wedgewatch_rules.pulumi._differences import is_same
-from wedgewatch_rules.pulumi._providers import physical_name
+from bot.providers.differences import is_same
+from bot.providers.facts import physical_name
 
 
 def holds(conditions: dict[str, Any], resource: PulumiResource) -> bool | None:

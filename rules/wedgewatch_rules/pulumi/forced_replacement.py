@@ -40,10 +40,12 @@ from bot.model import (
     code,
     code_list,
 )
-from wedgewatch_rules.pulumi._fate import is_retained, preview
-from wedgewatch_rules.pulumi._providers import listed_under, physical_name
-from wedgewatch_rules.pulumi._replacement import is_named_alike, place_of, replacement_of
-from wedgewatch_rules.pulumi._unknown_edits import unknown_edits
+from bot.providers.facts import physical_name
+from bot.providers.lifecycle import is_retained
+from bot.providers.replacement import is_named_alike, place_of, replacement_of
+from bot.providers.unknown_edits import unknown_edits
+from wedgewatch_rules.pulumi._kinds import listed_under
+from wedgewatch_rules.pulumi._wording import preview
 
 rule = Rule("forced-replacement", __doc__, Severity.WARNING, Effect.DESTROYS)
 

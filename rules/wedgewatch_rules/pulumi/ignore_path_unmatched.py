@@ -21,7 +21,7 @@ from collections.abc import Iterator
 
 from bot.model import Effect, Field, Fix, Problem, PulumiResource, Rule, Severity, Side, code
 from bot.model.wording import camel_case
-from wedgewatch_rules.pulumi._providers import map_names
+from bot.providers.facts import map_names
 
 rule = Rule("ignore-path-unmatched", __doc__, Severity.WARNING, Effect.IGNORED)
 

@@ -20,9 +20,9 @@ removed, and items that are appended under a path with `[*]`.
 from collections.abc import Iterator
 
 from bot.model import Change, Effect, Fix, Problem, PulumiResource, Review, Rule, Severity, code
-from wedgewatch_rules.pulumi._fate import is_kept
-from wedgewatch_rules.pulumi._providers import row_of
-from wedgewatch_rules.pulumi._replacement import input_differences
+from bot.providers.facts import row_of
+from bot.providers.lifecycle import is_kept
+from bot.providers.replacement import input_differences
 
 rule = Rule("ignored-edit", __doc__, Severity.WARNING, Effect.IGNORED)
 

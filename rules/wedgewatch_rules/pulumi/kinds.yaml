@@ -185,7 +185,3 @@ upserts:
     - aws:s3:BucketObject
     - aws:s3:BucketObjectv2
     - gcp:storage:BucketObject
-
-# Built-in aliases that the SDK behind the provider's table no longer has.
-former-aliases:
-  kubernetes:helm.sh/v3:Chart: kubernetes:helm.sh/v2:Chart

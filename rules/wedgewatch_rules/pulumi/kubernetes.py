@@ -1,7 +1,7 @@
 """What Pulumi does to a Kubernetes object before the API server sees an update."""
 
 from bot.model import PulumiResource
-from wedgewatch_rules.pulumi._providers import row_of
+from bot.providers.facts import row_of
 
 
 def is_not_sent(before: PulumiResource | None, after: PulumiResource | None) -> bool:

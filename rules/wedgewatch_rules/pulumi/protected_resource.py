@@ -31,9 +31,10 @@ from bot.model import (
     When,
     code,
 )
-from wedgewatch_rules.pulumi._fate import guard_of, handover_doubt, is_deleted
+from bot.providers.lifecycle import guard_of, is_deleted
+from bot.providers.replacement import replacement_of
 from wedgewatch_rules.pulumi._renames import rename_of
-from wedgewatch_rules.pulumi._replacement import replacement_of
+from wedgewatch_rules.pulumi._wording import handover_doubt
 
 rule = Rule("protected-resource", __doc__, Severity.WARNING, Effect.REJECTED)
 

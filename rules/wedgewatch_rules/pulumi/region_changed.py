@@ -37,8 +37,8 @@ from bot.model import (
     Severity,
     code,
 )
-from wedgewatch_rules.pulumi._fate import is_kept
-from wedgewatch_rules.pulumi._replacement import as_place, place_of
+from bot.providers.lifecycle import is_kept
+from bot.providers.replacement import as_place, place_of
 
 rule = Rule("region-changed", __doc__, Severity.WARNING, Effect.DESTROYS)
 

@@ -21,8 +21,9 @@ and the [step generator](https://github.com/pulumi/pulumi/blob/master/pkg/resour
 from collections.abc import Iterator
 
 from bot.model import Change, Effect, Fix, Problem, PulumiResource, Review, Rule, Severity
-from wedgewatch_rules.pulumi._providers import listed_under
-from wedgewatch_rules.pulumi._replacement import name_is_taken, replacement_of
+from bot.providers.replacement import replacement_of
+from wedgewatch_rules.pulumi._kinds import listed_under
+from wedgewatch_rules.pulumi._wording import name_is_taken
 
 rule = Rule("replacement-name-clash", __doc__, Severity.WARNING, Effect.REJECTED)
 

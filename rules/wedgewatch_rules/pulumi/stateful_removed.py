@@ -23,8 +23,9 @@ is handed to a library that cannot be read is listed as unchecked.
 from collections.abc import Iterator
 
 from bot.model import Change, Effect, Problem, PulumiResource, Review, Rule, Severity, code
-from wedgewatch_rules.pulumi._fate import guard_of, handover_doubt, is_deleted, is_retained, preview
-from wedgewatch_rules.pulumi._providers import listed_under
+from bot.providers.lifecycle import guard_of, is_deleted, is_retained
+from wedgewatch_rules.pulumi._kinds import listed_under
+from wedgewatch_rules.pulumi._wording import handover_doubt, preview
 
 rule = Rule("stateful-removed", __doc__, Severity.WARNING, Effect.DESTROYS)
 

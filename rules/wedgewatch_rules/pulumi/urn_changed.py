@@ -29,10 +29,12 @@ worked out is listed as unchecked. Another type for a resource without state is 
 from collections.abc import Iterator
 
 from bot.model import Change, Effect, Problem, PulumiResource, Review, Rule, Severity, code
-from wedgewatch_rules.pulumi._fate import guard_of, is_deleted, is_retained, preview
-from wedgewatch_rules.pulumi._providers import listed_under, physical_name
+from bot.providers.facts import physical_name
+from bot.providers.lifecycle import guard_of, is_deleted, is_retained
+from bot.providers.replacement import is_named_alike
+from wedgewatch_rules.pulumi._kinds import listed_under
 from wedgewatch_rules.pulumi._renames import rename_of
-from wedgewatch_rules.pulumi._replacement import is_named_alike, name_is_taken
+from wedgewatch_rules.pulumi._wording import name_is_taken, preview
 
 rule = Rule("urn-changed", __doc__, Severity.WARNING, Effect.DESTROYS)
 

@@ -1,5 +1,1 @@
 """Operators in Go."""
-
-from bot.ecosystems.operators.go.front import GoFront
-
-FRONT = GoFront

@@ -6,10 +6,10 @@ from dataclasses import replace
 import tree_sitter_go
 
 from bot.ecosystems.operators.front import Front, built_in_version, inlined, with_type
+from bot.languages.programs.dialect import Arguments
 from bot.languages.programs.go.grammar import GoLowering
 from bot.languages.programs.go.language import appended
 from bot.languages.programs.go.layout import has_own_line, padded
-from bot.languages.programs.language import Arguments
 from bot.languages.programs.library import percent_formatted
 from bot.languages.programs.syntax import Call, Expr
 from bot.languages.programs.values import NOTHING, Scalar, Struct, Symbol, Value

@@ -10,7 +10,7 @@ import tree_sitter_rust
 from bot.ecosystems.operators.front import Front, built_in_version, inlined, with_type
 from bot.ecosystems.operators.rust.grammar import MUTABLE_BORROW, REST, RustLowering
 from bot.ecosystems.operators.rust.types import Crate, Definition, camel_case
-from bot.languages.programs.language import Arguments
+from bot.languages.programs.dialect import Arguments
 from bot.languages.programs.recipes import recipe_of
 from bot.languages.programs.syntax import Call, Expr
 from bot.languages.programs.values import (

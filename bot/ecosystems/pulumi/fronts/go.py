@@ -5,13 +5,13 @@ from collections.abc import Iterable
 from dataclasses import replace
 from functools import partial, reduce
 
-from bot.ecosystems.pulumi import sdk
-from bot.ecosystems.pulumi.construction import Site
-from bot.ecosystems.pulumi.fronts.front import NO_PARENT, AliasCode, Code, Front, imported_as
-from bot.ecosystems.pulumi.run import Run
+from bot.ecosystems.pulumi.evaluation import sdk
+from bot.ecosystems.pulumi.evaluation.construction import OptionsSite
+from bot.ecosystems.pulumi.evaluation.front import NO_PARENT, AliasCode, Code, Front, imported_as
 from bot.languages.programs import library
 from bot.languages.programs.go.language import Go
 from bot.languages.programs.go.layout import realigned
+from bot.languages.programs.interpreter import Interpreter
 from bot.languages.programs.library import Builtin, Use
 from bot.languages.programs.syntax import Bracketed, Pointer
 from bot.languages.programs.values import (
@@ -96,7 +96,7 @@ def _setting(name: str, use: Use) -> Value:
     for item in use.call.arguments.items[-1:]:
         if isinstance(item.value, Pointer) and value != NOTHING:
             slot = Slot(_decoded(value), use.call.span)
-            use.machine.assign(item.value.target, slot, use.scope)
+            use.host.assign(item.value.target, slot, use.scope)
     return UNKNOWN
 
 
@@ -151,7 +151,7 @@ class GoFront(Go, Front):
         texts = self.contents.texts(self.files_of(main)).values()
         return main if any("func main(" in it.text for it in texts) else None
 
-    def started_by(self, run: Run, entry: Module) -> Iterable[Closure]:
+    def started_by(self, run: Interpreter, entry: Module) -> Iterable[Closure]:
         found = (entry.variables.get(it) for it in ("init", "main"))
         return [it for it in found if isinstance(it, Closure)]
 
@@ -204,7 +204,7 @@ class GoFront(Go, Front):
     def spelled_name(self, name: str) -> str:
         return name[:1].upper() + name[1:]
 
-    def add_option(self, site: Site, option: str, value: str | bool) -> list[Splice] | None:
+    def add_option(self, site: OptionsSite, option: str, value: str | bool) -> list[Splice] | None:
         items, core = site.call.arguments.items, _core(site)
         if core is None or len(items) < site.position:
             return None
@@ -217,7 +217,7 @@ class GoFront(Go, Front):
         opening, closing = file.at(spread.start), file.at(spread.end)
         return [*core.imports, Splice(opening, "append("), Splice(closing, f", {text})")]
 
-    def alias(self, site: Site, parts: AliasCode) -> Code | None:
+    def alias(self, site: OptionsSite, parts: AliasCode) -> Code | None:
         if (core := _core(site)) is None:
             return None
         entries = [
@@ -236,7 +236,7 @@ class GoFront(Go, Front):
         return realigned(literal, index, key)
 
 
-def _core(site: Site) -> Code | None:
+def _core(site: OptionsSite) -> Code | None:
     def is_core(path: tuple[str, ...]) -> bool:
         found = _CORE.fullmatch(path[0])
         return bool(found and not found[1] and len(path) == 1)

@@ -4,9 +4,9 @@ import re
 from dataclasses import replace
 from functools import partial
 
-from bot.ecosystems.pulumi import sdk
-from bot.ecosystems.pulumi.construction import Construction, Site
-from bot.ecosystems.pulumi.fronts.front import NO_PARENT, AliasCode, Code, Front, imported_as
+from bot.ecosystems.pulumi.evaluation import sdk
+from bot.ecosystems.pulumi.evaluation.construction import Construction, OptionsSite
+from bot.ecosystems.pulumi.evaluation.front import NO_PARENT, AliasCode, Code, Front, imported_as
 from bot.files.paths import join
 from bot.languages.programs import library
 from bot.languages.programs.library import Builtin, Use
@@ -205,7 +205,7 @@ class PythonFront(Python, Front):
     def spelled_switch(self, value: bool) -> str:
         return str(value)
 
-    def add_option(self, site: Site, option: str, value: str | bool) -> list[Splice] | None:
+    def add_option(self, site: OptionsSite, option: str, value: str | bool) -> list[Splice] | None:
         key = self.spelled_name(option)
         keyword = f"{key}={self.spelled_switch(value) if isinstance(value, bool) else f'[{value}]'}"
         given = _options_argument(site)
@@ -229,7 +229,7 @@ class PythonFront(Python, Front):
             Splice(file.at(span.end), f", {new})"),
         ]
 
-    def alias(self, site: Site, parts: AliasCode) -> Code | None:
+    def alias(self, site: OptionsSite, parts: AliasCode) -> Code | None:
         kind = _from_core(site, "Alias")
         root = (
             _from_core(site, "ROOT_STACK_RESOURCE")
@@ -241,14 +241,14 @@ class PythonFront(Python, Front):
         return Code(f"{kind.text}({entries})", [*kind.imports, *root.imports])
 
 
-def _options_argument(site: Site) -> Item | None:
+def _options_argument(site: OptionsSite) -> Item | None:
     items = site.call.arguments.items
     positional = [it for it in items if it.key is None]
     named = (it for it in items if it.key == site.keyword)
     return next(named, positional[site.position] if site.position < len(positional) else None)
 
 
-def _from_core(site: Site, name: str) -> Code:
+def _from_core(site: OptionsSite, name: str) -> Code:
     if own := imported_as(
         site.scope, lambda path: path[0] == "pulumi" and path[1:][-1:] == (name,)
     ):

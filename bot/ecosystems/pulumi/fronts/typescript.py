@@ -4,13 +4,13 @@ import re
 from collections.abc import Iterable
 from functools import partial
 
-from bot.ecosystems.pulumi import sdk
-from bot.ecosystems.pulumi.construction import Construction, Site
-from bot.ecosystems.pulumi.fronts.front import NO_PARENT, AliasCode, Code, Front, imported_as
-from bot.ecosystems.pulumi.programs import MAIN
-from bot.ecosystems.pulumi.run import Run
+from bot.ecosystems.pulumi.discovery.programs import MAIN
+from bot.ecosystems.pulumi.evaluation import sdk
+from bot.ecosystems.pulumi.evaluation.construction import Construction, OptionsSite
+from bot.ecosystems.pulumi.evaluation.front import NO_PARENT, AliasCode, Code, Front, imported_as
 from bot.files.paths import join
 from bot.languages.programs import library
+from bot.languages.programs.interpreter import Interpreter
 from bot.languages.programs.library import Builtin, Use
 from bot.languages.programs.syntax import DEFAULT_EXPORT, Record
 from bot.languages.programs.typescript.language import TypeScript
@@ -72,7 +72,7 @@ class TypeScriptFront(TypeScript, Front):
         path = join(main, named[1][1:-1]) if named else main
         return self.file_at(path if named or self.contents.has(main) else join(main, "index"))
 
-    def started_by(self, run: Run, entry: Module) -> Iterable[Closure]:
+    def started_by(self, run: Interpreter, entry: Module) -> Iterable[Closure]:
         exported = (run.exports_of(entry), entry.variables.get(DEFAULT_EXPORT))
         return [it for it in exported if isinstance(it, Closure)]
 
@@ -109,7 +109,7 @@ class TypeScriptFront(TypeScript, Front):
         made = function(use) if function else None
         return made if isinstance(made, Construction) else None
 
-    def add_option(self, site: Site, option: str, value: str | bool) -> list[Splice] | None:
+    def add_option(self, site: OptionsSite, option: str, value: str | bool) -> list[Splice] | None:
         arguments = site.call.arguments
         entry = (
             f"{option}: {self.spelled_switch(value) if isinstance(value, bool) else f'[{value}]'}"
@@ -137,7 +137,7 @@ class TypeScriptFront(TypeScript, Front):
             return [Splice(span, f"{{ {entry} }}")]
         return [Splice(start, "{ ..."), Splice(end, f", {entry} }}")]
 
-    def alias(self, site: Site, parts: AliasCode) -> Code | None:
+    def alias(self, site: OptionsSite, parts: AliasCode) -> Code | None:
         is_root = parts.parent == NO_PARENT
         parent = _from_core(site, "rootStackResource") if is_root else Code(parts.parent or "")
         if parent is None:
@@ -146,7 +146,7 @@ class TypeScriptFront(TypeScript, Front):
         return Code(f"{{ {', '.join(f'{key}: {it}' for key, it in given if it)} }}", parent.imports)
 
 
-def _from_core(site: Site, name: str) -> Code | None:
+def _from_core(site: OptionsSite, name: str) -> Code | None:
     if own := imported_as(site.scope, lambda path: path == (_CORE_PACKAGE, name)):
         return Code(own)
     if core := imported_as(site.scope, lambda path: path == (_CORE_PACKAGE,)):

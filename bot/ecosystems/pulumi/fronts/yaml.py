@@ -2,11 +2,11 @@
 
 from typing import ClassVar
 
-from bot.ecosystems.pulumi import sdk
-from bot.ecosystems.pulumi.construction import Parts
-from bot.ecosystems.pulumi.evidence import PROJECT_FILES
-from bot.ecosystems.pulumi.fronts.front import Front
-from bot.ecosystems.pulumi.yaml_syntax import ProgramLowering
+from bot.ecosystems.pulumi.discovery.projects import PROJECT_FILES
+from bot.ecosystems.pulumi.evaluation import sdk
+from bot.ecosystems.pulumi.evaluation.construction import ConstructorParts
+from bot.ecosystems.pulumi.evaluation.front import Front
+from bot.ecosystems.pulumi.evaluation.yaml_syntax import ProgramLowering
 from bot.files.paths import join
 from bot.languages.programs import library
 from bot.languages.programs.library import Builtin, Use
@@ -23,7 +23,7 @@ def _resource(use: Use) -> Value:
         return UNKNOWN
     name, inputs, options = (member(declared, it) for it in ("name", "properties", "options"))
     is_lookup = member(declared, "get") != NOTHING or token == sdk.STACK_REFERENCE
-    parts = Parts(
+    parts = ConstructorParts(
         sdk.short_token(token),
         use[0] if name == NOTHING else name,
         as_struct(inputs),

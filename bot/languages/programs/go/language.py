@@ -8,10 +8,10 @@ import tree_sitter_go
 
 from bot.files.paths import folder_of, folders_above, join
 from bot.languages.programs import library
+from bot.languages.programs.dialect import Arguments
 from bot.languages.programs.go.grammar import GoLowering
-from bot.languages.programs.language import Arguments
+from bot.languages.programs.language import Language
 from bot.languages.programs.library import Builtin, Use
-from bot.languages.programs.sources import Language
 from bot.languages.programs.syntax import Call, Expr
 from bot.languages.programs.values import NOTHING, Scalar, Series, Struct, Symbol, Value, as_slots
 from bot.model.text import TextFile

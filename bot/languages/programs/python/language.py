@@ -10,9 +10,9 @@ import tree_sitter_python
 
 from bot.files.paths import folder_of, folders_above, join
 from bot.languages.programs import library
+from bot.languages.programs.language import Language
 from bot.languages.programs.library import Builtin, Use
 from bot.languages.programs.python.grammar import PythonLowering
-from bot.languages.programs.sources import Language
 from bot.languages.programs.syntax import Expr
 from bot.languages.programs.values import (
     UNKNOWN,
@@ -47,19 +47,17 @@ def _local_time(use: Use) -> Value:
 def _import(use: Use) -> Value:
     name = text_in(use[0])
     if name is None or name.startswith("."):
-        use.machine.has_lost_track = True
+        use.host.has_lost_track = True
         return UNKNOWN
     first, *rest = name.split(".")
-    module = use.machine.imported(first, use.call.span.file.path)
+    module = use.host.imported(first, use.call.span.file.path)
     for part in rest:
-        module = use.machine.member(module, part)
+        module = use.host.member(module, part)
     return module
 
 
 def _attribute(use: Use) -> Value:
-    return (
-        use.machine.member(use[0], text_in(use[1])) if len(use.arguments.values) == 2 else UNKNOWN
-    )
+    return use.host.member(use[0], text_in(use[1])) if len(use.arguments.values) == 2 else UNKNOWN
 
 
 class Python(Language):

@@ -7,8 +7,8 @@ import tree_sitter_typescript
 
 from bot.files.paths import folder_of, join
 from bot.languages.programs import library
+from bot.languages.programs.language import Language
 from bot.languages.programs.library import Builtin, Use
-from bot.languages.programs.sources import Language
 from bot.languages.programs.syntax import Expr
 from bot.languages.programs.typescript.grammar import TypeScriptLowering
 from bot.languages.programs.values import (
@@ -41,9 +41,9 @@ def _date(use: Use) -> Value:
 
 def _require(use: Use) -> Value:
     if (name := text_in(use[0])) is None:
-        use.machine.has_lost_track = True
+        use.host.has_lost_track = True
         return UNKNOWN
-    return use.machine.imported(name, use.call.span.file.path)
+    return use.host.imported(name, use.call.span.file.path)
 
 
 def _keys(use: Use) -> Value:

@@ -1,0 +1,1 @@
+"""Follows a program with one stack's settings, and collects its resource constructors."""

@@ -1,0 +1,1 @@
+"""Spells a rule's fix in the program's own language."""

@@ -1,0 +1,1 @@
+"""Pairs the two sides' resources, and makes the Plan."""

@@ -1,0 +1,304 @@
+"""Which Pulumi resource of head continues which of base, or takes its place."""
+
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Iterable, Iterator
+from functools import cache
+from itertools import product
+
+from bot.ecosystems.pulumi.planning.doubts import doubts_of_resource, doubts_of_stack, in_doubt
+from bot.ecosystems.pulumi.reading.declarations import Programs
+from bot.files.failures import Unreadable
+from bot.languages.programs.doubts import Doubt, as_unchecked, crashes_as_unsupported
+from bot.model import (
+    Built,
+    Change,
+    KubernetesObject,
+    PulumiResource,
+    PulumiStack,
+    Reach,
+    Resource,
+    Unchecked,
+    Urn,
+    walk,
+)
+from bot.model.pulumi.resources import NAME, OPTIONS
+from bot.model.pulumi.urns import UNKNOWN_TYPE
+from bot.model.wording import folded
+
+_Pair = tuple[PulumiResource | None, PulumiResource | None]
+
+_ALIKE = 0.5
+_MAX_PAIRS_AT_ONCE = 10_000
+_MAX_PAIRS_A_TRAIT = 100
+_MAX_NAME_TESTS = 2_000_000
+"""Past it, each resource that an unknown name might continue is in doubt."""
+
+
+def pair_programs(programs: Programs) -> tuple[list[Change[Resource]], list[Unchecked]]:
+    """A resource whose fate is in doubt has no Change. It is listed as unchecked."""
+    base, head, doubts = programs.base, programs.head, list(programs.doubts)
+    earlier = {(fact.target.name, fact.identity): fact for fact in (*base.facts, *base.keys)}
+    facts = (*head.facts, *head.keys)
+    changes = [Change(earlier.get((fact.target.name, fact.identity)), fact) for fact in facts]
+    objects = {obj.provenance.declared_by: obj for obj in (*base.objects, *head.objects)}
+    for name, stack in head.stacks.items():
+        try:
+            with crashes_as_unsupported():
+                pairing = _Pairing(base.stacks.get(name), stack)
+                pairs = list(pairing.pairs())
+        except Unreadable as error:
+            doubts.append(Doubt(stack.source.path, error.reason))
+            continue
+        doubts += pairing.doubts
+        changes.append(Change(base.stacks.get(name), stack))
+        for before, after in pairs:
+            changes += [
+                Change(before, after),
+                *_object_changes(objects.get(before), objects.get(after)),
+            ]
+    return changes, as_unchecked(doubts)
+
+
+def _object_changes(
+    before: KubernetesObject | None, after: KubernetesObject | None
+) -> list[Change[Resource]]:
+    if (
+        before
+        and after
+        and (before.identity == after.identity or _keeps_its_auto_name(before, after))
+    ):
+        return [Change(before, after)]
+    return [
+        it
+        for it in (Change[Resource](before, None), Change[Resource](None, after))
+        if it.before or it.after
+    ]
+
+
+def _keeps_its_auto_name(before: KubernetesObject, after: KubernetesObject) -> bool:
+    old, new = before.provenance.declared_by, after.provenance.declared_by
+    is_auto_named = all(it and it.at("metadata.name").is_absent for it in (old, new))
+    return bool(old and new and is_auto_named and new.continues(old))
+
+
+class _Pairing:
+    def __init__(self, base: PulumiStack | None, head: PulumiStack) -> None:
+        self._base, self._head = base, head
+        self._old = dict.fromkeys(base.resources if base else ())
+        self._new = dict.fromkeys(head.resources)
+        self._leaves = cache(_leaves)
+        self.doubts = list(doubts_of_stack(base, head) if base else ())
+
+    def pairs(self) -> Iterator[_Pair]:
+        for before, after in (
+            *self._namesakes(lambda resource: [resource.urn.key]),
+            *self._namesakes(lambda resource: [alias.key for alias in resource.aliases]),
+        ):
+            assert before and after
+            self.doubts += doubts_of_resource(before, after)
+            yield before, after
+        # A program that was not followed to its end is listed as unchecked already.
+        if self._base and self._head.is_complete:
+            self._drop_doubtful()
+            yield from self._heirs()
+            yield from ((resource, None) for resource in self._removed(self._base))
+        yield from ((None, resource) for resource in self._new)
+
+    def _namesakes(self, keys: Callable[[PulumiResource], list[Hashable]]) -> Iterator[_Pair]:
+        groups: dict[Hashable, tuple[list[PulumiResource], list[PulumiResource]]] = defaultdict(
+            lambda: ([], [])
+        )
+        for it in self._old:
+            groups[it.urn.key, _is_dead(it)][0].append(it)
+        for it in self._new:
+            for key in keys(it):
+                groups[key, _is_dead(it)][1].append(it)
+        for old, new in groups.values():
+            yield from self._among(old, [it for it in new if it in self._new])
+
+    def _among(self, old: list[PulumiResource], new: list[PulumiResource]) -> Iterator[_Pair]:
+        """Several share a URN where names are unknown, or where each branch of an `if` has one."""
+        is_even = len(old) == len(new)
+        twins: dict[Hashable, list[PulumiResource]] = defaultdict(list)
+        for before in old:
+            twins[self._origin(before)].append(before)
+        for after in new:
+            alike = twins[self._origin(after)]
+            equal = (twin for twin in alike if twin in self._old and twin.same_as(after))
+            if twin := next(equal, None):
+                alike.remove(twin)
+                yield self._taken(twin, after)
+        old = [resource for resource in old if resource in self._old]
+        least = 1 if not is_even else 0 if len(old) == 1 else _ALIKE
+        yield from self._best(
+            old,
+            [resource for resource in new if resource in self._new],
+            lambda one, other: self._likeness(one, other) >= least,
+        )
+
+    def _origin(self, resource: PulumiResource) -> Hashable:
+        unknowns = frozenset(resource.unknowns.items())
+        return resource.start, resource.condition, unknowns, self._leaves(resource)
+
+    def _candidates(
+        self, old: list[PulumiResource], new: list[PulumiResource]
+    ) -> Iterable[tuple[PulumiResource, PulumiResource]]:
+        """Every pair, or among many, those that share a trait. Equals then pair in order."""
+        if len(old) * len(new) <= _MAX_PAIRS_AT_ONCE:
+            return product(old, new)
+        groups: dict[Hashable, tuple[list[PulumiResource], list[PulumiResource]]] = {}
+        for side, resources in enumerate((old, new)):
+            for resource in resources:
+                leaves = self._leaves(resource)
+                traits = ((resource.type, trait) for trait in (leaves, None, *leaves))
+                for key in (resource.name, *traits):
+                    groups.setdefault(key, ([], []))[side].append(resource)
+        return dict.fromkeys(
+            pair
+            for ones, others in groups.values()
+            for pair in (
+                product(ones, others)
+                if len(ones) * len(others) <= _MAX_PAIRS_A_TRAIT
+                else zip(ones, others, strict=False)
+            )
+        )
+
+    def _best(
+        self,
+        old: list[PulumiResource],
+        new: list[PulumiResource],
+        fits: Callable[[PulumiResource, PulumiResource], bool],
+    ) -> Iterator[_Pair]:
+        def rank(pair: tuple[PulumiResource, PulumiResource]) -> tuple[bool, bool, float, bool]:
+            one, other = pair
+            return (
+                one.name != other.name,
+                _kind(one) != _kind(other),
+                -self._likeness(one, other),
+                one.source.path != other.source.path,
+            )
+
+        fitting = (pair for pair in self._candidates(old, new) if fits(*pair))
+        for before, after in sorted(fitting, key=rank):
+            if before in self._old and after in self._new:
+                yield self._taken(before, after)
+
+    def _taken(self, before: PulumiResource, after: PulumiResource) -> _Pair:
+        del self._old[before], self._new[after]
+        return before, after
+
+    def _drop_doubtful(self) -> None:
+        """One may live on under a name that is not known, or in a loop that is not."""
+        repeatable = [
+            resource
+            for resource in self._head.resources
+            if resource.reach is not Reach.CERTAIN and resource not in self._new
+        ]
+        old, new = (
+            _by_identity(self._old, lambda _: None),
+            _by_identity([*self._new, *repeatable], self._new.__contains__),
+        )
+        # Where both URNs are known, only equal ones match, and those are dealt with apart.
+        vague = [group for group in new if not _is_known(group[0].urn, *group[0].aliases)]
+        rivals = [(group, vague if _is_known(group[0].urn) else new) for group in old]
+        is_affordable = sum(len(others) for _, others in rivals) <= _MAX_NAME_TESTS
+        kept = {
+            (urn.key, _is_dead(resource))
+            for resource in self._head.resources
+            for urn in (resource.urn, *resource.aliases)
+        }
+        doubtful, claimed = [], []
+        for group, others in rivals:
+            before = group[0]
+            links = [
+                other for other in others if is_affordable and self._may_be_one(before, other[0])
+            ]
+            is_kept = (before.urn.key, _is_dead(before)) in kept
+            if links or is_kept or (others and not is_affordable):
+                doubtful += group
+                claimed += [resource for other in links for resource in other]
+        for before in doubtful:
+            del self._old[before]
+            cause = "whether the stack keeps {} rests on an unknown name, parent or condition"
+            self.doubts += in_doubt(before, cause)
+        keys = {before.urn.key for before in doubtful}
+        for after in (*claimed, *(one for one in self._new if one.urn.key in keys)):
+            self._new.pop(after, None)
+
+    def _may_be_one(self, before: PulumiResource, after: PulumiResource) -> bool:
+        fits = before.type == after.type or (after in self._new and _may_be_heir(before, after))
+        return fits and _is_dead(before) == _is_dead(after) and after.may_continue(before)
+
+    def _heirs(self) -> Iterator[_Pair]:
+        def fits(before: PulumiResource, after: PulumiResource) -> bool:
+            if _is_dead(before) != _is_dead(after) or not _may_be_heir(before, after):
+                return False
+            is_alike = self._likeness(before, after) >= _ALIKE
+            if before.type == after.type:
+                return before.name == after.name or is_alike
+            # Two types with hardly any inputs are alike by chance.
+            is_telling = is_alike and (before.is_component or len(self._leaves(before)) > 2)
+            return before.name == after.name and (is_telling or _kind(before) == _kind(after))
+
+        return self._best(list(self._old), list(self._new), fits)
+
+    def _removed(self, base: PulumiStack) -> Iterator[PulumiResource]:
+        """A library that now gets its name may make it, and a whole function may only be unused."""
+        calls = self._head.foreign_calls - base.foreign_calls
+        names = {text for call in calls for text in call.texts}
+        for resource in self._old:
+            if resource.name in names or resource.name.rpartition("-")[0] in names:
+                cause = "the update deletes {}, unless a library that is not read takes over"
+                self.doubts += in_doubt(resource, cause)
+            elif resource.start not in self._head.starts:
+                cause = "the code that made {} is gone, and whether anything ran it cannot be seen"
+                self.doubts += in_doubt(resource, cause)
+            elif not _is_dead(resource):
+                yield resource
+
+    def _likeness(self, one: PulumiResource, other: PulumiResource) -> float:
+        first, second = self._leaves(one), self._leaves(other)
+        return len(first & second) / max(len(first), len(second)) if first or second else 1
+
+
+def _by_identity(
+    resources: Iterable[PulumiResource], part: Callable[[PulumiResource], Hashable]
+) -> list[list[PulumiResource]]:
+    """Those that nothing in a URN tells apart need to be compared only once."""
+    groups: dict[Hashable, list[PulumiResource]] = defaultdict(list)
+    for one in resources:
+        groups[one.urn, one.aliases, one.is_component, _is_dead(one), part(one)].append(one)
+    return list(groups.values())
+
+
+def _is_known(*urns: Urn) -> bool:
+    return all(isinstance(urn.name, str) and urn.types[0] != UNKNOWN_TYPE for urn in urns)
+
+
+def _is_dead(resource: PulumiResource) -> bool:
+    return resource.reach is Reach.NEVER
+
+
+def _kind(resource: PulumiResource) -> str:
+    return resource.type.rpartition(":")[2].removesuffix("V2")
+
+
+def _may_be_heir(before: PulumiResource, after: PulumiResource) -> bool:
+    if before.is_component or after.is_component:
+        return before.is_component == after.is_component
+    return (
+        _kind(before) == _kind(after)
+        or before.type.rpartition(":")[0] == after.type.rpartition(":")[0]
+    )
+
+
+def _leaves(resource: PulumiResource) -> frozenset[Hashable]:
+    """Its inputs, with an output standing for any resource's."""
+    return frozenset(
+        (
+            tuple(folded(str(it)) for it in address),
+            value.shape if isinstance(value, Built) else repr(value),
+        )
+        for address, value in walk(resource.body)
+        if address[:1] not in ((), (NAME,), (OPTIONS,)) and not isinstance(value, dict | list)
+    )

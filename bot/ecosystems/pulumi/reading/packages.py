@@ -1,0 +1,40 @@
+"""The providers' SDKs that a package manifest asks for."""
+
+import re
+from collections.abc import Iterator
+from posixpath import basename
+
+from bot.ecosystems.pulumi.discovery.programs import Codebase
+from bot.ecosystems.pulumi.reading.fixed_place import FixedPlace
+from bot.files.paths import folder_of, folders_above, join
+from bot.model import Applier, ProviderPackage, Target
+from bot.model.text import Span, TextFile
+
+_NODE = re.compile(r'"@pulumi/(?!pulumi"|policy")([\w-]+)"\s*:\s*"[\^~=>v ]*(\d{1,4})\b')
+_GO = re.compile(
+    r"(?m)^(?:require)?\s*github\.com/pulumi/pulumi-([\w-]+?)(?:/sdk|-sdk)\S* v(\d{1,4})\.\S*\s*$"
+)
+_PYTHON = re.compile(
+    r"""(?m)^[^#\n]*?\bpulumi[-_](?!policy)([\w-]+)["']?\s*\(?\s*(?:<[^,\n]*,\s*)?(?:[=>~]=|=\s*["'][\^~=>]*)\s*(\d{1,4})\b"""
+)
+
+
+def read_packages(file: TextFile, side: Codebase) -> Iterator[ProviderPackage]:
+    folder = folder_of(file.path)
+    pattern = {"package.json": _NODE, "go.mod": _GO}.get(basename(file.path), _PYTHON)
+    below = (it for it in side.project_files if folder in folders_above(join(it, "_")))
+    stacks = tuple(
+        (it.folder, name) for it in map(side.project, below) if it for name in it.stack_files
+    )
+    # A Go module can hold two major versions.
+    rising = sorted(pattern.finditer(file.text), key=lambda it: int(it[2]))
+    for name, found in {it[1].replace("_", "-"): it for it in rising}.items():
+        source = FixedPlace(Span(file, found.start(1), found.end(2)))
+        yield ProviderPackage(
+            "provider",
+            name,
+            {"major": int(found[2])},
+            source,
+            Target(file.path, Applier("pulumi"), is_program=True),
+            stacks,
+        )

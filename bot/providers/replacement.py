@@ -1,0 +1,201 @@
+"""Whether a change to a resource's inputs replaces it."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+from bot.model import Built, Change, Difference, Field, PulumiResource, Review, code
+from bot.model.pulumi.resources import covers, is_on, referred_to
+from bot.model.wording import folded
+from bot.providers.differences import differences, differs
+from bot.providers.facts import physical_name, row_of
+from bot.providers.lifecycle import guard_of, is_kept
+
+PLACES = ("region", "location", "zone", "project")
+"""Inputs that default to the provider's setting of the same name."""
+
+_LIVE_VALUE = "Nothing is replaced if the live resource already has that value."
+
+
+@dataclass(frozen=True)
+class Replacement:
+    before: PulumiResource
+    after: PulumiResource
+    difference: Difference
+    doubt: str = ""
+    """Why it may not happen, as a sentence."""
+    is_requested: bool = False
+    """Only `replaceOnChanges` causes it."""
+
+    @property
+    def is_certain(self) -> bool:
+        return not self.doubt and self.before.is_certain and self.after.is_certain
+
+    @property
+    def cause(self) -> str:
+        old, new = self.difference
+        is_small = not any(isinstance(it.raw, dict | list) for it in self.difference)
+        values = f" from {old.shown} to {new.shown}" if is_small and old.shown != new.shown else ""
+        return f"Changing {code(new.name)}{values} replaces {code(self.after.label)}"
+
+    @property
+    def guard(self) -> tuple[str, bool] | None:
+        """Dropping `protect` takes effect at once. The provider's own switch is read from base."""
+        is_protected = is_on(self.before.inherited("protect"))
+        is_released = is_protected and not is_on(self.after.inherited("protect"))
+        return guard_of(self.before, sees_protect=not is_released)
+
+    @property
+    def collides(self) -> bool:
+        """Whether the new one is made while the old one still has its name."""
+        order, after = self.after.options["deleteBeforeReplace"], self.after
+        name = physical_name(after)
+        if not is_named_alike(physical_name(self.before), name):
+            return False
+        # aws-native asks for the delete first in every diff.
+        is_late = self.is_requested and after.provider != "aws-native"
+        by_default = is_late or row_of(after).get("framework", False)
+        return order.value is False or (order.is_absent and by_default)
+
+
+def is_named_alike(before: Field, after: Field) -> bool:
+    return before.is_set and before.raw == after.raw and getattr(after.raw, "shape", "") != "{}"
+
+
+def replacement_of(change: Change[PulumiResource], review: Review) -> Replacement | None:
+    """The surest reason for one."""
+    found = sorted(_replacements(change, review), key=lambda it: (it.is_requested, bool(it.doubt)))
+    return found[0] if found else None
+
+
+def _replacements(change: Change[PulumiResource], review: Review) -> Iterator[Replacement]:
+    before, after = change.before, change.after
+    if not (before and after and is_kept(change)) or before.is_lookup or after.is_lookup:
+        return
+    row = row_of(after)
+    paths = [*row.get("certain", ()), *row.get("likely", ()), *row.get("conditional", ())]
+    for path in paths:
+        name = path.removesuffix("{}")
+        if after.may_ignore(name):
+            continue
+        for old, new in _at(before.root, after.root, name.split(".")):
+            for found, doubt in _judged(old, new, path, row, review):
+                yield Replacement(before, after, found, doubt)
+    requests = after.options["replaceOnChanges"].texts
+    for found in input_differences(before, after, review) if requests else ():
+        if any(covers(it, found.after.path) for it in requests) and not after.may_ignore(
+            found.after.path
+        ):
+            yield Replacement(before, after, found, is_requested=True)
+
+
+def input_differences(
+    before: PulumiResource, after: PulumiResource, review: Review
+) -> Iterator[Difference]:
+    for key in {
+        folded(str(it.path[0])): it.path[0] for it in (*before.inputs, *after.inputs)
+    }.values():
+        yield from differences(before.root[key], after.root[key], review)
+
+
+def _at(before: Field, after: Field, steps: list[str]) -> Iterator[Difference]:
+    """The tables leave out list positions. Items pair up only while the list keeps its length."""
+    if before.is_absent and after.is_absent:
+        return
+    old, new = before.raw, after.raw
+    if not steps:
+        yield Difference(before, after)
+    elif not (isinstance(old, list) or isinstance(new, list)):
+        yield from _at(before[steps[0]], after[steps[0]], steps[1:])
+    elif isinstance(old, list) and isinstance(new, list) and len(old) == len(new):
+        moved = (
+            [it for it in range(len(old)) if old[it] not in new],
+            [it for it in range(len(new)) if new[it] not in old],
+        )
+        for one, other in zip(*moved, strict=False):
+            yield from _at(before[one], after[other], steps)
+
+
+def _judged(
+    old: Field, new: Field, path: str, row: dict[str, Any], review: Review
+) -> Iterator[tuple[Difference, str]]:
+    found = Difference(old, new)
+    doubt = "That rests on one source." if path in row.get("likely", ()) else ""
+    is_computed = path in row.get("computed", ())
+    if new.is_absent and is_computed:
+        return
+    if condition := row.get("conditional", {}).get(path):
+        if _meets(condition, old, new):
+            yield found, ""
+    elif path.endswith("{}"):
+        if None not in (sizes := [_size(old), _size(new)]) and sizes[0] != sizes[1]:
+            yield found, doubt or (_LIVE_VALUE if is_computed and old.is_absent else "")
+    elif differs(old, new, review) and not _is_spelling(old, new):
+        if not (old.is_absent or new.is_absent):
+            yield found, doubt
+        elif (unsure := _against_default(old, new, path, row)) is not None:
+            yield found, doubt or unsure
+
+
+def _against_default(old: Field, new: Field, path: str, row: dict[str, Any]) -> str | None:
+    """None where the written side only spells out the other."""
+    written, resource = new if old.is_absent else old, old.resource
+    assert isinstance(resource, PulumiResource)
+    default = row.get("defaults", {}).get(path, "default" if path == "metadata.namespace" else None)
+    if path in PLACES:
+        default = place_of(resource, path).text
+        return "" if default and written.text and folded(default) != as_place(written) else None
+    if old.is_absent and _took_over(new, old):
+        return None
+    if default is not None:
+        is_other = written.value is not None and str(written.value) != str(default)
+        return (_LIVE_VALUE if path == "metadata.namespace" else "") if is_other else None
+    if written.value in (False, 0, {}) and written.value is not None:
+        return None
+    return _LIVE_VALUE if path in row.get("computed", ()) or written.value is not True else ""
+
+
+def _took_over(new: Field, old: Field) -> bool:
+    """Whether it stands in for an input that is dropped, as when a provider renames one."""
+    holder, earlier = (it.resource.at(it.path[:-1]) for it in (new, old))
+    dropped = [it.raw for it in earlier.children() if holder[it.path[-1]].is_absent]
+    is_output = bool(referred_to(new)) and any(isinstance(it, Built) for it in dropped)
+    return is_output or any(new.raw in (it, [it]) and not isinstance(it, bool) for it in dropped)
+
+
+def place_of(resource: PulumiResource, key: str) -> Field:
+    """The setting of its provider that says where it lives."""
+    provider = resource.inherited("provider")
+    if provider.is_absent and resource.inherited("providers").is_absent:
+        return resource.stack.root[f"{resource.provider}:{key}"]
+    explicit = [
+        it for it in referred_to(provider) if it.type == f"pulumi:providers:{resource.provider}"
+    ]
+    return explicit[0].at(key) if explicit else provider[key]
+
+
+def as_place(field: Field) -> str:
+    return folded((field.text or "").replace(" ", ""))
+
+
+def _is_spelling(old: Field, new: Field) -> bool:
+    """Providers take `West Europe` for `westeurope`, and `eu` for `EU`."""
+    return new.path[-1] in PLACES and bool(new.text) and as_place(old) == as_place(new)
+
+
+def _size(block: Field) -> int | None:
+    if isinstance(block.raw, list):
+        return len(block.raw) if all(it.is_set for it in block.children()) else None
+    return 0 if block.is_absent else 1 if isinstance(block.raw, dict) else None
+
+
+def _meets(condition: Any, old: Field, new: Field) -> bool:
+    if condition == "cleared":
+        return bool(old.value) and (new.is_absent or new.value in (False, "", []))
+    if old.value is None or new.value is None:
+        return False
+    if condition != "lowered":
+        return (old.value in condition) != (new.value in condition)
+    was, now = ([int(part) for part in re.findall(r"\d{1,18}", str(it.value))] for it in (old, new))
+    return now[: len(was)] < was[: len(now)]
