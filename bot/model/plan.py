@@ -19,6 +19,11 @@ class Planned:
     reason: str = ""
     """Why it is replaced, or why its fate is unknown, as a clause."""
 
+    @property
+    def fields(self) -> tuple[str, ...]:
+        """Those that differ, as findings name them."""
+        return tuple(dict.fromkeys(difference.name for difference in self.change.differences))
+
     @classmethod
     def plainly(cls, change: Change[Resource]) -> "Planned":
         """For a tool that creates what is added, deletes what is removed, and updates the rest."""

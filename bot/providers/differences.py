@@ -4,28 +4,28 @@ import json
 from collections.abc import Iterator
 from typing import Any
 
-from bot.model import Built, Difference, Field, Maybe, OpenMap, Review, Unknown
+from bot.model import Built, Difference, Field, Maybe, OpenMap, Plan, Unknown
 from bot.model.pulumi.computed_text import may_be_equal
 from bot.model.wording import folded
 
 _MAX_UNORDERED_ITEMS = 50
 
 
-def differences(before: Field, after: Field, review: Review) -> Iterator[Difference]:
+def differences(before: Field, after: Field, pairs: Plan) -> Iterator[Difference]:
     old, new = before.raw, after.raw
     if isinstance(old, Maybe) or isinstance(new, Maybe):
         return
     if isinstance(old, dict | None) and isinstance(new, dict | None):
         for key in {folded(it): it for it in (*(old or ()), *(new or ()))}.values():
-            yield from differences(before[key], after[key], review)
+            yield from differences(before[key], after[key], pairs)
     elif isinstance(old, list) and isinstance(new, list):
-        yield from _in_lists(before, after, review)
-    elif _are_unlike(old, new, review):
+        yield from _in_lists(before, after, pairs)
+    elif _are_unlike(old, new, pairs):
         yield Difference(before, after)
 
 
-def differs(before: Field, after: Field, review: Review) -> bool:
-    return any(True for _ in differences(before, after, review))
+def differs(before: Field, after: Field, pairs: Plan) -> bool:
+    return any(True for _ in differences(before, after, pairs))
 
 
 def is_same(one: Field, other: Field) -> bool:
@@ -42,7 +42,7 @@ def is_same(one: Field, other: Field) -> bool:
     return isinstance(first, str) and first == second
 
 
-def _in_lists(before: Field, after: Field, review: Review) -> Iterator[Difference]:
+def _in_lists(before: Field, after: Field, pairs: Plan) -> Iterator[Difference]:
     """Most lists are sets to the provider, so an item that only moved is no difference."""
     if any(isinstance(it, Maybe) for it in (*before.raw, *after.raw)):
         return
@@ -50,11 +50,11 @@ def _in_lists(before: Field, after: Field, review: Review) -> Iterator[Differenc
     if len(new) > _MAX_UNORDERED_ITEMS:
         old, new = _without_equals(old, new), _without_equals(new, old)
     for item in list(new) if len(new) <= _MAX_UNORDERED_ITEMS else ():
-        if same := next((it for it in old if not differs(it, item, review)), None):
+        if same := next((it for it in old if not differs(it, item, pairs)), None):
             old.remove(same)
             new.remove(item)
     for one, other in zip(old, new, strict=False):
-        yield from differences(one, other, review)
+        yield from differences(one, other, pairs)
     if len(old) != len(new):
         yield Difference(before, after)
 
@@ -64,7 +64,7 @@ def _without_equals(items: list[Field], others: list[Field]) -> list[Field]:
     return [item for item in items if repr(item.raw) not in spellings]
 
 
-def _are_unlike(old: Any, new: Any, review: Review) -> bool:
+def _are_unlike(old: Any, new: Any, pairs: Plan) -> bool:
     old, new = (it.resolved if isinstance(it, Built) else it for it in (old, new))
     if old is None or new is None:
         given = new if old is None else old
@@ -72,7 +72,7 @@ def _are_unlike(old: Any, new: Any, review: Review) -> bool:
             return given.shape != "{}" or any(it.resources or it.is_constant for it in given.gaps)
         return not isinstance(given, Unknown) and given not in ([], "")
     if isinstance(old, Built) and isinstance(new, Built) and old.shape == new.shape:
-        return any(_point_apart(*it, review) for it in zip(old.gaps, new.gaps, strict=False))
+        return any(_point_apart(*it, pairs) for it in zip(old.gaps, new.gaps, strict=False))
     if isinstance(old, Built) or isinstance(new, Built):
         is_text = isinstance(old, str | Built) and isinstance(new, str | Built)
         return is_text and not _may_be_one_document(old, new) and not may_be_equal(old, new)
@@ -88,7 +88,7 @@ def _may_be_one_document(old: Any, new: Any) -> bool:
     return any(it.lstrip().startswith(('{"', "{\n", "{ ")) for it in shapes) and not is_built_alike
 
 
-def _point_apart(old: Any, new: Any, review: Review) -> bool:
+def _point_apart(old: Any, new: Any, pairs: Plan) -> bool:
     if old.is_constant and new.is_constant:
         return bool(old.term != new.term)
     if not (old.term and old.term == new.term and old.resources and new.resources):
@@ -97,7 +97,7 @@ def _point_apart(old: Any, new: Any, review: Review) -> bool:
     if was.is_lookup or now.is_lookup or was.is_component or now.may_continue(was):
         return False
     # Where its successor is a rename, that has a finding of its own.
-    return review.change_of(was).after is not now
+    return pairs.change_of(was).after is not now
 
 
 def _spelled(value: Any) -> str:

@@ -5,15 +5,13 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
-from bot.model import Built, Change, Difference, Field, PulumiResource, Review, code
+from bot.model import Built, Change, Difference, Field, Plan, PulumiResource, code
 from bot.model.pulumi.resources import covers, is_on, referred_to
 from bot.model.wording import folded
 from bot.providers.differences import differences, differs
-from bot.providers.facts import physical_name, row_of
+from bot.providers.facts import physical_name, replacing_paths, row_of
 from bot.providers.lifecycle import guard_of, is_kept
-
-PLACES = ("region", "location", "zone", "project")
-"""Inputs that default to the provider's setting of the same name."""
+from bot.providers.places import PLACES, as_place, place_of
 
 _LIVE_VALUE = "Nothing is replaced if the live resource already has that value."
 
@@ -40,6 +38,14 @@ class Replacement:
         return f"Changing {code(new.name)}{values} replaces {code(self.after.label)}"
 
     @property
+    def reason(self) -> str:
+        """For the Plan, as a clause."""
+        name = code(self.difference.after.name)
+        if self.is_requested:
+            return f"`replaceOnChanges` covers {name}"
+        return f"the change to {name} {'probably ' if self.doubt else ''}forces a replacement"
+
+    @property
     def guard(self) -> tuple[str, bool] | None:
         """Dropping `protect` takes effect at once. The provider's own switch is read from base."""
         is_protected = is_on(self.before.inherited("protect"))
@@ -63,27 +69,26 @@ def is_named_alike(before: Field, after: Field) -> bool:
     return before.is_set and before.raw == after.raw and getattr(after.raw, "shape", "") != "{}"
 
 
-def replacement_of(change: Change[PulumiResource], review: Review) -> Replacement | None:
-    """The surest reason for one."""
-    found = sorted(_replacements(change, review), key=lambda it: (it.is_requested, bool(it.doubt)))
+def find_replacement(change: Change[PulumiResource], pairs: Plan) -> Replacement | None:
+    """The surest reason for one. Of `pairs`, only the Changes are needed."""
+    found = sorted(_replacements(change, pairs), key=lambda it: (it.is_requested, bool(it.doubt)))
     return found[0] if found else None
 
 
-def _replacements(change: Change[PulumiResource], review: Review) -> Iterator[Replacement]:
+def _replacements(change: Change[PulumiResource], pairs: Plan) -> Iterator[Replacement]:
     before, after = change.before, change.after
     if not (before and after and is_kept(change)) or before.is_lookup or after.is_lookup:
         return
     row = row_of(after)
-    paths = [*row.get("certain", ()), *row.get("likely", ()), *row.get("conditional", ())]
-    for path in paths:
+    for path in replacing_paths(after):
         name = path.removesuffix("{}")
         if after.may_ignore(name):
             continue
         for old, new in _at(before.root, after.root, name.split(".")):
-            for found, doubt in _judged(old, new, path, row, review):
+            for found, doubt in _judged(old, new, path, row, pairs):
                 yield Replacement(before, after, found, doubt)
     requests = after.options["replaceOnChanges"].texts
-    for found in input_differences(before, after, review) if requests else ():
+    for found in input_differences(before, after, pairs) if requests else ():
         if any(covers(it, found.after.path) for it in requests) and not after.may_ignore(
             found.after.path
         ):
@@ -91,12 +96,12 @@ def _replacements(change: Change[PulumiResource], review: Review) -> Iterator[Re
 
 
 def input_differences(
-    before: PulumiResource, after: PulumiResource, review: Review
+    before: PulumiResource, after: PulumiResource, pairs: Plan
 ) -> Iterator[Difference]:
     for key in {
         folded(str(it.path[0])): it.path[0] for it in (*before.inputs, *after.inputs)
     }.values():
-        yield from differences(before.root[key], after.root[key], review)
+        yield from differences(before.root[key], after.root[key], pairs)
 
 
 def _at(before: Field, after: Field, steps: list[str]) -> Iterator[Difference]:
@@ -118,7 +123,7 @@ def _at(before: Field, after: Field, steps: list[str]) -> Iterator[Difference]:
 
 
 def _judged(
-    old: Field, new: Field, path: str, row: dict[str, Any], review: Review
+    old: Field, new: Field, path: str, row: dict[str, Any], pairs: Plan
 ) -> Iterator[tuple[Difference, str]]:
     found = Difference(old, new)
     doubt = "That rests on one source." if path in row.get("likely", ()) else ""
@@ -131,7 +136,7 @@ def _judged(
     elif path.endswith("{}"):
         if None not in (sizes := [_size(old), _size(new)]) and sizes[0] != sizes[1]:
             yield found, doubt or (_LIVE_VALUE if is_computed and old.is_absent else "")
-    elif differs(old, new, review) and not _is_spelling(old, new):
+    elif differs(old, new, pairs) and not _is_spelling(old, new):
         if not (old.is_absent or new.is_absent):
             yield found, doubt
         elif (unsure := _against_default(old, new, path, row)) is not None:
@@ -162,21 +167,6 @@ def _took_over(new: Field, old: Field) -> bool:
     dropped = [it.raw for it in earlier.children() if holder[it.path[-1]].is_absent]
     is_output = bool(referred_to(new)) and any(isinstance(it, Built) for it in dropped)
     return is_output or any(new.raw in (it, [it]) and not isinstance(it, bool) for it in dropped)
-
-
-def place_of(resource: PulumiResource, key: str) -> Field:
-    """The setting of its provider that says where it lives."""
-    provider = resource.inherited("provider")
-    if provider.is_absent and resource.inherited("providers").is_absent:
-        return resource.stack.root[f"{resource.provider}:{key}"]
-    explicit = [
-        it for it in referred_to(provider) if it.type == f"pulumi:providers:{resource.provider}"
-    ]
-    return explicit[0].at(key) if explicit else provider[key]
-
-
-def as_place(field: Field) -> str:
-    return folded((field.text or "").replace(" ", ""))
 
 
 def _is_spelling(old: Field, new: Field) -> bool:

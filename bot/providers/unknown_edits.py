@@ -2,41 +2,38 @@
 
 from collections.abc import Iterator
 
-from bot.model import Built, Change, PulumiResource, Reach, Review, walk
+from bot.model import Built, Change, Plan, PulumiResource, Reach, walk
 from bot.model.pulumi.resources import NAME, OPTIONS, property_steps
 from bot.model.wording import folded
-from bot.providers.facts import has_table, row_of
+from bot.providers.facts import has_table, replacing_paths
 from bot.providers.lifecycle import is_kept
-from bot.providers.replacement import replacement_of
 
 _Place = tuple[str, ...]
 
 
-def unknown_edits(change: Change[PulumiResource], review: Review) -> list[str]:
+def unknown_edits(change: Change[PulumiResource], pairs: Plan) -> list[str]:
     """The inputs' names. An empty one stands for the inputs as a whole."""
     before, after = change.before, change.after
     if not (before and after and change.is_edit and is_kept(change)):
         return []
     if after.is_lookup or after.reach is Reach.NEVER:
         return []
-    edited = {*after.edited_unknowns(before), *_repointed(before, after, review)}
+    edited = {*after.edited_unknowns(before), *_repointed(before, after, pairs)}
     places = sorted(
         place
         for place in edited
         if place[:1] not in ((NAME,), (OPTIONS,)) and _may_replace(after, place)
     )
-    if not places or replacement_of(change, review):
-        return []
     spelled = {folded(key): key for key in (*before.body, *after.body)}
     names = (spelled.get(place[0], place[0]) if place else "" for place in places)
     return [name for name in dict.fromkeys(names) if not (name and after.ignoring(name))]
 
 
-def _repointed(before: PulumiResource, after: PulumiResource, review: Review) -> Iterator[_Place]:
+def _repointed(before: PulumiResource, after: PulumiResource, pairs: Plan) -> Iterator[_Place]:
     """Where a value is computed from another resource than it was."""
     old, new = _owners(before), _owners(after)
     for place in old.keys() & new.keys():
-        if {review.change_of(owner).after for owner in old[place]} != new[place]:
+        if {pairs.change_of(owner).after for owner in old[place]} != new[place]:
             yield place
 
 
@@ -53,9 +50,8 @@ def _owners(resource: PulumiResource) -> dict[_Place, set[PulumiResource]]:
 def _may_replace(resource: PulumiResource, place: _Place) -> bool:
     if not has_table(resource):
         return True
-    row = row_of(resource)
     requested = resource.options["replaceOnChanges"].texts
-    for path in (*row.get("certain", ()), *row.get("likely", ()), *row.get("conditional", ())):
+    for path in replacing_paths(resource):
         steps = tuple(map(folded, path.removesuffix("{}").split(".")))
         # Of a block that is listed with `{}`, only the number of items counts.
         is_within = not path.endswith("{}") and place[: len(steps)] == steps

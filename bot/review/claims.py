@@ -26,6 +26,8 @@ class Claims(msgspec.Struct, frozen=True, eq=False, forbid_unknown_fields=True, 
     """It looks at every file that is neither prose nor a program's code."""
     markers: tuple[str, ...] = ()
     """The names of the files that mark its projects, which may take any file as an input."""
+    signs: tuple[str, ...] = ()
+    """The names of other files which show that it may deploy something, so that it is asked."""
     packages: dict[str, str] = {}
     """Folders that collect its packages, each with the file that marks one. A package there is
     deployed even if it is called `test` or `docs`."""
@@ -44,7 +46,7 @@ class Claims(msgspec.Struct, frozen=True, eq=False, forbid_unknown_fields=True, 
 
     def may_deploy(self, *sides: Contents) -> bool:
         """Whether the repository may hold something of its own that the change leaves alone."""
-        return self.any_data_file or any(side.named(*self.markers) for side in sides)
+        return self.any_data_file or any(side.named(*self.markers, *self.signs) for side in sides)
 
     def _takes(self, path: str) -> bool:
         return (self.any_data_file and not is_code(path)) or bool(re.search(self.paths, path))

@@ -35,8 +35,7 @@ def worded(plan: Plan) -> tuple[PlanEntry, ...]:
     """What happens alike in several Targets is one entry. The gravest come first."""
     groups: dict[tuple[PlanAction, str, tuple[str, ...], str], list[Planned]] = defaultdict(list)
     for entry in plan.entries:
-        fields = tuple(dict.fromkeys(difference.name for difference in entry.change.differences))
-        groups[entry.action, entry.change.resource.label, fields, entry.reason].append(entry)
+        groups[entry.action, entry.change.resource.label, entry.fields, entry.reason].append(entry)
     entries = []
     for (action, label, fields, reason), group in groups.items():
         resources = [entry.change.resource for entry in group]

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from bot.ecosystems.operators.doubts import unread_edits
+from bot.ecosystems.operators.doubts import compare_files
 from bot.ecosystems.operators.reader import read_operator
 from bot.ecosystems.pulumi.planning.pairing import pair_programs
 from bot.ecosystems.pulumi.reading.reader import read_programs
@@ -41,11 +41,11 @@ def test_a_pulumi_program(empty, runtime, seeds):
     for seed in seeds:
         files = project(runtime, statements(runtime, Random(seed)))
         programs = read_programs(*in_memory(empty, files, {path: comment + files[path]}))
-        changes, unchecked = pair_programs(programs)
+        paired = pair_programs(programs)
 
-        assert (programs.head.failures, unchecked) == ({}, []), files[path]
-        assert changes
-        assert not any(change.is_edit for change in changes), files[path]
+        assert (programs.head.failures, paired.doubts) == ({}, []), files[path]
+        assert paired.changes
+        assert not any(change.is_edit for change in paired.changes), files[path]
 
 
 @pytest.mark.parametrize("language", OPERATORS)
@@ -61,5 +61,5 @@ def test_an_operator(empty, language, seeds):
             for _, blob in shop.contents.read([path])
         )
 
-        assert unread_edits(old, new, changed, ()) == [], code
+        assert compare_files(old, new, changed, ()).unchecked == [], code
         assert repr(before) == repr(after), code

@@ -3,16 +3,22 @@
 from collections import Counter
 
 from bot.cluster.actions import planned
-from bot.ecosystems.operators.doubts import unread_edits
+from bot.ecosystems.operators.deployments import OperatorDeployments
+from bot.ecosystems.operators.doubts import compare_files, is_only_laid_out_anew
 from bot.ecosystems.operators.files import may_be_operator
 from bot.ecosystems.operators.reader import read_operator
 from bot.files.failures import Reading, Unreadable, Unsupported
 from bot.files.workspace import Workspace
-from bot.model import Plan, Side
+from bot.languages.fixed_place import FixedPlace
+from bot.model import Applier, Change, Plan, PlanAction, Planned, Resource, Side, Target
+from bot.model.environment import Deployments
 from bot.model.inventory import FoundTarget, Inventory, Omission
+from bot.model.text import TextFile
 from bot.review.ecosystem import Ecosystem
 from bot.review.pairing import pair
 from bot.review.unread import UnreadFiles
+
+_MAY_LIVE_ON = "code that cannot be read may still build it"
 
 
 class Operators(Ecosystem):
@@ -22,14 +28,34 @@ class Operators(Ecosystem):
         unread = UnreadFiles(before, after)
         paired = pair(before.resources, after.resources)
         changes = [change for change in paired if not unread.may_hide(change)]
-        doubts = unread_edits(proposal.base, proposal.head, proposal.changed, after.failures)
-        return Plan(
-            changes,
-            list(filter(None, (planned(change, head) for change in changes))),
-            unchecked=[*unread.unchecked(), *doubts],
-            read={obj.source.path: frozenset() for obj in (*before.resources, *after.resources)},
-            unread=frozenset(unread.failures),
+        compared = compare_files(proposal.base, proposal.head, proposal.changed, after.failures)
+        unchecked = [*unread.unchecked(), *compared.unchecked]
+        entries = list(
+            filter(None, (planned(change, head) for change in changes if change.is_edit))
         )
+        hidden = (change for change in paired if unread.may_hide(change))
+        entries += (Planned(change, PlanAction.UNKNOWN, _MAY_LIVE_ON) for change in hidden)
+        read = dict.fromkeys(compared.followed, frozenset[str]())
+        told = {gap.path for gap in unchecked}.union(
+            *map(Plan(read=read).files_behind, entries), unread.failures
+        )
+        if others := sorted(filter(self._has_other_code, read.keys() - told)):
+            entries.append(entry := self._rest_of_the_code(others[0]))
+            read |= dict.fromkeys(others, frozenset([entry.change.resource.target.name]))
+        return Plan(changes, entries, unchecked, read, frozenset(unread.failures))
+
+    def deployments(self, workspace: Workspace) -> Deployments:
+        return OperatorDeployments(workspace)
+
+    def _has_other_code(self, path: str) -> bool:
+        return not is_only_laid_out_anew(path, self.proposal.base, self.proposal.head)
+
+    def _rest_of_the_code(self, path: str) -> Planned:
+        """Equal objects do not show that the operator applies them as it did."""
+        target = Target(path, Applier("operator"), environment=frozenset(), is_program=True)
+        code = Resource("operator", "code", {}, FixedPlace(TextFile(path, "").at(0)), target)
+        reason = "no object is seen to differ, but when and whether each is applied is not followed"
+        return Planned(Change(code, code), PlanAction.UNKNOWN, reason)
 
     def inventory(self, plan: Plan) -> Inventory:
         counts = Counter(change.resource.target for change in plan.changes)

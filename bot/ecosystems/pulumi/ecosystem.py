@@ -3,14 +3,15 @@
 from functools import cached_property
 
 from bot.ecosystems.pulumi.deployments import PulumiDeployments
-from bot.ecosystems.pulumi.discovery.projects import is_pulumi_file
 from bot.ecosystems.pulumi.inventory import take_inventory
+from bot.ecosystems.pulumi.planning.entries import Entries
 from bot.ecosystems.pulumi.planning.pairing import pair_programs
-from bot.ecosystems.pulumi.reading.declarations import Programs
+from bot.ecosystems.pulumi.reading.declarations import Declarations, Programs
 from bot.ecosystems.pulumi.reading.reader import read_programs
 from bot.files.failures import Reading
 from bot.files.workspace import Workspace
-from bot.model import Plan, Planned, PulumiResource, Reach, Review, Side
+from bot.languages.programs.doubts import as_unchecked
+from bot.model import Plan, PulumiResource, Review, Side
 from bot.model.environment import Deployments
 from bot.model.inventory import Inventory
 from bot.review.ecosystem import Ecosystem
@@ -22,25 +23,19 @@ from bot.review.verdict import Placer, Verdict
 class Pulumi(Ecosystem):
     def plan(self, base: Side, head: Side) -> Plan:
         programs = self._programs
-        changes, doubts = pair_programs(programs)
-        entries = [
-            Planned.plainly(change)
-            for change in changes
-            if isinstance(resource := change.resource, PulumiResource) and change.is_edit
-            if not resource.is_lookup and resource.reach is not Reach.NEVER
-        ]
+        paired = pair_programs(programs)
         return Plan(
-            changes,
-            entries,
-            unchecked=[*self._unread.unchecked(), *doubts],
-            read=dict.fromkeys(filter(is_pulumi_file, self.proposal.changed), frozenset[str]())
-            | programs.read,
-            unread=frozenset(self._unread.failures),
+            paired.changes,
+            Entries(programs, paired).all(),
+            unchecked=[*self._unread.unchecked(), *as_unchecked(paired.doubts)],
+            read=programs.read,
+            unread=frozenset({*self._unread.failures, *programs.unread}),
         )
 
     def deployments(self, workspace: Workspace) -> Deployments:
-        is_head = workspace is self.proposal.head
-        return PulumiDeployments(self._programs.head if is_head else self._programs.base)
+        proposal, programs = self.proposal, self._programs
+        read = {proposal.base: programs.base, proposal.head: programs.head}
+        return PulumiDeployments(read.get(workspace) or Declarations(), workspace)
 
     def weigh(self, verdict: Verdict, review: Review, place: Placer) -> Verdict:
         problem = verdict.error

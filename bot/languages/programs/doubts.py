@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 
 from bot.files.failures import Unreadable, Unsupported, crash_reason
-from bot.model import Unchecked, code_list
+from bot.model import Unchecked, code, code_list
 
 
 @dataclass(frozen=True)
@@ -16,6 +16,10 @@ class Doubt:
     subject: str = ""
     is_grave: bool = False
     """Something live may be deleted, which is worth a comment."""
+
+    @property
+    def reason(self) -> str:
+        return self.cause.replace("{}", code(self.subject), 1)
 
 
 def as_unchecked(doubts: Iterable[Doubt]) -> list[Unchecked]:

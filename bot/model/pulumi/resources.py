@@ -78,7 +78,19 @@ class PulumiStack(Resource):
     """A number for each value in its files, which differs where the value does."""
     unread_settings: frozenset[str]
     """Those that code which is not followed may read."""
+    provider_settings: frozenset[str]
+    """Those of another namespace than the project's that the program does not read itself."""
+    project: str
+    """Its name. Empty for a package without a project."""
+    translates_keys: bool
+    """Its language may write a block as a map with keys in its own case."""
+    may_run_more: bool
+    """It loads code by a name that is not known, or it is a package whose callers are not seen."""
     resources: list["PulumiResource"] = field(default_factory=list)
+
+    @property
+    def label(self) -> str:
+        return f"stack {self.name}".strip()
 
     def same_as(self, other: Resource) -> bool:
         """With all that cannot be worked out of its resources."""

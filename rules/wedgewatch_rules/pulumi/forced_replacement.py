@@ -40,10 +40,11 @@ from bot.model import (
     code,
     code_list,
 )
+from bot.providers.actions import fate_of, replacement_of
 from bot.providers.facts import physical_name
 from bot.providers.lifecycle import is_retained
-from bot.providers.replacement import is_named_alike, place_of, replacement_of
-from bot.providers.unknown_edits import unknown_edits
+from bot.providers.places import place_of
+from bot.providers.replacement import is_named_alike
 from wedgewatch_rules.pulumi._kinds import listed_under
 from wedgewatch_rules.pulumi._wording import preview
 
@@ -56,7 +57,7 @@ def input_is_create_only(change: Change[PulumiResource], review: Review) -> Iter
     data = listed_under("data", resource)
     lost = data or listed_under("state", resource)
     if not (lost or resource.provider == "kubernetes") or not (
-        found := replacement_of(change, review)
+        found := replacement_of(change.resource, review.plan)
     ):
         return
     if found.guard or found.collides:
@@ -100,7 +101,8 @@ def input_is_unknown(change: Change[PulumiStack], review: Review) -> Iterator[Un
     """One entry a file. It names types, so that all the stacks that share a cause share it."""
     edits: dict[str, list[tuple[PulumiResource, str]]] = {}
     for resource in change.resource.resources:
-        for name in unknown_edits(review.change_of(resource), review):
+        fate = fate_of(resource, review.plan)
+        for name in fate.unknown_inputs if fate else ():
             edits.setdefault(resource.source.path, []).append((resource, name))
     for path, found in edits.items():
         names = code_list(sorted({name for _, name in found if name})) or "the inputs"

@@ -33,7 +33,7 @@ def edit_is_muted(change: Change[PulumiResource], review: Review) -> Iterator[Pr
     if not (before and after and after.options["ignoreChanges"].is_set and is_kept(change)):
         return
     seen = set()
-    for _, new in input_differences(before, after, review):
+    for _, new in input_differences(before, after, review.plan):
         entry = after.ignoring(new.path)
         is_handed_over = new.is_absent and not (
             after.ignoring(new.path[:-1]) and after.at(new.path[:1]).is_set

@@ -31,8 +31,8 @@ from bot.model import (
     When,
     code,
 )
+from bot.providers.actions import replacement_of
 from bot.providers.lifecycle import guard_of, is_deleted
-from bot.providers.replacement import replacement_of
 from wedgewatch_rules.pulumi._renames import rename_of
 from wedgewatch_rules.pulumi._wording import handover_doubt
 
@@ -74,7 +74,7 @@ def leaves_the_stack(change: Change[PulumiResource], review: Review) -> Iterator
 
 @rule.on_change(PulumiResource)
 def is_replaced(change: Change[PulumiResource], review: Review) -> Iterator[Problem]:
-    if (found := replacement_of(change, review)) and found.guard:
+    if (found := replacement_of(change.resource, review.plan)) and found.guard:
         (switch, is_written), field = found.guard, found.difference.after
         refusal = f"{found.cause}. The update will fail, because it has {switch}."
         message = " ".join(filter(None, [refusal, found.doubt, _ADVICE]))

@@ -37,63 +37,28 @@ from bot.model import (
     Severity,
     code,
 )
-from bot.providers.lifecycle import is_kept
-from bot.providers.replacement import as_place, place_of
+from bot.providers.actions import fate_of
 
 rule = Rule("region-changed", __doc__, Severity.WARNING, Effect.DESTROYS)
-
-_SETTINGS = {
-    "aws": ("region",),
-    "aws-native": ("region",),
-    "azure": ("location",),
-    "azure-native": ("location",),
-    "gcp": ("region", "zone", "project"),
-}
 
 
 @rule.on_change(PulumiStack)
 def stack_moves(change: Change[PulumiStack], review: Review) -> Iterator[Problem]:
-    before, after = change.before, change.after
-    for provider, keys in _SETTINGS.items():
-        for key in keys if before and after else ():
-            assert before and after
-            old, new = (it.root[f"{provider}:{key}"] for it in (before, after))
-            own = [it for it in after.resources if it.provider == provider and not it.is_lookup]
-            # Libraries that are not read make resources too.
-            is_used = not own or any(
-                _takes(it, key, after) and review.change_of(it).before for it in own
-            )
-            if _moves(old, new) and is_used:
-                yield _problem(old, new, f"The stack {code(after.name)}")
+    fate = fate_of(change.resource, review.plan)
+    for old, new in fate.moves if fate else ():
+        yield _problem(old, new, f"The stack {code(change.resource.name)}")
 
 
 @rule.on_change(PulumiResource)
 def provider_moves(change: Change[PulumiResource], review: Review) -> Iterator[Problem]:
-    before, after = change.before, change.after
-    if not (before and after and is_kept(change)):
-        return
-    for key in _SETTINGS.get(after.type.removeprefix("pulumi:providers:"), ()):
-        if _moves(before.at(key), after.at(key)):
-            yield _problem(before.at(key), after.at(key), code(after.label))
-    for key in _SETTINGS.get(after.provider, ())[:1] if not after.is_lookup else ():
-        old, new = place_of(before, key), place_of(after, key)
-        is_other_provider = review.change_of(new.resource).before is not old.resource
-        if is_other_provider and after.at(key).is_absent and _moves(old, new):
-            written_at = after.options["provider" if after.options["provider"].is_set else "parent"]
-            yield replace(
-                _problem(old, new, code(after.label)), at=after.root, written_at=written_at
-            )
-
-
-def _takes(resource: PulumiResource, key: str, stack: PulumiStack) -> bool:
-    names_its_own = any(
-        resource.at(it).is_set for it in {key, key if key == "project" else "location"}
-    )
-    return place_of(resource, key).resource is stack and not names_its_own
-
-
-def _moves(old: Field, new: Field) -> bool:
-    return bool(old.text and new.text) and as_place(old) != as_place(new)
+    resource = change.resource
+    fate, options = fate_of(resource, review.plan), resource.options
+    for old, new in fate.moves if fate else ():
+        problem = _problem(old, new, code(resource.label))
+        if new.resource is not resource:
+            written_at = options["provider" if options["provider"].is_set else "parent"]
+            problem = replace(problem, at=resource.root, written_at=written_at)
+        yield problem
 
 
 def _problem(old: Field, new: Field, subject: str) -> Problem:

@@ -21,7 +21,7 @@ and the [step generator](https://github.com/pulumi/pulumi/blob/master/pkg/resour
 from collections.abc import Iterator
 
 from bot.model import Change, Effect, Fix, Problem, PulumiResource, Review, Rule, Severity
-from bot.providers.replacement import replacement_of
+from bot.providers.actions import replacement_of
 from wedgewatch_rules.pulumi._kinds import listed_under
 from wedgewatch_rules.pulumi._wording import name_is_taken
 
@@ -30,7 +30,7 @@ rule = Rule("replacement-name-clash", __doc__, Severity.WARNING, Effect.REJECTED
 
 @rule.on_change(PulumiResource)
 def create_comes_first(change: Change[PulumiResource], review: Review) -> Iterator[Problem]:
-    found = replacement_of(change, review)
+    found = replacement_of(change.resource, review.plan)
     if not (found and found.collides) or found.guard:
         return
     after, field = found.after, found.difference.after

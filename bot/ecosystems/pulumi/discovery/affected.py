@@ -17,6 +17,11 @@ from bot.ecosystems.pulumi.discovery.projects import INSTALLED, is_pulumi_file
 from bot.files.paths import folder_of
 from bot.files.workspace import Workspace
 
+LOCK_FILES = frozenset(
+    {"package-lock.json", "yarn.lock", "pnpm-lock.yaml", "bun.lock", "go.sum"}
+    | {"poetry.lock", "uv.lock", "Pipfile.lock"}
+)
+
 _DATA_SUFFIXES = (".json", ".yaml", ".yml", ".toml", ".ini", ".env", ".csv", ".txt")
 
 Pair = tuple[Program | None, Program | None]
@@ -31,8 +36,11 @@ class AffectedPrograms:
     libraries: dict[tuple[str, str], set[str]] = field(default_factory=dict)
     """The changed files outside any project, by their package's folder and language."""
     manifests: list[str] = field(default_factory=list)
-    passed_over: set[str] = field(default_factory=set)
-    """The folders of the changed projects that do not seem to be deployed."""
+    """The changed package manifests and lock files that name Pulumi."""
+    causes: dict[str, set[str]] = field(default_factory=dict)
+    """By a project's folder, the changed files that may be a part of it."""
+    passed_over: dict[str, set[str]] = field(default_factory=dict)
+    """The changed files of the projects that do not seem to be deployed, by their folder."""
 
     @property
     def sides(self) -> tuple[Codebase, Codebase]:
@@ -41,19 +49,24 @@ class AffectedPrograms:
 
 def affected_programs(old: Workspace, new: Workspace, changed: Collection[str]) -> AffectedPrograms:
     found = AffectedPrograms(Codebase(old), Codebase(new), changed)
-    folders: set[str] = set()
     paths = sorted(path for path in changed if not INSTALLED.search(path))
     for side in (found.base, found.head):
         side.read_ahead(filter(new.scope.includes, paths))
     for path in paths:
         for side in (it for it in (found.base, found.head) if it.contents.has(path)):
-            folders.update(_projects_of(path, side, found))
-    sides = [(found.base.project(it), found.head.project(it)) for it in sorted(folders)]
+            for folder in _projects_of(path, side, found):
+                found.causes.setdefault(folder, set()).add(path)
+    sides = [(found.base.project(it), found.head.project(it)) for it in sorted(found.causes)]
     # A project whose folder moved keeps its name, and so its stacks.
     gone = {before.name: before for before, after in sides if before and not after}
     found.pairs = [(before or gone.get(after.name), after) for before, after in sides if after]
-    found.pairs += [(before, None) for before in gone.values()]
-    found.passed_over &= found.head.all_project_files.keys() - found.head.project_files.keys()
+    continued = {before for before, _ in found.pairs}
+    removed = (before for before, after in sides if before and not after)
+    found.pairs += [(before, None) for before in removed if before not in continued]
+    aside = found.head.all_project_files.keys() - found.head.project_files.keys()
+    found.passed_over = {
+        folder: files for folder, files in found.passed_over.items() if folder in aside
+    }
     found.manifests = list(dict.fromkeys(found.manifests))
     return found
 
@@ -64,10 +77,11 @@ def _projects_of(path: str, side: Codebase, found: AffectedPrograms) -> list[str
     is_setting = is_pulumi_file(path) or name == "Main.yaml"
     is_program = language or is_setting or suffix in UNREAD_LANGUAGES
     if folder := side.passed_over_above(path):
-        found.passed_over.update([folder] if is_program else [])
+        if is_program:
+            found.passed_over.setdefault(folder, set()).add(path)
         return side.projects_using(path, language) if language else []
     folder, is_ordinary = side.project_above(path, language), side.scope.includes(path)
-    if any(name in names for names in MANIFESTS.values()):
+    if name in LOCK_FILES or any(name in names for names in MANIFESTS.values()):
         is_deployed = is_ordinary or folder_of(path) in side.project_files
         file = side.contents.text(path) if is_deployed else None
         found.manifests += [path] if file and "pulumi" in file.text else []

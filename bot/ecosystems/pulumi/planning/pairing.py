@@ -2,13 +2,14 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator
+from dataclasses import dataclass, field
 from functools import cache
 from itertools import product
 
 from bot.ecosystems.pulumi.planning.doubts import doubts_of_resource, doubts_of_stack, in_doubt
 from bot.ecosystems.pulumi.reading.declarations import Programs
 from bot.files.failures import Unreadable
-from bot.languages.programs.doubts import Doubt, as_unchecked, crashes_as_unsupported
+from bot.languages.programs.doubts import Doubt, crashes_as_unsupported
 from bot.model import (
     Built,
     Change,
@@ -17,7 +18,6 @@ from bot.model import (
     PulumiStack,
     Reach,
     Resource,
-    Unchecked,
     Urn,
     walk,
 )
@@ -27,6 +27,7 @@ from bot.model.wording import folded
 
 _Pair = tuple[PulumiResource | None, PulumiResource | None]
 
+_NOT_FOLLOWED = "the program was not followed in full, and may still make it"
 _ALIKE = 0.5
 _MAX_PAIRS_AT_ONCE = 10_000
 _MAX_PAIRS_A_TRAIT = 100
@@ -34,12 +35,22 @@ _MAX_NAME_TESTS = 2_000_000
 """Past it, each resource that an unknown name might continue is in doubt."""
 
 
-def pair_programs(programs: Programs) -> tuple[list[Change[Resource]], list[Unchecked]]:
-    """A resource whose fate is in doubt has no Change. It is listed as unchecked."""
-    base, head, doubts = programs.base, programs.head, list(programs.doubts)
+@dataclass
+class PairedPrograms:
+    changes: list[Change[Resource]] = field(default_factory=list)
+    doubts: list[Doubt] = field(default_factory=list)
+    unsure: dict[Resource, str] = field(default_factory=dict)
+    """Why the fate of a paired resource, or of a stack, is not known."""
+    unpaired: dict[Change[PulumiResource], str] = field(default_factory=dict)
+    """Those that may or may not have a counterpart, with the reason. No rule judges them."""
+
+
+def pair_programs(programs: Programs) -> PairedPrograms:
+    base, head = programs.base, programs.head
     earlier = {(fact.target.name, fact.identity): fact for fact in (*base.facts, *base.keys)}
     facts = (*head.facts, *head.keys)
     changes = [Change(earlier.get((fact.target.name, fact.identity)), fact) for fact in facts]
+    paired = PairedPrograms(changes, list(programs.doubts))
     objects = {obj.provenance.declared_by: obj for obj in (*base.objects, *head.objects)}
     for name, stack in head.stacks.items():
         try:
@@ -47,16 +58,19 @@ def pair_programs(programs: Programs) -> tuple[list[Change[Resource]], list[Unch
                 pairing = _Pairing(base.stacks.get(name), stack)
                 pairs = list(pairing.pairs())
         except Unreadable as error:
-            doubts.append(Doubt(stack.source.path, error.reason))
+            paired.doubts.append(Doubt(stack.source.path, error.reason))
+            paired.unsure[stack] = error.reason
             continue
-        doubts += pairing.doubts
+        paired.doubts += pairing.doubts
+        paired.unsure |= pairing.unsure
+        paired.unpaired |= pairing.unpaired
         changes.append(Change(base.stacks.get(name), stack))
         for before, after in pairs:
             changes += [
                 Change(before, after),
                 *_object_changes(objects.get(before), objects.get(after)),
             ]
-    return changes, as_unchecked(doubts)
+    return paired
 
 
 def _object_changes(
@@ -87,7 +101,20 @@ class _Pairing:
         self._old = dict.fromkeys(base.resources if base else ())
         self._new = dict.fromkeys(head.resources)
         self._leaves = cache(_leaves)
-        self.doubts = list(doubts_of_stack(base, head) if base else ())
+        self.doubts: list[Doubt] = []
+        self.unsure: dict[Resource, str] = {}
+        self.unpaired: dict[Change[PulumiResource], str] = {}
+        self._note(head, doubts_of_stack(base, head) if base else ())
+
+    def _note(self, resource: Resource, doubts: Iterable[Doubt]) -> None:
+        for doubt in doubts:
+            self.doubts.append(doubt)
+            self.unsure.setdefault(resource, doubt.reason)
+
+    def _leave_unpaired(self, before: PulumiResource, cause: str) -> None:
+        for doubt in in_doubt(before, cause):
+            self.doubts.append(doubt)
+            self.unpaired[Change(before, None)] = doubt.reason
 
     def pairs(self) -> Iterator[_Pair]:
         for before, after in (
@@ -95,13 +122,17 @@ class _Pairing:
             *self._namesakes(lambda resource: [alias.key for alias in resource.aliases]),
         ):
             assert before and after
-            self.doubts += doubts_of_resource(before, after)
+            self._note(after, doubts_of_resource(before, after))
             yield before, after
         # A program that was not followed to its end is listed as unchecked already.
         if self._base and self._head.is_complete:
             self._drop_doubtful()
             yield from self._heirs()
             yield from ((resource, None) for resource in self._removed(self._base))
+        else:
+            self.unpaired |= {Change(before, None): _NOT_FOLLOWED for before in self._old}
+        if self._base and not self._base.is_complete:
+            self.unsure |= dict.fromkeys(self._new, "the program was not followed in full in base")
         yield from ((None, resource) for resource in self._new)
 
     def _namesakes(self, keys: Callable[[PulumiResource], list[Hashable]]) -> Iterator[_Pair]:
@@ -220,9 +251,11 @@ class _Pairing:
         for before in doubtful:
             del self._old[before]
             cause = "whether the stack keeps {} rests on an unknown name, parent or condition"
-            self.doubts += in_doubt(before, cause)
+            self._leave_unpaired(before, cause)
         keys = {before.urn.key for before in doubtful}
         for after in (*claimed, *(one for one in self._new if one.urn.key in keys)):
+            if after in self._new and after.urn.key not in keys:
+                self.unpaired[Change(None, after)] = "it may continue a resource of another name"
             self._new.pop(after, None)
 
     def _may_be_one(self, before: PulumiResource, after: PulumiResource) -> bool:
@@ -249,10 +282,10 @@ class _Pairing:
         for resource in self._old:
             if resource.name in names or resource.name.rpartition("-")[0] in names:
                 cause = "the update deletes {}, unless a library that is not read takes over"
-                self.doubts += in_doubt(resource, cause)
+                self._leave_unpaired(resource, cause)
             elif resource.start not in self._head.starts:
                 cause = "the code that made {} is gone, and whether anything ran it cannot be seen"
-                self.doubts += in_doubt(resource, cause)
+                self._leave_unpaired(resource, cause)
             elif not _is_dead(resource):
                 yield resource
 

@@ -1,5 +1,6 @@
 """What the programs that a change touches declare."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from bot.files.failures import Unreadable
@@ -13,6 +14,8 @@ class Declarations:
 
     stacks: dict[str, PulumiStack] = field(default_factory=dict)
     """By Target."""
+    lone_stacks: dict[PulumiStack, str] = field(default_factory=dict)
+    """Those that the other side lacks, each with the reason. No rule judges their resources."""
     facts: list[Resource] = field(default_factory=list)
     """Projects and provider packages."""
     keys: list[ConfigKey] = field(default_factory=list)
@@ -21,6 +24,7 @@ class Declarations:
 
     def extend(self, other: "Declarations") -> None:
         self.stacks |= other.stacks
+        self.lone_stacks |= other.lone_stacks
         self.facts += other.facts
         self.keys += other.keys
         self.objects += other.objects
@@ -33,4 +37,13 @@ class Programs:
     head: Declarations = field(default_factory=Declarations)
     doubts: list[Doubt] = field(default_factory=list)
     read: dict[str, frozenset[str]] = field(default_factory=dict)
-    """Each changed file that was followed, with the stacks that run it."""
+    """Each changed file that was taken in, with the stacks that it is a part of."""
+    only_named: set[str] = field(default_factory=set)
+    """Those of them that a program names, and whose text was not followed."""
+    unread: set[str] = field(default_factory=set)
+    """The changed files of what a doubt or a failure lists as a whole."""
+    dependencies: list[Resource] = field(default_factory=list)
+    """One for each folder whose packages change."""
+
+    def take_in(self, path: str, targets: Iterable[str]) -> None:
+        self.read[path] = self.read.get(path, frozenset()).union(targets)

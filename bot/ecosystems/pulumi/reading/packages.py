@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from posixpath import basename
 
 from bot.ecosystems.pulumi.discovery.programs import Codebase
-from bot.ecosystems.pulumi.reading.fixed_place import FixedPlace
 from bot.files.paths import folder_of, folders_above, join
+from bot.languages.fixed_place import FixedPlace
 from bot.model import Applier, ProviderPackage, Target
 from bot.model.text import Span, TextFile
 

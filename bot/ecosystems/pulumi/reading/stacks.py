@@ -1,6 +1,6 @@
 """Reads one side of a program, once for each stack."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from importlib import import_module
 from typing import Any
@@ -11,15 +11,16 @@ from bot.ecosystems.pulumi.evaluation.front import Front
 from bot.ecosystems.pulumi.evaluation.relevance import DeclarationKey
 from bot.ecosystems.pulumi.evaluation.run import Run
 from bot.ecosystems.pulumi.reading.declarations import Declarations
-from bot.ecosystems.pulumi.reading.fixed_place import FixedPlace
 from bot.ecosystems.pulumi.reading.objects import object_of
 from bot.ecosystems.pulumi.reading.resources import ResourceMaker
 from bot.files.failures import Unreadable, Unsupported
+from bot.languages.fixed_place import FixedPlace
 from bot.languages.programs.language import Lowered
 from bot.languages.programs.syntax import Literal
 from bot.languages.yaml.source import YamlSource
 from bot.model import Applier, ConfigKey, PulumiProject, PulumiStack, Reach, Target
 from bot.model.paths import Address
+from bot.model.pulumi.resources import ENVIRONMENT
 from bot.model.resource import Traced
 from bot.model.text import Span, TextFile
 
@@ -52,9 +53,10 @@ class StackReader:
     only: Collection[DeclarationKey] | None
     """The functions to follow, where that is not all of them."""
 
-    def read(self, stacks: Sequence[str], new_stacks: Sequence[str]) -> set[str]:
+    def read(self, stacks: Sequence[str], lone_stacks: Mapping[str, str]) -> set[str]:
+        """Returns the files read. `lone_stacks` says of each why the other side lacks it."""
         program = self.program
-        configs = [read_config(program, it) for it in (*stacks, *new_stacks)]
+        configs = [read_config(program, it) for it in (*stacks, *lone_stacks)]
         if project := program.project:
             target, names = (
                 Target(self.named_after.label, _PULUMI, is_program=True),
@@ -74,6 +76,10 @@ class StackReader:
             if config.name in stacks:
                 self.into.stacks[stack.target.name] = stack
                 self._add_resources(stack, run, with_dead_code=not index)
+                self.into.objects += filter(None, map(object_of, stack.resources))
+            else:
+                self.into.lone_stacks[stack] = lone_stacks[config.name]
+                self._add_resources(stack, run, with_dead_code=False)
         if any(it.is_cut_short for it in runs):
             self.into.failures[self._place.file.path] = Unsupported(
                 "the program is too large to follow to its end"
@@ -121,10 +127,11 @@ class StackReader:
     def _stack(self, config: StackConfig, run: Run | None) -> PulumiStack:
         folder = self.named_after.folder
         name = self.named_after.stack_files.get(config.name) or self.named_after.label
+        project = self.named_after.name or self.named_after.label
         target = Target(
             name,
             _PULUMI,
-            environment=frozenset({name}),
+            environment=frozenset({"/".join(filter(None, [project, config.name]))}),
             is_program=True,
             is_mentioned=bool(config.name),
         )
@@ -148,6 +155,15 @@ class StackReader:
             frozenset(run.starts if run else ()),
             config.recipes,
             frozenset(unread),
+            frozenset(
+                key
+                for key in config.recipes.keys()
+                - {ENVIRONMENT, *(run.settings_read if run else ())}
+                if not key.startswith(f"{config.project}:")
+            ),
+            config.project,
+            bool(run and run.front.translates_keys),
+            bool(run and run.has_lost_track) or not self.program.project,
         )
 
     def _add_keys(
@@ -179,7 +195,6 @@ class StackReader:
         for made in run.constructions:
             if with_dead_code or made.reach is not Reach.NEVER:
                 maker.add(made)
-        self.into.objects += filter(None, map(object_of, stack.resources))
 
 
 @dataclass(frozen=True)

@@ -8,11 +8,11 @@ from weakref import WeakKeyDictionary
 
 from bot.model import Change, KubernetesObject, Side
 from bot.model.kubernetes.placeholders import PLACEHOLDER
+from bot.providers.kubernetes import is_not_sent
 from wedgewatch_rules.api_server.refusals.refusal import Refusal
 from wedgewatch_rules.api_server.simulation.merging import Mode
 from wedgewatch_rules.api_server.simulation.update import Update
 from wedgewatch_rules.api_server.simulation.values import Delta, dig, items
-from wedgewatch_rules.pulumi.kubernetes import is_not_sent
 
 R = TypeVar("R", bound=Refusal)
 
