@@ -13,7 +13,8 @@ from bot.languages.programs.syntax import Expr, Item, Parameter, Part
 _MAJOR_VERSION = re.compile(r"/v[0-9]+$")
 _API_PACKAGE = re.compile(r"/go/kubernetes/|/apis?/")
 _LIST_TYPE = re.compile(r"^\[|Array$")
-_MAP_TYPE = re.compile(r"^map\[|Map$")
+# Pulumi names its maps so, as in `StringMap`. A ConfigMap is a struct.
+_MAP_TYPE = re.compile(r"^map\[|(?<!Config)Map$")
 _BASIC_TYPE = re.compile(r"any|error|bool|string|byte|rune|(u?int|float)\d*")
 _HAS_FAILED = re.compile(r"(e|[\w.]*[eE]rr\w*) != nil")
 _GIVES_UP = re.compile(r"(return\b|panic\(|log\.Fatal|os\.Exit)")
