@@ -46,12 +46,13 @@ def constructor_lines(file: TextFile, language: str) -> Iterator[int]:
     if language == "yaml":
         section = re.search(r"(?ms)^resources:.*?(?=^\w|\Z)", file.text)
         found = _YAML_RESOURCE.finditer(file.text, *section.span()) if section else []
-        yield from (file.line_of(it.start()) for it in found)
+        yield from (file.line_of(match.start()) for match in found)
         return
     imported = (
-        " ".join(filter(None, it.groups())) for it in re.finditer(_IMPORTS[language], file.text)
+        " ".join(filter(None, match.groups()))
+        for match in re.finditer(_IMPORTS[language], file.text)
     )
-    names = {word for it in imported for word in re.findall(r"\w+", it)} - {"as"}
+    names = {word for names in imported for word in re.findall(r"\w+", names)} - {"as"}
     for call in re.finditer(_CALLS[language].format("|".join(names)), file.text) if names else ():
         line = file.line_of(call.start())
         if not file.lines(line, line).lstrip().startswith(("#", "//", "*")):
@@ -67,12 +68,19 @@ def main(checkout: Path, misses: bool) -> None:
     old = Workspace(Contents(empty, store), settings, Scope(settings), Toolbox(RenderOptions()))
     new = old.on(Contents(full, store))
     languages = {
-        it: "yaml" if basename(it) == "Pulumi.yaml" else language_of(it) for it in full.blob_ids
+        path: "yaml" if basename(path) == "Pulumi.yaml" else language_of(path)
+        for path in full.blob_ids
     }
     paths = [path for path, language in languages.items() if language]
     declared = read_programs(old, new, set(paths)).head
-    sources = (it.source for stack in declared.stacks.values() for it in stack.resources)
-    read = {(it.path, it.made.span.line) for it in sources if isinstance(it, ProgramSource)}
+    sources = (
+        resource.source for stack in declared.stacks.values() for resource in stack.resources
+    )
+    read = {
+        (source.path, source.made.span.line)
+        for source in sources
+        if isinstance(source, ProgramSource)
+    }
     written, seen = Counter[str](), Counter[str]()
     for path, file in sorted(new.contents.texts(paths).items()):
         language = languages[path] or ""

@@ -16,7 +16,7 @@ def differences(before: Field, after: Field, pairs: Plan) -> Iterator[Difference
     if isinstance(old, Maybe) or isinstance(new, Maybe):
         return
     if isinstance(old, dict | None) and isinstance(new, dict | None):
-        for key in {folded(it): it for it in (*(old or ()), *(new or ()))}.values():
+        for key in {folded(key): key for key in (*(old or ()), *(new or ()))}.values():
             yield from differences(before[key], after[key], pairs)
     elif isinstance(old, list) and isinstance(new, list):
         yield from _in_lists(before, after, pairs)
@@ -31,26 +31,28 @@ def differs(before: Field, after: Field, pairs: Plan) -> bool:
 def is_same(one: Field, other: Field) -> bool:
     """Whether two values of one run are certainly equal."""
     first, second = (
-        it.raw.resolved if isinstance(it.raw, Built) else it.raw for it in (one, other)
+        field.raw.resolved if isinstance(field.raw, Built) else field.raw for field in (one, other)
     )
     if isinstance(first, Built) and isinstance(second, Built):
         return (
             first == second
             and first.resources == second.resources
-            and all(it.term for it in first.gaps)
+            and all(gap.term for gap in first.gaps)
         )
     return isinstance(first, str) and first == second
 
 
 def _in_lists(before: Field, after: Field, pairs: Plan) -> Iterator[Difference]:
     """Most lists are sets to the provider, so an item that only moved is no difference."""
-    if any(isinstance(it, Maybe) for it in (*before.raw, *after.raw)):
+    if any(isinstance(item, Maybe) for item in (*before.raw, *after.raw)):
         return
-    old, new = ([side[it] for it in range(len(side.raw))] for side in (before, after))
+    old, new = ([side[index] for index in range(len(side.raw))] for side in (before, after))
     if len(new) > _MAX_UNORDERED_ITEMS:
         old, new = _without_equals(old, new), _without_equals(new, old)
     for item in list(new) if len(new) <= _MAX_UNORDERED_ITEMS else ():
-        if same := next((it for it in old if not differs(it, item, pairs)), None):
+        if same := next(
+            (candidate for candidate in old if not differs(candidate, item, pairs)), None
+        ):
             old.remove(same)
             new.remove(item)
     for one, other in zip(old, new, strict=False):
@@ -65,27 +67,34 @@ def _without_equals(items: list[Field], others: list[Field]) -> list[Field]:
 
 
 def _are_unlike(old: Any, new: Any, pairs: Plan) -> bool:
-    old, new = (it.resolved if isinstance(it, Built) else it for it in (old, new))
+    old, new = (value.resolved if isinstance(value, Built) else value for value in (old, new))
     if old is None or new is None:
         given = new if old is None else old
         if isinstance(given, Built):
-            return given.shape != "{}" or any(it.resources or it.is_constant for it in given.gaps)
+            return given.shape != "{}" or any(
+                gap.resources or gap.is_constant for gap in given.gaps
+            )
         return not isinstance(given, Unknown) and given not in ([], "")
     if isinstance(old, Built) and isinstance(new, Built) and old.shape == new.shape:
-        return any(_point_apart(*it, pairs) for it in zip(old.gaps, new.gaps, strict=False))
+        return any(_point_apart(*gaps, pairs) for gaps in zip(old.gaps, new.gaps, strict=False))
     if isinstance(old, Built) or isinstance(new, Built):
         is_text = isinstance(old, str | Built) and isinstance(new, str | Built)
         return is_text and not _may_be_one_document(old, new) and not may_be_equal(old, new)
-    if any(isinstance(it, Unknown | OpenMap) for it in (old, new)):
+    if any(isinstance(value, Unknown | OpenMap) for value in (old, new)):
         return False
     return _spelled(old) != _spelled(new)
 
 
 def _may_be_one_document(old: Any, new: Any) -> bool:
     """One side may be the same document in another layout."""
-    shapes = [it.shape if isinstance(it, Built) else it for it in (old, new)]
-    is_built_alike = all(it.startswith('{"') and '":' in it and '": ' not in it for it in shapes)
-    return any(it.lstrip().startswith(('{"', "{\n", "{ ")) for it in shapes) and not is_built_alike
+    shapes = [value.shape if isinstance(value, Built) else value for value in (old, new)]
+    is_built_alike = all(
+        shape.startswith('{"') and '":' in shape and '": ' not in shape for shape in shapes
+    )
+    return (
+        any(shape.lstrip().startswith(('{"', "{\n", "{ ")) for shape in shapes)
+        and not is_built_alike
+    )
 
 
 def _point_apart(old: Any, new: Any, pairs: Plan) -> bool:

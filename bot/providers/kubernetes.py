@@ -10,6 +10,8 @@ def is_not_sent(before: PulumiResource | None, after: PulumiResource | None) -> 
         return False
     row, options = row_of(after), after.options
     paths = (*row.get("certain", ()), *row.get("likely", ()))
-    is_replaced = any(before.at(it).raw != after.at(it).raw for it in paths)
-    has_options = any(not options[it].is_absent for it in ("ignoreChanges", "replaceOnChanges"))
+    is_replaced = any(before.at(path).raw != after.at(path).raw for path in paths)
+    has_options = any(
+        not options[option].is_absent for option in ("ignoreChanges", "replaceOnChanges")
+    )
     return is_replaced or has_options or not after.continues(before)

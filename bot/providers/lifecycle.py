@@ -14,11 +14,13 @@ def is_kept(change: Change[PulumiResource]) -> bool:
     lineage = [after]
     while lineage[-1].parent:
         lineage.append(lineage[-1].parent)
-    own = {it.type for it in lineage if it.is_component}
+    own = {ancestor.type for ancestor in lineage if ancestor.is_component}
     return any(
-        (it.key[1], len(it.types)) == (name, len(types))
-        and all(are_aliases(new, old, new in own) for new, old in zip(it.types, types, strict=True))
-        for it in (after.urn, *after.aliases)
+        (urn.key[1], len(urn.types)) == (name, len(types))
+        and all(
+            are_aliases(new, old, new in own) for new, old in zip(urn.types, types, strict=True)
+        )
+        for urn in (after.urn, *after.aliases)
     )
 
 

@@ -24,7 +24,9 @@ def place_of(resource: PulumiResource, key: str) -> Field:
     if provider.is_absent and resource.inherited("providers").is_absent:
         return resource.stack.root[f"{resource.provider}:{key}"]
     explicit = [
-        it for it in referred_to(provider) if it.type == f"pulumi:providers:{resource.provider}"
+        owner
+        for owner in referred_to(provider)
+        if owner.type == f"pulumi:providers:{resource.provider}"
     ]
     return explicit[0].at(key) if explicit else provider[key]
 

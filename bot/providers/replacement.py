@@ -33,7 +33,7 @@ class Replacement:
     @property
     def cause(self) -> str:
         old, new = self.difference
-        is_small = not any(isinstance(it.raw, dict | list) for it in self.difference)
+        is_small = not any(isinstance(field.raw, dict | list) for field in self.difference)
         values = f" from {old.shown} to {new.shown}" if is_small and old.shown != new.shown else ""
         return f"Changing {code(new.name)}{values} replaces {code(self.after.label)}"
 
@@ -71,7 +71,10 @@ def is_named_alike(before: Field, after: Field) -> bool:
 
 def find_replacement(change: Change[PulumiResource], pairs: Plan) -> Replacement | None:
     """The surest reason for one. Of `pairs`, only the Changes are needed."""
-    found = sorted(_replacements(change, pairs), key=lambda it: (it.is_requested, bool(it.doubt)))
+    found = sorted(
+        _replacements(change, pairs),
+        key=lambda replacement: (replacement.is_requested, bool(replacement.doubt)),
+    )
     return found[0] if found else None
 
 
@@ -89,7 +92,7 @@ def _replacements(change: Change[PulumiResource], pairs: Plan) -> Iterator[Repla
                 yield Replacement(before, after, found, doubt)
     requests = after.options["replaceOnChanges"].texts
     for found in input_differences(before, after, pairs) if requests else ():
-        if any(covers(it, found.after.path) for it in requests) and not after.may_ignore(
+        if any(covers(request, found.after.path) for request in requests) and not after.may_ignore(
             found.after.path
         ):
             yield Replacement(before, after, found, is_requested=True)
@@ -99,7 +102,7 @@ def input_differences(
     before: PulumiResource, after: PulumiResource, pairs: Plan
 ) -> Iterator[Difference]:
     for key in {
-        folded(str(it.path[0])): it.path[0] for it in (*before.inputs, *after.inputs)
+        folded(str(field.path[0])): field.path[0] for field in (*before.inputs, *after.inputs)
     }.values():
         yield from differences(before.root[key], after.root[key], pairs)
 
@@ -115,8 +118,8 @@ def _at(before: Field, after: Field, steps: list[str]) -> Iterator[Difference]:
         yield from _at(before[steps[0]], after[steps[0]], steps[1:])
     elif isinstance(old, list) and isinstance(new, list) and len(old) == len(new):
         moved = (
-            [it for it in range(len(old)) if old[it] not in new],
-            [it for it in range(len(new)) if new[it] not in old],
+            [index for index in range(len(old)) if old[index] not in new],
+            [index for index in range(len(new)) if new[index] not in old],
         )
         for one, other in zip(*moved, strict=False):
             yield from _at(before[one], after[other], steps)
@@ -163,10 +166,12 @@ def _against_default(old: Field, new: Field, path: str, row: dict[str, Any]) -> 
 
 def _took_over(new: Field, old: Field) -> bool:
     """Whether it stands in for an input that is dropped, as when a provider renames one."""
-    holder, earlier = (it.resource.at(it.path[:-1]) for it in (new, old))
-    dropped = [it.raw for it in earlier.children() if holder[it.path[-1]].is_absent]
-    is_output = bool(referred_to(new)) and any(isinstance(it, Built) for it in dropped)
-    return is_output or any(new.raw in (it, [it]) and not isinstance(it, bool) for it in dropped)
+    holder, earlier = (field.resource.at(field.path[:-1]) for field in (new, old))
+    dropped = [sibling.raw for sibling in earlier.children() if holder[sibling.path[-1]].is_absent]
+    is_output = bool(referred_to(new)) and any(isinstance(value, Built) for value in dropped)
+    return is_output or any(
+        new.raw in (value, [value]) and not isinstance(value, bool) for value in dropped
+    )
 
 
 def _is_spelling(old: Field, new: Field) -> bool:
@@ -176,7 +181,7 @@ def _is_spelling(old: Field, new: Field) -> bool:
 
 def _size(block: Field) -> int | None:
     if isinstance(block.raw, list):
-        return len(block.raw) if all(it.is_set for it in block.children()) else None
+        return len(block.raw) if all(item.is_set for item in block.children()) else None
     return 0 if block.is_absent else 1 if isinstance(block.raw, dict) else None
 
 
@@ -187,5 +192,7 @@ def _meets(condition: Any, old: Field, new: Field) -> bool:
         return False
     if condition != "lowered":
         return (old.value in condition) != (new.value in condition)
-    was, now = ([int(part) for part in re.findall(r"\d{1,18}", str(it.value))] for it in (old, new))
+    was, now = (
+        [int(part) for part in re.findall(r"\d{1,18}", str(field.value))] for field in (old, new)
+    )
     return now[: len(was)] < was[: len(now)]

@@ -23,7 +23,9 @@ from scripts.pulumi.table import build, render
 
 TABLES = Path(__file__).parents[2] / "bot/providers/tables"
 
-_GO_FILES = {"kubernetes": KUBERNETES_TABLE} | {name: it.files for name, it in LAYOUTS.items()}
+_GO_FILES = {"kubernetes": KUBERNETES_TABLE} | {
+    name: layout.files for name, layout in LAYOUTS.items()
+}
 _FOLDER = click.Path(exists=True, file_okay=False, path_type=Path)
 
 
@@ -46,14 +48,14 @@ def main(wheel_or_schema: Path, source: Path | None, revision: str, output: Path
     except (SourceError, GitError) as error:
         raise click.ClickException(str(error)) from None
     (output / f"{package.name}.json").write_text(render(sources, package.maps, rows))
-    certain = sum(len(it.certain) for it in rows.values())
-    likely = sum(len(it.likely) for it in rows.values())
+    certain = sum(len(row.certain) for row in rows.values())
+    likely = sum(len(row.likely) for row in rows.values())
     click.echo(f"{package.name}: {len(rows)} types, {certain} certain paths, {likely} likely")
 
 
 def _texts(snapshot: Snapshot, pattern: re.Pattern[str]) -> dict[str, str]:
     paths = filter(pattern.fullmatch, snapshot.blob_ids)
-    return {it.path: it.text for it in read_texts(snapshot, paths)}
+    return {read.path: read.text for read in read_texts(snapshot, paths)}
 
 
 def _module_name(snapshot: Snapshot) -> str:

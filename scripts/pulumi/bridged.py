@@ -16,7 +16,10 @@ _FORCES_NEW = re.compile(r"(^|[.?] )Changing (this|this value|the name) forces a
 
 def bridged_rows(package: Package, terraform: Sequence[TerraformResource]) -> dict[str, Row]:
     found = origins(package.resources, terraform)
-    return {it.token: _row(it, found.get(it.token), package.has_flags) for it in package.resources}
+    return {
+        resource.token: _row(resource, found.get(resource.token), package.has_flags)
+        for resource in package.resources
+    }
 
 
 def _row(resource: Resource, origin: TerraformResource | None, has_flags: bool) -> Row:
@@ -25,7 +28,7 @@ def _row(resource: Resource, origin: TerraformResource | None, has_flags: bool) 
         row.framework = origin.is_framework
         _add_flags(row, resource.inputs, origin.schema, "", is_kept=False)
         attributes = {
-            it.name: attribute for it, attribute in paired(resource.inputs, origin.schema)
+            given.name: attribute for given, attribute in paired(resource.inputs, origin.schema)
         }
         guard = protection(resource)
         if guard and guard.input in attributes:
@@ -62,7 +65,9 @@ def _default(found: Input, attribute: Attribute, is_kept: bool) -> Any:
     if isinstance(default, Opaque):
         # A constant of the cloud's Go SDK is named after its value, which the description quotes.
         quoted = re.findall(r"`\"?([^`\"]+)\"?`", found.description)
-        named = [it for it in quoted if folded(it) and folded(default.name).endswith(folded(it))]
+        named = [
+            word for word in quoted if folded(word) and folded(default.name).endswith(folded(word))
+        ]
         return max(named, key=len, default=None) if found.kind == "string" else None
     has_zero_value = not (is_kept or attribute.is_computed or attribute.is_required)
     return False if default is None and found.kind == "boolean" and has_zero_value else default

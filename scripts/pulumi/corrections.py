@@ -33,14 +33,16 @@ def read_corrections() -> list[Correction]:
 
 
 def correct(rows: dict[str, Row], package: Package, corrections: Iterable[Correction]) -> None:
-    resources = {it.token: it for it in package.resources}
-    for fix in (it for it in corrections if it.type.startswith(f"{package.name}:")):
+    resources = {resource.token: resource for resource in package.resources}
+    for fix in (
+        correction for correction in corrections if correction.type.startswith(f"{package.name}:")
+    ):
         if fix.type not in resources:
             raise SourceError(f"{CORRECTIONS.name}: this release has no type {fix.type}")
         named = [fix.name, fix.protection.input if fix.protection else None]
         paths = fix.certain.union(fix.likely, fix.conditional, fix.computed, fix.defaults)
         paths.update(filter(None, named))
-        if unknown := sorted(it for it in paths if not find(resources[fix.type].inputs, it)):
+        if unknown := sorted(path for path in paths if not find(resources[fix.type].inputs, path)):
             raise SourceError(f"{CORRECTIONS.name}: {fix.type} has no input {', '.join(unknown)}")
         row = rows.setdefault(fix.type, Row())
         row.certain = (row.certain | fix.certain) - fix.likely - fix.drop

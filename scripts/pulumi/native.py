@@ -15,7 +15,7 @@ _TRACKED_LOCATION = "The geo-location where the resource lives"
 
 
 def aws_native_rows(package: Package) -> dict[str, Row]:
-    return {it.token: Row(certain=set(it.replacing)) for it in package.resources}
+    return {resource.token: Row(certain=set(resource.replacing)) for resource in package.resources}
 
 
 def azure_native_rows(package: Package) -> dict[str, Row]:
@@ -24,12 +24,12 @@ def azure_native_rows(package: Package) -> dict[str, Row]:
     for resource in package.resources:
         module, _, kind = resource.token.rpartition(":")
         arguments = package.lookups.get(f"{module}:get{kind}", ())
-        in_url = [it for it in resource.inputs.values() if it.name in arguments]
-        auto_named = [it.name for it in in_url if not it.is_required]
+        in_url = [given for given in resource.inputs.values() if given.name in arguments]
+        auto_named = [part.name for part in in_url if not part.is_required]
         location = resource.inputs.get("location")
         is_tracked = location and location.description.startswith(_TRACKED_LOCATION)
         rows[resource.token] = Row(
-            certain={*resource.replacing, *(it.name for it in in_url)},
+            certain={*resource.replacing, *(part.name for part in in_url)},
             likely={"location"} if is_tracked and not package.has_flags else set(),
             # Left out, they are the resource group's location and the name that is in the state.
             computed={"location", *auto_named},
@@ -50,7 +50,7 @@ def kubernetes_rows(package: Package, texts: Mapping[str, str]) -> dict[str, Row
         if metadata and "name" in metadata.fields and not kind.endswith("Patch"):
             group, _, version = api_version.partition("/")
             listed = table.get(group, {}).get(version, {}).get(kind, ())
-            paths = {it.removeprefix(".").replace("[*]", "") for it in listed}
+            paths = {path.removeprefix(".").replace("[*]", "") for path in listed}
             rows[resource.token] = Row(
                 certain={"metadata.name", "metadata.namespace", *paths},
                 # Left out, it is the provider's or the kubeconfig's.

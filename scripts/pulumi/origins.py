@@ -22,7 +22,9 @@ def origins(
     """The best matches choose first. Only a type and its aliases can share an origin."""
     found: dict[str, TerraformResource] = {}
     owners: dict[str, Resource] = {}
-    for _, resource, origin in sorted(_matches(resources, terraform), key=lambda it: -it[0]):
+    for _, resource, origin in sorted(
+        _matches(resources, terraform), key=lambda scored: -scored[0]
+    ):
         if resource.token not in found:
             owner = owners.setdefault(origin.name, resource)
             if (
@@ -35,10 +37,10 @@ def origins(
 
 def paired(inputs: Mapping[str, Input], block: Attribute) -> Iterator[tuple[Input, Attribute]]:
     ours = dict(inputs)
-    theirs = {name: it for name, it in block.fields.items() if it.is_input}
+    theirs = {name: attribute for name, attribute in block.fields.items() if attribute.is_input}
     for is_same in (_is_equal, _is_plural, _is_shortened):
         for name in list(ours):
-            if len(near := [it for it in theirs if is_same(name, it)]) == 1:
+            if len(near := [their_name for their_name in theirs if is_same(name, their_name)]) == 1:
                 yield ours.pop(name), theirs.pop(near[0])
 
 
@@ -49,7 +51,9 @@ def _matches(
         (
             origin,
             folded(origin.name.partition("_")[2]),
-            _stems([name for name, it in origin.schema.fields.items() if it.is_input]),
+            _stems(
+                [name for name, attribute in origin.schema.fields.items() if attribute.is_input]
+            ),
         )
         for origin in terraform
     ]
@@ -68,8 +72,8 @@ def _matches(
 
 
 def _has_required_inputs(resource: Resource, schema: Attribute) -> bool:
-    matched = sum(it.is_required for _, it in paired(resource.inputs, schema))
-    return matched == sum(it.is_required for it in schema.fields.values())
+    matched = sum(attribute.is_required for _, attribute in paired(resource.inputs, schema))
+    return matched == sum(attribute.is_required for attribute in schema.fields.values())
 
 
 def _likeness(ours: str, theirs: str) -> float:
@@ -79,7 +83,7 @@ def _likeness(ours: str, theirs: str) -> float:
 
 
 def _stems(names: Sequence[str]) -> set[str]:
-    return {_stem(it) for it in names if folded(it) not in _BRIDGE_ONLY}
+    return {_stem(name) for name in names if folded(name) not in _BRIDGE_ONLY}
 
 
 def _stem(name: str) -> str:
@@ -97,6 +101,7 @@ def _is_plural(ours: str, theirs: str) -> bool:
 def _is_shortened(ours: str, theirs: str) -> bool:
     """Most renames add or drop a word, as `name` for `function_name`."""
     one, other = (
-        set(map(_stem, re.findall(r"[A-Z]+(?![a-z])|[A-Z]?[a-z0-9]+", it))) for it in (ours, theirs)
+        set(map(_stem, re.findall(r"[A-Z]+(?![a-z])|[A-Z]?[a-z0-9]+", side)))
+        for side in (ours, theirs)
     )
     return folded(theirs) not in _BRIDGE_ONLY and (one <= other or other <= one)

@@ -24,13 +24,15 @@ class Layout(NamedTuple):
 def terraform_resources(provider: str, texts: Mapping[str, str]) -> list[TerraformResource]:
     go = GoSourceEvaluator(Packages(texts))
     found = [
-        it for folder in go.packages.folders for it in LAYOUTS[provider].resources_in(go, folder)
+        resource
+        for folder in go.packages.folders
+        for resource in LAYOUTS[provider].resources_in(go, folder)
     ]
     if not found:
         raise SourceError(
             f"the clone registers no Terraform resource in the way that {provider} does"
         )
-    return [it for it in found if it.name]
+    return [resource for resource in found if resource.name]
 
 
 def _aws(go: GoSourceEvaluator, folder: str) -> Iterator[TerraformResource]:

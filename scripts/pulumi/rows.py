@@ -53,12 +53,12 @@ def complete(row: Row, resource: Resource) -> Row:
     for path in paths | row.conditional.keys():
         if found := find(resource.inputs, path):
             known = (found.default, row.defaults.get(path), documented_default(found))
-            defaults[path] = next((it for it in known if it is not None), None)
+            defaults[path] = next((path for path in known if path is not None), None)
     row = msgspec.structs.replace(
         row,
         certain=certain,
         likely=likely,
-        defaults={path: it for path, it in defaults.items() if it is not None},
+        defaults={path: default for path, default in defaults.items() if default is not None},
         computed=row.computed & defaults.keys(),
         aliases=set(resource.aliases) - {resource.token},
         protection=row.protection or protection(resource),
@@ -91,15 +91,15 @@ def _widest(paths: set[str]) -> set[str]:
     return {
         path
         for path in paths
-        if not any(path[: it.start()] in paths for it in re.finditer(r"[.{]", path))
+        if not any(path[: separator.start()] in paths for separator in re.finditer(r"[.{]", path))
     }
 
 
 def _physical_name(resource: Resource, replacing: set[str]) -> str | None:
     texts = {
-        folded(it.name): it
-        for it in resource.inputs.values()
-        if it.kind == "string" and not it.is_list
+        folded(given.name): given
+        for given in resource.inputs.values()
+        if given.kind == "string" and not given.is_list
     }
     words = re.findall(r"[A-Z][a-z0-9]*", re.sub(r".*:|V2$", "", resource.token))
     nouns = [folded("".join(words[start:])) for start in range(len(words))]

@@ -27,13 +27,13 @@ def read_schema(path: Path) -> Package:
         raise SourceError(f"{path} is not a Pulumi schema: it lacks `name` or `resources`")
     reader = _Reader(schema.get("types", {}), is_bridged="attribution" in schema)
     resources = [
-        reader.resource(token, it)
-        for token, it in schema["resources"].items()
-        if not it.get("isComponent")
+        reader.resource(token, spec)
+        for token, spec in schema["resources"].items()
+        if not spec.get("isComponent")
     ]
     lookups = {
-        short_token(token): list(it.get("inputs", {}).get("required", ()))
-        for token, it in schema.get("functions", {}).items()
+        short_token(token): list(spec.get("inputs", {}).get("required", ()))
+        for token, spec in schema.get("functions", {}).items()
     }
     source = {f"pulumi-{schema['name']} schema.json": schema.get("version", "unversioned")}
     return Package(schema["name"], source, resources, reader.maps, lookups, has_flags=True)
@@ -51,11 +51,13 @@ class _Reader:
         inputs = dict(self._inputs(spec.get("inputProperties", {}), spec.get("requiredInputs", ())))
         # aws-native flags the output of the same name, and leaves the replacing to the engine.
         outputs = spec.get("properties", {})
-        by_engine = [it for it in inputs if outputs.get(it, {}).get("replaceOnChanges")]
+        by_engine = [name for name in inputs if outputs.get(name, {}).get("replaceOnChanges")]
         return Resource(
             short_token(token),
             inputs,
-            aliases=[short_token(it["type"]) for it in spec.get("aliases", ()) if "type" in it],
+            aliases=[
+                short_token(alias["type"]) for alias in spec.get("aliases", ()) if "type" in alias
+            ],
             replacing=[*by_engine, *self._flagged(inputs, ())],
         )
 
@@ -91,7 +93,9 @@ class _Reader:
         return self._blocks[reference]
 
     def _flagged(self, inputs: dict[str, Input], above: tuple[Input, ...]) -> Iterator[str]:
-        for found in (it for it in inputs.values() if it not in above):
+        for found in (given for given in inputs.values() if given not in above):
             if found in self._flags:
                 yield self._flags[found]
-            yield from (f"{found.name}.{it}" for it in self._flagged(found.fields, (*above, found)))
+            yield from (
+                f"{found.name}.{path}" for path in self._flagged(found.fields, (*above, found))
+            )

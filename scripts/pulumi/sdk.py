@@ -22,7 +22,9 @@ def read_sdk(wheel: Path) -> Package:
     if not zipfile.is_zipfile(wheel):
         raise SourceError(f"{wheel} is not a wheel")
     with zipfile.ZipFile(wheel) as archive:
-        manifest = next((it for it in archive.namelist() if it.endswith("/pulumi-plugin.json")), "")
+        manifest = next(
+            (name for name in archive.namelist() if name.endswith("/pulumi-plugin.json")), ""
+        )
         if not manifest:
             raise SourceError(f"{wheel} is not a Pulumi SDK: it has no pulumi-plugin.json")
         plugin, reader = json.loads(archive.read(manifest)), _Reader()
@@ -30,7 +32,7 @@ def read_sdk(wheel: Path) -> Package:
             if path.endswith(".py") and not _SKIPPED.search(path):
                 reader.read(path, archive.read(path).decode())
     # A Kubernetes CustomResource has no token of its own.
-    typed = [it for it in reader.resources if it.token]
+    typed = [resource for resource in reader.resources if resource.token]
     source = {f"pulumi-{plugin['name']}": plugin["version"]}
     return Package(plugin["name"], source, typed, reader.maps, reader.lookups)
 
@@ -55,23 +57,27 @@ class _Reader:
                 # A resource's own arguments can share their name with a block.
                 is_block = path.endswith("/_inputs.py")
                 arguments = self._blocks[folder, node.name] if is_block else {}
-                arguments |= {it.name: it for it in self._inputs(node, folder)}
+                arguments |= {given.name: given for given in self._inputs(node, folder)}
             elif "pulumi.CustomResource" in map(ast.unparse, node.bases) and arguments is not None:
                 self.resources.append(_resource(node, arguments))
 
     def _inputs(self, node: ast.ClassDef, folder: str) -> Iterator[Input]:
-        constructor, *methods = (it for it in node.body if isinstance(it, ast.FunctionDef))
+        constructor, *methods = (
+            statement for statement in node.body if isinstance(statement, ast.FunctionDef)
+        )
         parameters = constructor.args
         is_required = {
-            it.arg: default is None
-            for it, default in zip(parameters.kwonlyargs, parameters.kw_defaults, strict=True)
+            parameter.arg: default is None
+            for parameter, default in zip(
+                parameters.kwonlyargs, parameters.kw_defaults, strict=True
+            )
         }
         defaults = dict(_defaults(constructor))
-        for getter in (it for it in methods if it.returns):
+        for getter in (method for method in methods if method.returns):
             renames = (
-                ast.literal_eval(it.keywords[0].value)
-                for it in getter.decorator_list
-                if isinstance(it, ast.Call) and it.keywords
+                ast.literal_eval(decorator.keywords[0].value)
+                for decorator in getter.decorator_list
+                if isinstance(decorator, ast.Call) and decorator.keywords
             )
             annotation = ast.unparse(getter.returns or getter)
             found = Input(
@@ -108,12 +114,14 @@ def _kind(annotation: str) -> Kind:
         return "map"
     if _BLOCK.search(annotation):
         return "block"
-    return next((_SCALARS[it] for it in re.findall(r"\w+", annotation) if it in _SCALARS), "other")
+    return next(
+        (_SCALARS[word] for word in re.findall(r"\w+", annotation) if word in _SCALARS), "other"
+    )
 
 
 def _resource(node: ast.ClassDef, inputs: dict[str, Input]) -> Resource:
-    methods = (it for it in node.body if isinstance(it, ast.FunctionDef))
-    body = next(it for it in methods if it.name == "_internal_init")
+    methods = (statement for statement in node.body if isinstance(statement, ast.FunctionDef))
+    body = next(method for method in methods if method.name == "_internal_init")
     resource = Resource("", inputs)
     for inner in ast.walk(body):
         match inner:
@@ -123,6 +131,6 @@ def _resource(node: ast.ClassDef, inputs: dict[str, Input]) -> Resource:
                 resource.aliases.append(short_token(alias))
             case ast.keyword("replace_on_changes", ast.List() as paths):
                 resource.replacing = [
-                    re.sub(r"\[\*\]|\.\*.*", "", it) for it in ast.literal_eval(paths)
+                    re.sub(r"\[\*\]|\.\*.*", "", path) for path in ast.literal_eval(paths)
                 ]
     return resource

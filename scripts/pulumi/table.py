@@ -17,7 +17,10 @@ def build(
 ) -> dict[str, Row]:
     rows = _first_rows(package, go_texts)
     correct(rows, package, corrections)
-    completed = {it.token: complete(rows.get(it.token, Row()), it) for it in package.resources}
+    completed = {
+        resource.token: complete(rows.get(resource.token, Row()), resource)
+        for resource in package.resources
+    }
     return {token: row for token, row in completed.items() if row != Row()}
 
 
@@ -25,7 +28,7 @@ def render(sources: Mapping[str, str], maps: set[str], rows: Mapping[str, Row]) 
     def compact(value: object) -> str:
         return msgspec.json.encode(value, order="deterministic").decode()
 
-    lines = ",\n".join(f"{compact(it)}:{compact(rows[it])}" for it in sorted(rows))
+    lines = ",\n".join(f"{compact(token)}:{compact(rows[token])}" for token in sorted(rows))
     return f'{{"sources":{compact(sources)},\n"maps":{compact(maps)},\n"types":{{\n{lines}\n}}}}\n'
 
 

@@ -144,7 +144,7 @@ class GoSourceEvaluator:
         return not operand if sign == "!" else operand
 
     def _value_of_binary_expression(self, node: Node, scope: Scope) -> Any:
-        left, right = (self.value(_child(node, it), scope) for it in ("left", "right"))
+        left, right = (self.value(_child(node, side), scope) for side in ("left", "right"))
         sign = text(_child(node, "operator"))
         if sign in ("&&", "||"):
             return left and right if sign == "&&" else left or right
@@ -153,7 +153,7 @@ class GoSourceEvaluator:
         return Opaque()
 
     def _value_of_index_expression(self, node: Node, scope: Scope) -> Any:
-        owner, key = (self.value(_child(node, it), scope) for it in ("operand", "index"))
+        owner, key = (self.value(_child(node, field), scope) for field in ("operand", "index"))
         if isinstance(owner, Composite):
             return owner.get(_key(key), Opaque())
         return owner if isinstance(owner, Function) else Opaque()  # The index is a type argument.
@@ -176,7 +176,7 @@ class GoSourceEvaluator:
     def _value_of_literal_value(self, node: Node, scope: Scope, is_map: bool = False) -> Any:
         elements = _children(node)
         if elements and elements[0].type != "keyed_element":
-            return [self.value(it, scope) for it in elements]
+            return [self.value(element, scope) for element in elements]
         built = Composite()
         for element in elements:
             key, value = element.named_children[0], element.named_children[-1]
@@ -220,7 +220,7 @@ class GoSourceEvaluator:
         lists = _children(_child(struct.node, "type"))
         for field in _children(lists[0]) if lists else ():
             declared = _child(field, "type")
-            names = [text(it) for it in field.children_by_field_name("name")]
+            names = [text(name) for name in field.children_by_field_name("name")]
             if name in (names or [text(declared)]):
                 return self.value(declared, _top(struct))
             if not names and (found := self.member(self.value(declared, _top(struct)), name)):
@@ -240,7 +240,9 @@ class GoSourceEvaluator:
         match node and node.type:
             case "block" | "statement_list" | "var_declaration" | "const_declaration" if node:
                 inner = scope.inner() if node.type == "block" else scope
-                return next(filter(None, (self._run(it, inner) for it in _children(node))), None)
+                return next(
+                    filter(None, (self._run(child, inner) for child in _children(node))), None
+                )
             case "return_statement":
                 return _Return(self.value(next(iter(_children(node)), None), scope))
             case "expression_statement" if node:
@@ -271,13 +273,13 @@ class GoSourceEvaluator:
         return None
 
     def _assign(self, node: Node, scope: Scope) -> None:
-        values = [self.value(it, scope) for it in _children(_child(node, "right"))]
+        values = [self.value(value, scope) for value in _children(_child(node, "right"))]
         for position, target in enumerate(_children(_child(node, "left"))):
             value = values[position] if position < len(values) else Opaque()
             if target.type == "identifier":
                 frames = scope.variables.maps if node.type == "assignment_statement" else []
                 name = text(target)
-                next((it for it in frames if name in it), scope.variables)[name] = value
+                next((frame for frame in frames if name in frame), scope.variables)[name] = value
             elif isinstance(owner := self.value(_child(target, "operand"), scope), Composite):
                 index = _child(target, "index")
                 key = _key(self.value(index, scope)) if index else text(_child(target, "field"))
@@ -297,4 +299,4 @@ def _child(node: Node | None, name: str) -> Node | None:
 
 
 def _children(node: Node | None) -> list[Node]:
-    return [it for it in node.named_children if it.type != "comment"] if node else []
+    return [child for child in node.named_children if child.type != "comment"] if node else []

@@ -59,7 +59,7 @@ class Packages:
         folders = self._by_name.get(steps[-1], [])
         for start in range(max(len(steps) - 1, 1)):
             ending = "/" + "/".join(steps[start:])
-            if found := [it for it in folders if f"/{it}".endswith(ending)]:
+            if found := [folder for folder in folders if f"/{folder}".endswith(ending)]:
                 return min(found, key=len)
         return None
 

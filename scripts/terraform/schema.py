@@ -45,7 +45,8 @@ class Attribute:
         """The Plugin Framework's flag, which covers edits inside a block too."""
         modifiers = self.facts.get("PlanModifiers")
         return isinstance(modifiers, list) and any(
-            isinstance(it, Opaque) and it.name.endswith(_REPLACING_MODIFIERS) for it in modifiers
+            isinstance(modifier, Opaque) and modifier.name.endswith(_REPLACING_MODIFIERS)
+            for modifier in modifiers
         )
 
     @property

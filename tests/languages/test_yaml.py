@@ -7,7 +7,11 @@ from bot.model.text import TextFile
 
 
 def load(text):
-    return [it.data for it in load_documents(TextFile("a.yaml", text)) if it.data is not None]
+    return [
+        document.data
+        for document in load_documents(TextFile("a.yaml", text))
+        if document.data is not None
+    ]
 
 
 @pytest.mark.parametrize(

@@ -71,7 +71,7 @@ ADDONS = {
         ROLE,
     ),
 }
-CASES = {(it.rule, it.name): it for it in load_cases()}
+CASES = {(case.rule, case.name): case for case in load_cases()}
 
 
 @pytest.fixture

@@ -122,8 +122,8 @@ RIVALS = [
     ),
     ("aws:iam:Role", {"inlinePolicies": [{}]}, "aws:iam:RolePolicy", {"role": "${it.id}"}),
     *(
-        (f"aws:s3:Bucket{it}", {"bucket": "a"}) * 2
-        for it in ("Notification", "Policy", "LifecycleConfiguration")
+        (f"aws:s3:Bucket{kind}", {"bucket": "a"}) * 2
+        for kind in ("Notification", "Policy", "LifecycleConfiguration")
     ),
     ("gcp:projects:IAMPolicy", {"project": "a"}, "gcp:projects:IAMMember", {"project": "a"}),
     ("gcp:projects:IAMBinding", {"role": "a"}, "gcp:projects:IAMMember", {"role": "a"}),
@@ -150,7 +150,7 @@ TABLES = {
     "perpetual-diff": ("perpetual_diffs.yaml", DRIFTS),
     "competing-owners": ("competing_owners.yaml", RIVALS),
 }
-CASES = [(rule, it) for rule, (_, examples) in TABLES.items() for it in examples]
+CASES = [(rule, example) for rule, (_, examples) in TABLES.items() for example in examples]
 
 
 def program(*parts):
@@ -169,13 +169,13 @@ def test_each_row_has_an_example_and_a_source(rule):
 
 
 @pytest.mark.parametrize(
-    ("rule", "example"), CASES, ids=lambda it: it if isinstance(it, str) else it[0]
+    ("rule", "example"), CASES, ids=lambda value: value if isinstance(value, str) else value[0]
 )
 def test_the_row_fires_and_only_with_its_counterpart(change, rule, example):
     pull = change({}, program(*example))
     report = pull.review()
 
-    assert [it.rule for it in report.findings] == [rule]
+    assert [finding.rule for finding in report.findings] == [rule]
     if rule == "perpetual-diff":
         pull.assert_fix_clears(report.findings[0], report)
     if example[2:]:

@@ -39,11 +39,11 @@ func below(prefix string) properties { return properties{prefix + ".name"} }
 
 def arguments(name, inputs, defaults=""):
     """An input class as the SDK generator writes it. Each input is (name, type, description)."""
-    signature = ", ".join(f"{it.lower()}=None" for it, _, _ in inputs)
+    signature = ", ".join(f"{name.lower()}=None" for name, _, _ in inputs)
     getters = "".join(
-        f'    @property\n    @pulumi.getter(name="{it}")\n'
-        f"    def {it.lower()}(self) -> pulumi.Input[{kind}]:\n        {description!r}\n"
-        for it, kind, description in inputs
+        f'    @property\n    @pulumi.getter(name="{name}")\n'
+        f"    def {name.lower()}(self) -> pulumi.Input[{kind}]:\n        {description!r}\n"
+        for name, kind, description in inputs
     )
     return (
         f"@pulumi.input_type\nclass {name}Args:\n"

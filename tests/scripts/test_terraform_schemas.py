@@ -34,8 +34,10 @@ def schema_of(body, declarations=""):
 
 
 def forced(block, above=""):
-    own = {above + name for name, it in block.fields.items() if it.forces_new}
-    return own.union(*(forced(it, f"{above}{name}.") for name, it in block.fields.items()))
+    own = {above + name for name, attribute in block.fields.items() if attribute.forces_new}
+    return own.union(
+        *(forced(attribute, f"{above}{name}.") for name, attribute in block.fields.items())
+    )
 
 
 def returning(entries):
@@ -102,7 +104,10 @@ def test_what_keeps_its_live_value_when_left_out():
         """)
     ).fields
 
-    assert {name for name, it in fields.items() if it.is_computed} == {"computed", "removable"}
+    assert {name for name, attribute in fields.items() if attribute.is_computed} == {
+        "computed",
+        "removable",
+    }
 
 
 def test_aws_framework_resources_in_one_declaration_a_file():
@@ -128,7 +133,7 @@ func (r *vault) Schema(ctx context.Context, request Request, response *Response)
 }""",
     }
     header = 'package x/y\nimport (\n\t"unique"\n\t"a/stringplanmodifier"\n\t"a/stringdefault"\n)\n'
-    texts = {f"index/internal/vault/{name}.goindex": header + it for name, it in files.items()}
+    texts = {f"index/internal/vault/{name}.goindex": header + text for name, text in files.items()}
 
     [(name, schema, is_framework)] = terraform_resources("aws", texts)
 

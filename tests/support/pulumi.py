@@ -66,4 +66,8 @@ def in_memory(empty, base, head):
 
 
 def resources(folder, files):
-    return [it for stack in declared(folder, files).stacks.values() for it in stack.resources]
+    return [
+        resource
+        for stack in declared(folder, files).stacks.values()
+        for resource in stack.resources
+    ]

@@ -92,10 +92,17 @@ class ObjectFinder(ExpressionEvaluator):
                 self.follow(self._unwalked.popleft(), None)
         renamed = self._front.renamed_fields()
         self.assigned |= {folded(new) for old, new in renamed if folded(old) in self.assigned}
-        templates = (member(member(it, "spec"), "volumeClaimTemplates") for it in self._objects)
-        claims = [slot.value for it in templates if isinstance(it, Series) for slot in it.slots]
-        inner = {it.literal for it in claims if isinstance(it, Struct)}
-        return [it for it in self._objects if it.literal not in inner]
+        templates = (
+            member(member(built, "spec"), "volumeClaimTemplates") for built in self._objects
+        )
+        claims = [
+            slot.value
+            for listed in templates
+            if isinstance(listed, Series)
+            for slot in listed.slots
+        ]
+        inner = {claim.literal for claim in claims if isinstance(claim, Struct)}
+        return [built for built in self._objects if built.literal not in inner]
 
     def value(self, expr: Expr, scope: Variables) -> Value:
         value = super().value(expr, scope)
@@ -187,7 +194,9 @@ class ObjectFinder(ExpressionEvaluator):
             # An `Unstructured` only wraps the object.
             held = [value, member(value, "object")] if isinstance(value, Struct) else []
             self.handed_out.update(
-                it.literal for it in held if isinstance(it, Struct) and it.literal
+                wrapped.literal
+                for wrapped in held
+                if isinstance(wrapped, Struct) and wrapped.literal
             )
 
 
@@ -199,7 +208,8 @@ def folded(name: str) -> str:
 def _is_object(struct: Struct) -> bool:
     """A literal with nothing but a name is only there to be read into."""
     has_type = all(
-        isinstance(it := member(struct, key), Scalar) and it.value for key in ("apiVersion", "kind")
+        isinstance(given := member(struct, key), Scalar) and given.value
+        for key in ("apiVersion", "kind")
     )
     return (
         has_type

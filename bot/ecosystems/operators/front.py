@@ -62,13 +62,13 @@ def built_in_version(package: str, version: str, kind: str) -> str | None:
     """The `apiVersion` of a type in a client library, whose packages bear a group's first word."""
     group = "" if package == "core" else rf"{re.escape(package)}(\.[\w.]+)?/"
     pattern = re.compile(rf"{group}{re.escape(f'{version} {kind}')}")
-    return next((it.split()[0] for it in api_lives() if pattern.fullmatch(it)), None)
+    return next((served.split()[0] for served in api_lives() if pattern.fullmatch(served)), None)
 
 
 def inlined(struct: Struct, key: str) -> Struct:
     """With the fields of an embedded struct in its place."""
     inner = as_struct(struct.slots[key].value)
-    rest = {name: it for name, it in struct.slots.items() if name != key}
+    rest = {name: slot for name, slot in struct.slots.items() if name != key}
     merged = overlay(inner, Struct(rest))
     return replace(
         struct,

@@ -32,8 +32,8 @@ def read_objects(front: Front) -> list[KubernetesObject]:
         return []
     target = _target(front)
     return [
-        _object(body, _CodeSource(it, front), target)
-        for it, body in zip(structs, bodies, strict=True)
+        _object(body, _CodeSource(struct, front), target)
+        for struct, body in zip(structs, bodies, strict=True)
     ]
 
 
@@ -42,12 +42,12 @@ def _object(body: dict[str, Any], source: "_CodeSource", target: Target) -> Kube
     # Owner references, labels and the namespace are most often set by a call.
     metadata = body["metadata"] = OpenMap(written if isinstance(written, dict) else {})
     name, namespace = (
-        it
-        if isinstance(it, str)
-        else it.shape.replace("{}", "*")
-        if isinstance(it, Unknown)
+        given
+        if isinstance(given, str)
+        else given.shape.replace("{}", "*")
+        if isinstance(given, Unknown)
         else "*"
-        for it in (metadata.get("name"), metadata.get("namespace") or "")
+        for given in (metadata.get("name"), metadata.get("namespace") or "")
     )
     type_ = object_type(body["apiVersion"], body["kind"])
     return KubernetesObject(type_, name, body, source, target, namespace, _FROM_CODE)
@@ -59,15 +59,19 @@ def _target(front: Front) -> Target:
         # It only builds them, so a file beside it applies them.
         folder = folder_of(path)
         beside = (
-            it
-            for it in contents.under(folder)
-            if folder_of(it) == folder and splitext(it)[1] == splitext(path)[1]
+            sibling
+            for sibling in contents.under(folder)
+            if folder_of(sibling) == folder and splitext(sibling)[1] == splitext(path)[1]
         )
-        text = "\n".join(it.text for it in contents.texts(filter(may_be_operator, beside)).values())
+        text = "\n".join(
+            file.text for file in contents.texts(filter(may_be_operator, beside)).values()
+        )
     applier = Applier(
         "operator", server_side=bool(front.applies_server_side.search(text)), prunes=False
     )
-    roots = (it for it in folders_above(path) if contents.has(join(it, front.project_file)))
+    roots = (
+        above for above in folders_above(path) if contents.has(join(above, front.project_file))
+    )
     return Target(join(next(roots, folder_of(path)), front.project_file), applier, is_program=True)
 
 
@@ -83,12 +87,13 @@ class _Body:
         if not (isinstance(value, Struct | Series) and self._writer.spend()):
             return self._writer.data(value)
         if isinstance(value, Series):
-            return [self.of(it.value, (*above, n), is_open) for n, it in enumerate(value.slots)]
+            return [self.of(slot.value, (*above, n), is_open) for n, slot in enumerate(value.slots)]
         is_open = is_open or value.literal in self._finder.handed_out
         entries = {
-            key: self._entry(it.value, (*above, key), is_open) for key, it in value.slots.items()
+            key: self._entry(slot.value, (*above, key), is_open)
+            for key, slot in value.slots.items()
         }
-        entries = {key: it for key, it in entries.items() if it is not None}
+        entries = {key: entry for key, entry in entries.items() if entry is not None}
         return (
             OpenMap(entries)
             if is_open or value.is_open
@@ -140,7 +145,7 @@ class _CodeSource:
         return None
 
     def spell(self, edits: Sequence[FieldEdit], earlier: Any = None) -> list[Splice] | None:
-        spelled = [self._spell(it) for it in edits]
+        spelled = [self._spell(edit) for edit in edits]
         splices = [splice for some in spelled for splice in some or ()]
         return (
             splices if all(spelled) and self.front.still_parses(self.front.file, splices) else None

@@ -56,5 +56,5 @@ def front_for(
 
 
 def _crate_uses_kubernetes(path: str, contents: Contents) -> bool:
-    manifests = contents.texts(join(it, "Cargo.toml") for it in folders_above(path))
-    return any(_NAMES_KUBERNETES.search(it.text.encode()) for it in manifests.values())
+    manifests = contents.texts(join(folder, "Cargo.toml") for folder in folders_above(path))
+    return any(_NAMES_KUBERNETES.search(manifest.text.encode()) for manifest in manifests.values())

@@ -56,7 +56,7 @@ class DataWriter:
         if isinstance(value, Series):
             return [self.data(slot.value) for slot in value.slots]
         if isinstance(value, Struct):
-            entries = {key: self.data(it.value) for key, it in value.slots.items()}
+            entries = {key: self.data(slot.value) for key, slot in value.slots.items()}
             return OpenMap(entries) if value.is_open else entries
         return self.stand_in(value)
 

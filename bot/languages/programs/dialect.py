@@ -38,7 +38,7 @@ class Arguments(Ingredient):
 
     @property
     def values(self) -> list[Value]:
-        return [*self.positional.items, *(it.value for it in self.named.slots.values())]
+        return [*self.positional.items, *(slot.value for slot in self.named.slots.values())]
 
 
 class Dialect(ABC):

@@ -131,11 +131,11 @@ class ExpressionEvaluator(ABC):
         return derived([self.value(part, scope) for part in expr.parts], expr.skeleton)
 
     def _on_template(self, expr: syntax.Template, scope: Variables) -> Value:
-        return added([self.value(it, scope) for it in expr.parts], expr.span, self.dialect)
+        return added([self.value(part, scope) for part in expr.parts], expr.span, self.dialect)
 
     def _on_operation(self, expr: syntax.Operation, scope: Variables) -> Value:
         if expr.operator not in ("and", "or", "??"):
-            operands = [self.value(it, scope) for it in expr.operands]
+            operands = [self.value(operand, scope) for operand in expr.operands]
             return operate(expr.operator, operands, self.dialect)
         first, second = self.value(expr.operands[0], scope), expr.operands[1]
         holds = self.decide(first)
@@ -162,7 +162,7 @@ class ExpressionEvaluator(ABC):
         return struct
 
     def _struct(self, literal: Bracketed, items: Iterable[syntax.Item], scope: Variables) -> Struct:
-        struct, places = Struct(), {it: index for index, it in enumerate(literal.items)}
+        struct, places = Struct(), {item: index for index, item in enumerate(literal.items)}
         for item in items:
             key = _as_key(self.value(item.index, scope)) if item.index else item.key
             value = self.value(item.value, scope)
@@ -181,7 +181,9 @@ class ExpressionEvaluator(ABC):
 
     def _on_results(self, literal: syntax.Results, scope: Variables) -> Value:
         slots = self._arguments(literal, scope).positional.slots
-        return Struct({str(index): it for index, it in enumerate(slots)}, True, type_name=_RESULTS)
+        return Struct(
+            {str(index): slot for index, slot in enumerate(slots)}, True, type_name=_RESULTS
+        )
 
     def _arguments(self, literal: Bracketed, scope: Variables) -> Arguments:
         slots: list[Slot] = []
@@ -194,7 +196,7 @@ class ExpressionEvaluator(ABC):
                 slots += spread.slots
             elif item.key is None:
                 slots.append(Slot(self.value(item.value, scope), item.span, (literal, index)))
-        named = [it for it in literal.items if it.key is not None]
+        named = [item for item in literal.items if item.key is not None]
         struct = self._struct(literal, named, scope) if named else Struct(literal=literal)
         return Arguments(Series(tuple(slots), literal), struct, unsure_from)
 
@@ -292,16 +294,16 @@ class ExpressionEvaluator(ABC):
     # Control
 
     def _on_steps(self, expr: syntax.Steps, scope: Variables) -> Value:
-        self.flow.in_order([partial(self.value, it, scope) for it in expr.statements])
+        self.flow.in_order([partial(self.value, statement, scope) for statement in expr.statements])
         return UNKNOWN
 
     def _on_branches(self, expr: syntax.Branches, scope: Variables) -> Value:
-        blocks = [partial(self.value, it, Variables(scope)) for it in expr.blocks]
+        blocks = [partial(self.value, block, Variables(scope)) for block in expr.blocks]
         return blocks[0]() if len(blocks) == 1 else self.flow.one_of(blocks)
 
     def _on_if(self, expr: syntax.If, scope: Variables) -> Value:
         condition = self.value(expr.condition, scope)
-        blocks = [partial(self.value, it, scope) for it in (expr.then, expr.otherwise)]
+        blocks = [partial(self.value, branch, scope) for branch in (expr.then, expr.otherwise)]
         if (holds := self.decide(condition)) is None:
             return self.flow.one_of(blocks, recipe_of(condition))
         self.reasons.append(condition)
@@ -378,7 +380,9 @@ class ExpressionEvaluator(ABC):
             self.guards -= 1
         frame = self.flow.frames[-1]
         left, frame.left = frame.left, None
-        self.flow.one_of([*(partial(self.value, it, scope) for it in expr.handlers), _nothing])
+        self.flow.one_of(
+            [*(partial(self.value, handler, scope) for handler in expr.handlers), _nothing]
+        )
         frame.left = None if left is Exit.THROW else left
         return UNKNOWN
 
@@ -407,7 +411,7 @@ class ExpressionEvaluator(ABC):
 
     def _on_class(self, expr: syntax.Class, scope: Variables) -> Value:
         cls = self._type(expr.name, scope) if expr.name else Type("", scope)
-        cls.bases = tuple(Deferred(partial(self.value, it, scope)) for it in expr.bases)
+        cls.bases = tuple(Deferred(partial(self.value, base, scope)) for base in expr.bases)
         cls.variables, cls.fields = scope, expr.fields
         for function in expr.methods:
             cls.methods[function.name or ""] = closure = Closure(function, scope, cls)
@@ -468,10 +472,10 @@ class ExpressionEvaluator(ABC):
         if parameter.gathers == "*":
             return Series(arguments.positional.slots[index:])
         if parameter.gathers == "**":
-            taken = {it.name for it in function.parameters}
-            rest = {key: it for key, it in arguments.named.slots.items() if key not in taken}
+            taken = {parameter.name for parameter in function.parameters}
+            rest = {key: slot for key, slot in arguments.named.slots.items() if key not in taken}
             return Struct(rest, arguments.named.is_open, rest=arguments.named.unseen)
-        if any(it.gathers for it in function.parameters[:index]):
+        if any(earlier.gathers for earlier in function.parameters[:index]):
             index = len(arguments.positional.slots)
         value = arguments.get(index, parameter.name)
         if arguments.gives(index, parameter.name) and not self.dialect.nothing_takes_default:

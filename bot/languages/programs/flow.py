@@ -125,20 +125,20 @@ class Flow:
 
     def _join(self, ways: list["_Way"], condition: int) -> Value:
         frame = self.frames[-1]
-        alive = [it for it in ways if it.left is not Exit.THROW]
+        alive = [way for way in ways if way.left is not Exit.THROW]
         # A way that has returned leaves its mark on objects, but no longer on variables.
-        staying = [it for it in alive if it.left is not Exit.RETURN] or alive
-        for holder in dict.fromkeys(holder for it in alive for holder in it.states):
+        staying = [way for way in alive if way.left is not Exit.RETURN] or alive
+        for holder in dict.fromkeys(holder for way in alive for holder in way.states):
             counted = staying if isinstance(holder, Variables) else alive
-            self.memory.join(holder, [it.states for it in counted], condition)
-        exits = {it.left for it in alive if it.left}.union(*(it.may_have_left for it in alive))
+            self.memory.join(holder, [way.states for way in counted], condition)
+        exits = {way.left for way in alive if way.left}.union(*(way.may_have_left for way in alive))
         if exits:
             lefts = (way.left for way in alive)
             frame.exit_condition = recipe_of(frame.exit_condition, condition, *lefts)
-        if all(it.left for it in alive):
+        if all(way.left for way in alive):
             self.leave(min(exits, key=_nearness, default=Exit.THROW))
         frame.may_have_left |= exits - {frame.left}
-        return either([it.value for it in staying], condition) if staying else UNKNOWN
+        return either([way.value for way in staying], condition) if staying else UNKNOWN
 
 
 @dataclass(frozen=True)

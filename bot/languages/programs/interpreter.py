@@ -167,13 +167,13 @@ class Interpreter(Host):
             bound = replace(method, receiver=receiver)
             return self._enter(bound, None) if method.function.is_getter else bound
         is_unknown = isinstance(receiver, Struct) and receiver.term
-        for it in cls.lineage():
-            if not isinstance(it, Type) or is_unknown:
+        for ancestor in cls.lineage():
+            if not isinstance(ancestor, Type) or is_unknown:
                 continue
-            default = next((field.default for field in it.fields if field.name == key), None)
+            default = next((field.default for field in ancestor.fields if field.name == key), None)
             if default:
-                return self.value(default, it.variables)
-            embedded = receiver.slots.get(it.name) if isinstance(receiver, Struct) else None
+                return self.value(default, ancestor.variables)
+            embedded = receiver.slots.get(ancestor.name) if isinstance(receiver, Struct) else None
             if embedded and (found := self.member(embedded.value, key)) != NOTHING:
                 return found
         return None
@@ -195,7 +195,9 @@ class Interpreter(Host):
         cls = self.value(literal.type, scope) if literal.type else None
         if not (isinstance(cls, Type) and cls.fields):
             return items
-        return Struct(dict(zip((it.name for it in cls.fields), items.slots, strict=False)), cls=cls)
+        return Struct(
+            dict(zip((field.name for field in cls.fields), items.slots, strict=False)), cls=cls
+        )
 
     # Calls
 
@@ -284,7 +286,7 @@ class Interpreter(Host):
         frames, function = self.flow.frames, closure.function
         if len(frames) > _MAX_CALL_DEPTH:
             self.has_lost_track = True
-        if len(frames) > _MAX_CALL_DEPTH or sum(it.function is function for it in frames) > 1:
+        if len(frames) > _MAX_CALL_DEPTH or sum(frame.function is function for frame in frames) > 1:
             result = opaque(closure, use and use.arguments)
             if use:
                 self.went_too_deep(closure, use, result)
@@ -312,8 +314,8 @@ class Interpreter(Host):
         if constructor := cls.method(CONSTRUCTOR):
             self._enter(replace(constructor, receiver=instance), use)
         elif not self._inherit(instance, cls, use):
-            types = [it for it in cls.lineage() if isinstance(it, Type)]
-            names = (field.name for it in reversed(types) for field in it.fields)
+            types = [ancestor for ancestor in cls.lineage() if isinstance(ancestor, Type)]
+            names = (field.name for ancestor in reversed(types) for field in ancestor.fields)
             given = dict(zip(names, use.arguments.positional.slots, strict=False))
             instance.slots = given | use.arguments.named.slots
             if use.arguments.named.is_open:
@@ -352,14 +354,20 @@ class Interpreter(Host):
         """Callers come before what they call, which walking them then enters."""
         passed: set[Function] = set()
         while pending := [
-            it
-            for function, it in self._closures.items()
-            if function not in self.entered and function not in passed and is_wanted(it)
+            closure
+            for function, closure in self._closures.items()
+            if function not in self.entered and function not in passed and is_wanted(closure)
         ]:
-            called = {word for it in pending for word in words_in(it.function) - {name_of(it)}}
-            ready = [it for it in pending if name_of(it) not in called] or pending[:1]
+            called = {
+                word
+                for closure in pending
+                for word in words_in(closure.function) - {name_of(closure)}
+            }
+            ready = [closure for closure in pending if name_of(closure) not in called] or pending[
+                :1
+            ]
             # A callback that wraps another is made after it.
-            unnamed = reversed([it for it in ready if not name_of(it)])
+            unnamed = reversed([closure for closure in ready if not name_of(closure)])
             for closure in [*filter(name_of, ready), *unnamed]:
                 passed.add(closure.function)
                 if closure.function not in self.entered:

@@ -88,14 +88,18 @@ class Language(Dialect):
     def code(self, paths: list[str]) -> list[Expr]:
         """Those that can be read. The others go to `failures`."""
         self.paths_read.update(paths)
-        keys = {it: (it, self.contents.blob_ids[it]) for it in paths}
-        for path, blob in self.contents.read(it for it in paths if keys[it] not in self._lowered):
+        keys = {path: (path, self.contents.blob_ids[path]) for path in paths}
+        for path, blob in self.contents.read(
+            path for path in paths if keys[path] not in self._lowered
+        ):
             try:
                 self._lowered[keys[path]] = self.lower(decode(self.contents.real(path), blob))
             except Unreadable as error:
                 self._lowered[keys[path]] = error
             except RecursionError:
                 self._lowered[keys[path]] = Unreadable("its code is nested too deeply")
-        found = {it: self._lowered[keys[it]] for it in paths}
-        self.failures |= {path: it for path, it in found.items() if isinstance(it, Unreadable)}
-        return [it for it in found.values() if isinstance(it, Expr)]
+        found = {path: self._lowered[keys[path]] for path in paths}
+        self.failures |= {
+            path: code for path, code in found.items() if isinstance(code, Unreadable)
+        }
+        return [code for code in found.values() if isinstance(code, Expr)]

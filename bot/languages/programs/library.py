@@ -117,10 +117,12 @@ def steady(_: Use) -> Value:
 def on_scalars(function: Callable[..., Any]) -> Builtin:
     def apply(use: Use) -> Value:
         given = use.arguments.values
-        if not all(isinstance(it, Scalar) for it in given):
+        if not all(isinstance(argument, Scalar) for argument in given):
             return use.unknown
         try:
-            result = function(*(it.value for it in given if isinstance(it, Scalar)))
+            result = function(
+                *(argument.value for argument in given if isinstance(argument, Scalar))
+            )
         except (TypeError, ValueError, AttributeError, OverflowError):
             return use.unknown
         if isinstance(result, list) and len(result) <= MAX_ITEMS:
@@ -153,8 +155,8 @@ def join(use: Use) -> Value:
     """Takes the list, and then the separator."""
     items = use[0]
     if not (isinstance(items, Series) and items.is_exact):
-        return derived([*(it.value for it in use.items()), use[1]])
-    return joined([part for it in items.items for part in (use[1], it)][1:])
+        return derived([*(item.value for item in use.items()), use[1]])
+    return joined([part for item in items.items for part in (use[1], item)][1:])
 
 
 def format_percent(use: Use) -> Value:
@@ -272,10 +274,12 @@ def numbered(use: Use) -> Value:
 
 
 def zipped(use: Use) -> Value:
-    lists = [Series(use.items(it)) for it in range(len(use.arguments.positional.slots))]
-    if not all(it.is_exact for it in lists):
+    lists = [Series(use.items(index)) for index in range(len(use.arguments.positional.slots))]
+    if not all(series.is_exact for series in lists):
         return UNKNOWN
-    return use.series(*(use.series(*row) for row in zip(*(it.items for it in lists), strict=False)))
+    return use.series(
+        *(use.series(*row) for row in zip(*(series.items for series in lists), strict=False))
+    )
 
 
 def _called_for_each(use: Use) -> list[tuple[Slot, Value]]:
@@ -308,7 +312,9 @@ def mapped(use: Use) -> Value:
 
 
 def flat_mapped(use: Use) -> Value:
-    return concatenated(use.given(*(it.value for it in as_slots(mapped(use), use.call.span))))
+    return concatenated(
+        use.given(*(result.value for result in as_slots(mapped(use), use.call.span)))
+    )
 
 
 def filtered(use: Use) -> Value:
@@ -324,10 +330,13 @@ def filtered(use: Use) -> Value:
 
 def concatenated(use: Use) -> Value:
     given = use.arguments.positional.slots
-    if given and not any(isinstance(possible(it.value), Series) for it in given):
+    if given and not any(isinstance(possible(argument.value), Series) for argument in given):
         return text(use) if text_in(use[0]) is not None else use.unknown
     spreads = (
-        [it] if isinstance(it.value, Scalar) else as_slots(it.value, it.span) for it in given
+        [argument]
+        if isinstance(argument.value, Scalar)
+        else as_slots(argument.value, argument.span)
+        for argument in given
     )
     return Series(tuple(slot for spread in spreads for slot in spread if slot.value != NOTHING))
 
@@ -338,11 +347,11 @@ def as_list(use: Use) -> Value:
 
 def in_order(use: Use) -> Value:
     items = use.items()
-    if use.arguments.named.slots or any(text_in(it.value) is None for it in items):
+    if use.arguments.named.slots or any(text_in(item.value) is None for item in items):
         # Items that are only perhaps there have no position to rely on.
         order = recipe_of(use.arguments.named)
         return Series(tuple(uncertain(slot, order) for slot in items))
-    return Series(tuple(sorted(items, key=lambda it: text_in(it.value) or "")))
+    return Series(tuple(sorted(items, key=lambda item: text_in(item.value) or "")))
 
 
 def sort(use: Use) -> Value:
@@ -363,11 +372,11 @@ def deep_copied(use: Use) -> Value:
 
 
 def _copy(value: Value, depth: int) -> Value:
-    def slot(it: Slot) -> Slot:
-        return replace(it, value=_copy(it.value, depth - 1)) if depth else it
+    def slot(held: Slot) -> Slot:
+        return replace(held, value=_copy(held.value, depth - 1)) if depth else held
 
     if isinstance(value, Struct):
-        return replace(value, slots={key: slot(it) for key, it in value.slots.items()})
+        return replace(value, slots={key: slot(held) for key, held in value.slots.items()})
     if isinstance(value, Series):
         return replace(value, slots=tuple(map(slot, value.slots)))
     return value

@@ -91,7 +91,10 @@ class Lowering:
 
     def steps(self, node: Node, statements: Iterable[Expr]) -> Expr:
         # Functions can be called from above their definition.
-        ordered = sorted(statements, key=lambda it: not (isinstance(it, Function) and it.name))
+        ordered = sorted(
+            statements,
+            key=lambda statement: not (isinstance(statement, Function) and statement.name),
+        )
         return syntax.Steps(self.span(node), tuple(ordered))
 
     def lazily(self, node: Node | None, lower: Callable[[Node], Expr] | None = None) -> Expr:
@@ -114,7 +117,7 @@ class Lowering:
         name = syntax.Name(span, " subject")
         chain = next((body for values, body in listed if not values), self.nothing(node))
         for values, body in reversed(listed):
-            if tests := [self.operation(node, "==", name, it) for it in values]:
+            if tests := [self.operation(node, "==", name, value) for value in values]:
                 test = reduce(lambda one, other: self.operation(node, "or", one, other), tests)
                 chain = syntax.If(span, test, body, chain)
         # As the one round of a loop, it is what `break` leaves.
@@ -133,7 +136,8 @@ class Lowering:
     def forget(self, pattern: Node | None, declares: bool = True) -> list[Expr]:
         """Assignments that make each variable of a pattern unknown."""
         return [
-            self.bind(it, self.text(it), self.unknown(it), declares) for it in identifiers(pattern)
+            self.bind(name, self.text(name), self.unknown(name), declares)
+            for name in identifiers(pattern)
         ]
 
     def taken_apart(
@@ -180,7 +184,7 @@ class Lowering:
 
 def children(node: Node | None) -> list[Node]:
     """The named children, without comments."""
-    return [it for it in node.named_children if not it.is_extra] if node else []
+    return [child for child in node.named_children if not child.is_extra] if node else []
 
 
 def identifiers(pattern: Node | None) -> list[Node]:
@@ -200,12 +204,14 @@ def unescape(text: str) -> str:
 def _as_ascii(text: str) -> str:
     """With one byte for each character, tree-sitter's offsets are also the text's."""
     plain = (
-        text if text.isascii() else _NOT_ASCII.sub(lambda it: " " if it[0].isspace() else "_", text)
+        text
+        if text.isascii()
+        else _NOT_ASCII.sub(lambda character: " " if character[0].isspace() else "_", text)
     )
     return _LONE_RETURN.sub("\n", plain)
 
 
 def _first_error(node: Node) -> Node:
-    while inner := next((it for it in node.children if it.has_error), None):
+    while inner := next((child for child in node.children if child.has_error), None):
         node = inner
     return node

@@ -50,7 +50,7 @@ class Memory:
 
     def join(self, holder: Holder, branches: Sequence[States], condition: int) -> None:
         self.touch(holder)
-        holder.take([it.get(holder, holder) for it in branches], condition)
+        holder.take([branch.get(holder, holder) for branch in branches], condition)
 
     def set(self, struct: Struct, key: Value | str, slot: Slot) -> None:
         """A key that is not text is one that is not known."""

@@ -78,11 +78,13 @@ def operate(name: str, operands: Sequence[Value], dialect: Dialect) -> Value:
 
 
 def added(parts: Sequence[Value], span: Span, dialect: Dialect) -> Value:
-    if any(isinstance(it, Series) for it in parts) and text_in(parts[0]) is None:
+    if any(isinstance(part, Series) for part in parts) and text_in(parts[0]) is None:
         return Series(tuple(slot for part in parts for slot in as_slots(part, span)))
-    if len(parts) == 2 and any(_number(it) is not None for it in parts):
-        has_text = any(text_in(it) is not None for it in parts)
-        if not has_text and not any(isinstance(it, Computed) and it.parts[1:] for it in parts):
+    if len(parts) == 2 and any(_number(part) is not None for part in parts):
+        has_text = any(text_in(part) is not None for part in parts)
+        if not has_text and not any(
+            isinstance(part, Computed) and part.parts[1:] for part in parts
+        ):
             return operate("+", parts, dialect)
     return joined(parts)
 
@@ -94,7 +96,7 @@ def contains(whole: Value, part: Value) -> bool | None:
             return True if isinstance(slot.value, Scalar) or is_something(slot.value) else None
         return None if whole.is_open else False
     if isinstance(whole, Series) and isinstance(part, Scalar):
-        is_known = all(isinstance(it, Scalar) for it in whole.items)
+        is_known = all(isinstance(item, Scalar) for item in whole.items)
         return part in whole.items or (False if is_known else None)
     within = text_in(whole)
     return text in within if text is not None and within is not None else None
@@ -115,7 +117,8 @@ def _equal(one: Value, other: Value, dialect: Dialect) -> bool | None:
 
 def _calculated(name: str, one: Value, other: Value, dialect: Dialect) -> object:
     left, right = (
-        0 if dialect.nothing_is_zero and it == NOTHING else _number(it) for it in (one, other)
+        0 if dialect.nothing_is_zero and operand == NOTHING else _number(operand)
+        for operand in (one, other)
     )
     if name not in _ARITHMETIC or left is None or right is None:
         return None

@@ -316,5 +316,5 @@ def bare_text(code: Expr) -> str:
 
 def builtin(span: Span, name: str, *arguments: Expr) -> Call:
     """A call that stands for a piece of syntax."""
-    items = tuple(Item(it.span, it) for it in arguments)
+    items = tuple(Item(argument.span, argument) for argument in arguments)
     return Call(span, Import(span, ("", name)), Bracketed(span, items))

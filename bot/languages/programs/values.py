@@ -59,11 +59,11 @@ class Computed(Value, Immutable):
 
     @property
     def shape(self) -> str:
-        return "".join(it if isinstance(it, str) else "{}" for it in self.parts)
+        return "".join(part if isinstance(part, str) else "{}" for part in self.parts)
 
     @property
     def owners(self) -> list[Handle]:
-        return [owner for it in self.parts if isinstance(it, Hole) for owner in it.owners]
+        return [owner for part in self.parts if isinstance(part, Hole) for owner in part.owners]
 
     @property
     def library(self) -> str:
@@ -174,12 +174,12 @@ class Series(Holder):
 
     @property
     def items(self) -> list[Value]:
-        return [it.value for it in self.slots]
+        return [slot.value for slot in self.slots]
 
     @property
     def is_exact(self) -> bool:
         """Whether each item is certainly there."""
-        return not any(isinstance(it.value, Perhaps) for it in self.slots)
+        return not any(isinstance(slot.value, Perhaps) for slot in self.slots)
 
     def state(self) -> Self:
         return replace(self)
@@ -273,7 +273,7 @@ def derived(values: Sequence[Value], *operation: object) -> Computed:
 
 def either(options: Sequence[Value], condition: int = 0) -> Value:
     """What is known of a value that is one of the options, among which a condition chooses."""
-    if all(it is options[0] for it in options):
+    if all(option is options[0] for option in options):
         return options[0]
     distinct = list(dict.fromkeys(options))
     if len(distinct) == 1:
@@ -286,9 +286,13 @@ def either(options: Sequence[Value], condition: int = 0) -> Value:
             for option in options
         )
         return perhaps(either(present, condition), recipe_of(condition, *presence))
-    if len(structs := [it for it in distinct if isinstance(it, Struct)]) == len(distinct):
+    if len(structs := [option for option in distinct if isinstance(option, Struct)]) == len(
+        distinct
+    ):
         return _either_struct(structs, condition)
-    if len(series := [it for it in distinct if isinstance(it, Series)]) == len(distinct):
+    if len(series := [option for option in distinct if isinstance(option, Series)]) == len(
+        distinct
+    ):
         return Series(_merged_items(series, condition))
     whole = derived(options, condition)
     return replace(opaque(whole, library=whole.library), unstable=whole.unstable)
@@ -296,9 +300,9 @@ def either(options: Sequence[Value], condition: int = 0) -> Value:
 
 def _either_struct(structs: list[Struct], condition: int) -> Value:
     first = structs[0]
-    if any((it.cls, it.handle) != (first.cls, first.handle) for it in structs):
+    if any((struct.cls, struct.handle) != (first.cls, first.handle) for struct in structs):
         return opaque(condition, *structs)
-    is_open = any(it.is_open for it in structs)
+    is_open = any(struct.is_open for struct in structs)
     # Objects of the program's own types can hold each other.
     slots = _merged_slots(structs, condition, is_deep=first.cls is None)
     rest = _merged_rest(structs, condition)
@@ -313,11 +317,11 @@ def _merged_rest(structs: Sequence[Struct], condition: int) -> int:
 def _merged_slots(
     structs: Sequence[Struct], condition: int, is_deep: bool = True
 ) -> dict[str, Slot]:
-    slots = {key: slot for it in structs for key, slot in it.slots.items()}
+    slots = {key: slot for struct in structs for key, slot in struct.slots.items()}
     for key, slot in slots.items():
-        if any(it.slots.get(key) is not slot for it in structs):
-            options = [member(it, key) for it in structs]
-            holders = {it for it in options if isinstance(it, Struct) and it.cls}
+        if any(struct.slots.get(key) is not slot for struct in structs):
+            options = [member(struct, key) for struct in structs]
+            holders = {option for option in options if isinstance(option, Struct) and option.cls}
             is_knot = not is_deep and len(holders) > 1
             value = opaque(condition, *options) if is_knot else either(options, condition)
             slots[key] = replace(slot, value=value)
@@ -378,8 +382,8 @@ def _entry(owner: Struct, key: str) -> Value:
     if slot := owner.slots.get(key):
         return slot.value
     if owner.is_decoded:
-        alike = (it for name, it in owner.slots.items() if folded(name) == folded(key))
-        return next((it.value for it in alike), opaque(key))
+        alike = (slot for name, slot in owner.slots.items() if folded(name) == folded(key))
+        return next((option.value for option in alike), opaque(key))
     if owner.handle:
         return member(owner.handle, key)
     if not owner.is_open:
@@ -410,7 +414,7 @@ def as_slots(value: Value, span: Span) -> tuple[Slot, ...]:
 
 
 def series_of(values: Iterable[Value], span: Span) -> Series:
-    return Series(tuple(Slot(it, span) for it in values))
+    return Series(tuple(Slot(value, span) for value in values))
 
 
 def overlay(below: Struct, above: Struct, adds_lists: bool = False) -> Struct:
@@ -435,9 +439,11 @@ def _unseen_in(struct: Struct, key: str, like: Slot) -> Slot:
 
 
 def _combined(below: Slot, above: Slot, adds_lists: bool) -> Slot:
-    if adds_lists and any(isinstance(possible(it.value), Series) for it in (below, above)):
+    if adds_lists and any(isinstance(possible(layer.value), Series) for layer in (below, above)):
         slots = (*as_slots(below.value, below.span), *as_slots(above.value, above.span))
-        literals = [it.literal for it in (above.value, below.value) if isinstance(it, Series)]
+        literals = [
+            layer.literal for layer in (above.value, below.value) if isinstance(layer, Series)
+        ]
         return replace(above, value=Series(slots, next(filter(None, literals), None)))
     if isinstance(above.value, Perhaps):
         return replace(above, value=either([below.value, above.value.value], above.value.condition))
@@ -448,11 +454,11 @@ def joined(values: Iterable[Value]) -> Scalar | Computed:
     """The values as one text."""
     given = list(values)
     pieces: list[str | Hole] = []
-    for is_text, run in groupby((p for it in given for p in _pieces(it)), _is_text):
+    for is_text, run in groupby((p for value in given for p in _pieces(value)), _is_text):
         group = list(run)
         pieces += filter(None, ["".join(map(str, group))]) if is_text else group
     whole = derived(given)
-    if sum(len(it) if isinstance(it, str) else 100 for it in pieces) > MAX_TEXT_CHARS:
+    if sum(len(piece) if isinstance(piece, str) else 100 for piece in pieces) > MAX_TEXT_CHARS:
         return whole
     if all(map(_is_text, pieces)):
         return Scalar("".join(map(str, pieces)), whole.origins)

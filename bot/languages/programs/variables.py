@@ -44,16 +44,16 @@ class Variables(Holder):
         chain = [self]
         while chain[-1].is_block and chain[-1].outer:
             chain.append(chain[-1].outer)
-        values = {name: it for block in reversed(chain) for name, it in block.values.items()}
+        values = {name: value for block in reversed(chain) for name, value in block.values.items()}
         return Variables(chain[-1], values, is_block=False)
 
     def state(self) -> Self:
         return replace(self, values=dict(self.values))
 
     def take(self, states: Sequence[Self], condition: int = 0) -> None:
-        values = {name: value for it in states for name, value in it.values.items()}
+        values = {name: value for state in states for name, value in state.values.items()}
         for name, value in values.items() if len(states) > 1 else ():
-            if any(it.values.get(name, value) is not value for it in states):
+            if any(state.values.get(name, value) is not value for state in states):
                 options = [state.get(name) or value for state in states if name in state.values]
                 values[name] = either(options, condition)
         self.values = values
@@ -94,8 +94,8 @@ class Type(Value):
                 seen += [] if found in seen else [found]
 
     def method(self, name: str) -> "Closure | None":
-        types = (it for it in self.lineage() if isinstance(it, Type))
-        return next((it.methods[name] for it in types if name in it.methods), None)
+        types = (ancestor for ancestor in self.lineage() if isinstance(ancestor, Type))
+        return next((cls.methods[name] for cls in types if name in cls.methods), None)
 
 
 @dataclass(frozen=True, eq=False)

@@ -79,13 +79,19 @@ def load_part(span: Span) -> list[Document]:
 
 def parts_of(file: TextFile) -> list[Span]:
     """What lies between the lines at which kubectl cuts a file."""
-    cuts = [0, *(at for it in _SEPARATOR.finditer(file.text) for at in it.span()), len(file.text)]
+    cuts = [
+        0,
+        *(at for separator in _SEPARATOR.finditer(file.text) for at in separator.span()),
+        len(file.text),
+    ]
     return [Span(file, start, end) for start, end in zip(cuts[::2], cuts[1::2], strict=True)]
 
 
 def load_mapping(file: TextFile, dialect: Dialect = as_kubectl) -> Document:
     """The first document of a file that must hold a map. An empty file is an empty map."""
-    documents = [it for it in load_documents(file, dialect) if it.data is not None]
+    documents = [
+        document for document in load_documents(file, dialect) if document.data is not None
+    ]
     if not documents:
         return load_mapping(TextFile(file.path, "{}"), dialect)
     if not isinstance(documents[0].data, dict):
@@ -119,8 +125,8 @@ def _skip_space(file: TextFile, position: int) -> int:
 def _is_too_deep(data: Any) -> bool:
     level = [data]
     for _ in range(MAX_DEPTH):
-        holders = (it.values() if isinstance(it, dict) else it for it in level)
-        level = [it for holder in holders for it in holder if isinstance(it, dict | list)]
+        holders = (node.values() if isinstance(node, dict) else node for node in level)
+        level = [inner for holder in holders for inner in holder if isinstance(inner, dict | list)]
         if not level:
             return False
     return True

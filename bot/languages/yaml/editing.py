@@ -102,8 +102,10 @@ def rewriting(span: Span, text: str) -> Splice:
     old, new = span.text.split("\n"), text.split("\n")
     first = _agreeing(old[:-1], new[:-1])
     last = _agreeing(old[:first:-1], new[:first:-1])
-    start = span.start + sum(len(it) + 1 for it in old[:first])
-    was, now = ("\n".join(it[first : len(it) - last]).removesuffix("\r") for it in (old, new))
+    start = span.start + sum(len(item) + 1 for item in old[:first])
+    was, now = (
+        "\n".join(items[first : len(items) - last]).removesuffix("\r") for items in (old, new)
+    )
     return Splice(Span(span.file, start, start + len(was)), now.replace("\r\n", "\n"))
 
 

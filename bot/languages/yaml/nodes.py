@@ -66,7 +66,7 @@ class Entry:
 
 
 def _find_merged(merged: Node, key: str) -> Entry | None:
-    sources = [it.value for it in merged.entries] if merged.shape is Shape.LIST else [merged]
+    sources = [entry.value for entry in merged.entries] if merged.shape is Shape.LIST else [merged]
     return next(filter(None, (source.find(key) for source in sources)), None)
 
 

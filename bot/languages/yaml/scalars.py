@@ -8,14 +8,16 @@ Dialect = Callable[[str], object]
 
 
 def _spellings(words: str, value: object) -> dict[str, object]:
-    return {form(it): value for it in words.split() for form in (str, str.title, str.upper)}
+    return {form(word): value for word in words.split() for form in (str, str.title, str.upper)}
 
 
 _WORDS = {"": None} | _spellings("~ null", None)
 _WORDS |= _spellings("true", True) | _spellings("false", False)
 _OLD_WORDS = _WORDS | _spellings("y yes on", True) | _spellings("n no off", False)
 _OLD_WORDS |= dict.fromkeys((".nan", ".NaN", ".NAN"), math.nan)
-_OLD_WORDS |= {sign + it: math.inf for sign in ("", "+", "-") for it in (".inf", ".Inf", ".INF")}
+_OLD_WORDS |= {
+    sign + word: math.inf for sign in ("", "+", "-") for word in (".inf", ".Inf", ".INF")
+}
 
 _INTEGER = re.compile(
     r"[-+]?(?:0[xX][0-9a-fA-F]+|0[oO][0-7]+|0[bB][01]+|(?P<octal>0[0-7]*)|[1-9][0-9]{0,19})"

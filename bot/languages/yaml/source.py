@@ -63,7 +63,7 @@ class YamlSource:
         )
 
     def spell(self, edits: Sequence[FieldEdit], earlier: Any = None) -> list[Splice] | None:
-        splices = [it for edit in edits for it in self._spell(edit, earlier)]
+        splices = [splice for edit in edits for splice in self._spell(edit, earlier)]
         if self._achieves(splices, edits):
             return splices
         splices = self._one_by_one(edits, earlier) if len(edits) > 1 else []
@@ -157,4 +157,4 @@ def is_achieved(edit: FieldEdit, before: Any, after: Any) -> bool:
         return True
     # An item goes with its last entry, and the next one then has its address.
     lists = (address[:size] for size, step in enumerate(address) if isinstance(step, int))
-    return any(len(dig(after, it) or ()) < len(dig(before, it) or ()) for it in lists)
+    return any(len(dig(after, holder) or ()) < len(dig(before, holder) or ()) for holder in lists)

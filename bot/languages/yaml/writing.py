@@ -13,7 +13,7 @@ def inline(value: Any, as_json: bool = False) -> str:
     if as_json:
         return json.dumps(value, ensure_ascii=False)
     if isinstance(value, dict):
-        return "{" + ", ".join(inline_entry(key, it) for key, it in value.items()) + "}"
+        return "{" + ", ".join(inline_entry(key, item) for key, item in value.items()) + "}"
     if isinstance(value, list):
         return "[" + ", ".join(map(inline, value)) + "]"
     if isinstance(value, str) and _SAFE_WITHOUT_QUOTES.fullmatch(value):
@@ -44,7 +44,7 @@ def _block_lines(value: Any, step: int) -> list[str]:
         return lines
     for key, item in value.items():
         if needs_block(item):
-            lines += [f"{inline(key)}:", *(" " * step + it for it in _block_lines(item, step))]
+            lines += [f"{inline(key)}:", *(" " * step + line for line in _block_lines(item, step))]
         else:
             lines.append(inline_entry(key, item))
     return lines

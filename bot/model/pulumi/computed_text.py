@@ -27,11 +27,11 @@ class Built(Unknown):
 
     @property
     def gaps(self) -> list[Gap]:
-        return [it for it in self.parts if isinstance(it, Gap)]
+        return [part for part in self.parts if isinstance(part, Gap)]
 
     @property
     def resources(self) -> list[Any]:
-        return [resource for it in self.gaps for resource in it.resources]
+        return [resource for gap in self.gaps for resource in gap.resources]
 
     @property
     def resolved(self) -> "Text":
@@ -50,8 +50,8 @@ Text = str | Built
 
 
 def built(parts: list[str | Gap], unstable: str = "") -> Text:
-    shape = "".join(it if isinstance(it, str) else "{}" for it in parts)
-    is_known = all(isinstance(it, str) for it in parts)
+    shape = "".join(part if isinstance(part, str) else "{}" for part in parts)
+    is_known = all(isinstance(part, str) for part in parts)
     return shape if is_known else Built(shape, tuple(filter(None, parts)), unstable)
 
 
@@ -70,7 +70,7 @@ def may_be_equal(one: Text, other: Text) -> bool:
     if isinstance(one, str) or isinstance(other, str):
         known, template = (one, other) if isinstance(one, str) else (other, one)
         return isinstance(template, Built) and _fits(shape_of(known), template)
-    if one.gaps == other.gaps and all(it.term for it in one.gaps):
+    if one.gaps == other.gaps and all(gap.term for gap in one.gaps):
         return False
     (start, *_, end), (other_start, *_, other_end) = _known_parts(one), _known_parts(other)
     starts_alike = start.startswith(other_start) or other_start.startswith(start)

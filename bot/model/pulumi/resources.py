@@ -159,15 +159,15 @@ class PulumiResource(Resource):
 
     @property
     def inputs(self) -> list[Field]:
-        return [it for it in self.root.children() if it.path[0] not in (OPTIONS, NAME)]
+        return [child for child in self.root.children() if child.path[0] not in (OPTIONS, NAME)]
 
     @property
     def beside(self) -> list["PulumiResource"]:
         """The others that the same run makes."""
         return [
-            it
-            for it in self.stack.resources
-            if it.start == self.start and it is not self and not it.is_lookup
+            other
+            for other in self.stack.resources
+            if other.start == self.start and other is not self and not other.is_lookup
         ]
 
     @property
@@ -200,7 +200,7 @@ class PulumiResource(Resource):
     def ignoring(self, path: str | FieldPath) -> Field | None:
         """The entry of `ignoreChanges` that certainly covers a path."""
         entries = self.options["ignoreChanges"].children()
-        return next((it for it in entries if it.text and covers(it.text, path)), None)
+        return next((entry for entry in entries if entry.text and covers(entry.text, path)), None)
 
     def may_ignore(self, path: str | FieldPath) -> bool:
         """False only where it is certain that `ignoreChanges` does not cover a path."""
@@ -212,10 +212,10 @@ class PulumiResource(Resource):
 
     def continues(self, earlier: "PulumiResource") -> bool:
         """Whether Pulumi takes it for a resource of base, by its URN or by an alias."""
-        return any(it.key == earlier.urn.key for it in (self.urn, *self.aliases))
+        return any(urn.key == earlier.urn.key for urn in (self.urn, *self.aliases))
 
     def may_continue(self, earlier: "PulumiResource") -> bool:
-        return any(it.may_be(earlier.urn) for it in (self.urn, *self.aliases))
+        return any(urn.may_be(earlier.urn) for urn in (self.urn, *self.aliases))
 
     def same_as(self, other: Resource) -> bool:
         return (
@@ -251,7 +251,7 @@ def referred_to(field: Field) -> list[PulumiResource]:
     """The resources whose outputs a value is computed from."""
     value = field.possible_value
     if isinstance(value, list):
-        return [it for item in field.children() for it in referred_to(item)]
+        return [owner for item in field.children() for owner in referred_to(item)]
     return value.resources if isinstance(value, Built) else []
 
 
@@ -271,8 +271,10 @@ def covers(entry: str, path: str | FieldPath) -> bool:
     """
     wanted = property_steps(entry)
     if isinstance(path, str):
-        wanted = [it for n, it in enumerate(wanted) if not (n and (it == "*" or it.isdecimal()))]
-    steps = path.split(".") if isinstance(path, str) else [str(it) for it in path]
+        wanted = [
+            step for n, step in enumerate(wanted) if not (n and (step == "*" or step.isdecimal()))
+        ]
+    steps = path.split(".") if isinstance(path, str) else [str(step) for step in path]
     return 0 < len(wanted) <= len(steps) and all(map(_names_step, wanted, steps))
 
 

@@ -21,7 +21,7 @@ class Urn(NamedTuple):
 
     def may_be(self, other: "Urn") -> bool:
         short, long = sorted(
-            (self.types, other.types), key=lambda it: (it[0] != UNKNOWN_TYPE, len(it))
+            (self.types, other.types), key=lambda types: (types[0] != UNKNOWN_TYPE, len(types))
         )
         known = short[1:] if short[0] == UNKNOWN_TYPE else None
         fits = long[-len(known) :] == known if known else known == () or short == long

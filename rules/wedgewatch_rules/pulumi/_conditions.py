@@ -18,7 +18,7 @@ def holds(conditions: dict[str, Any], resource: PulumiResource) -> bool | None:
     `a|b` stands for either of two paths.
     """
     results = [
-        _any([_meets(resource.at(it), test) for it in paths.split("|")])
+        _any([_meets(resource.at(path), test) for path in paths.split("|")])
         for paths, test in conditions.items()
     ]
     return False if False in results else None if None in results else True
@@ -44,7 +44,7 @@ def _meets(field: Field, test: Any) -> bool | None:
 
 def _items(field: Field) -> list[Field] | None:
     items = field.children()
-    return items if isinstance(field.raw, list) and all(it.is_set for it in items) else None
+    return items if isinstance(field.raw, list) and all(item.is_set for item in items) else None
 
 
 def _fewer_than(field: Field, count: int) -> bool | None:
@@ -58,13 +58,15 @@ def _lacks(field: Field, text: str) -> bool | None:
 
 def _matches(field: Field, pattern: str | LinearPattern) -> bool:
     compiled = re.compile(pattern) if isinstance(pattern, str) else pattern
-    return any(compiled.fullmatch(it) for it in (field.text, *field.texts) if it)
+    return any(compiled.fullmatch(text) for text in (field.text, *field.texts) if text)
 
 
 def _id_of(field: Field, type_: str) -> bool:
-    values = (it.possible_value for it in (field, *field.children()))
-    gaps = (gap for it in values if isinstance(it, Built) for gap in it.gaps)
-    return any(it.term == "id" and it.resources and it.resources[0].type == type_ for it in gaps)
+    values = (item.possible_value for item in (field, *field.children()))
+    gaps = (gap for value in values if isinstance(value, Built) for gap in value.gaps)
+    return any(
+        gap.term == "id" and gap.resources and gap.resources[0].type == type_ for gap in gaps
+    )
 
 
 _TESTS: dict[str, Any] = {
@@ -77,7 +79,8 @@ _TESTS: dict[str, Any] = {
 
 def is_of(resource: PulumiResource, types: str | list[str]) -> bool:
     return any(
-        fnmatchcase(resource.type, it) for it in ([types] if isinstance(types, str) else types)
+        fnmatchcase(resource.type, pattern)
+        for pattern in ([types] if isinstance(types, str) else types)
     )
 
 
@@ -87,11 +90,11 @@ def names(field: Field, resource: PulumiResource) -> bool:
         return True
     name = physical_name(resource)
     texts = (
-        it.resolved if isinstance(it, Built) else it
-        for it in (field.raw, *(item.raw for item in field.children()))
+        value.resolved if isinstance(value, Built) else value
+        for value in (field.raw, *(item.raw for item in field.children()))
     )
-    ends = (it.parts[-1] if isinstance(it, Built) else it for it in texts)
-    is_last = any(isinstance(it, str) and re.split("[/:]", it)[-1] == name.text for it in ends)
+    ends = (text.parts[-1] if isinstance(text, Built) else text for text in texts)
+    is_last = any(isinstance(end, str) and re.split("[/:]", end)[-1] == name.text for end in ends)
     return is_last or (not referred_to(field) and is_same(field, name))
 
 
@@ -116,8 +119,8 @@ def alike(
         if written.endswith("?") and one.is_absent and two.is_absent:
             return bool(resource.inherited("provider").raw == other.inherited("provider").raw)
         is_output = all(
-            isinstance(it.raw, Built) and it.raw.shape == "{}" and it.raw.gaps[0].term
-            for it in (one, two)
+            isinstance(field.raw, Built) and field.raw.shape == "{}" and field.raw.gaps[0].term
+            for field in (one, two)
         )
         is_one_resource = is_output and referred_to(one) and referred_to(one) == referred_to(two)
         return is_same(one, two) or bool(
@@ -127,9 +130,9 @@ def alike(
         )
 
     return (
-        it
-        for it in resource.beside
-        if is_of(it, types) and all(agrees(it, name) for name in inputs)
+        other
+        for other in resource.beside
+        if is_of(other, types) and all(agrees(other, name) for name in inputs)
     )
 
 
@@ -138,8 +141,8 @@ def mentioning(resource: PulumiResource, text: str) -> Iterator[Field]:
     for other in (resource, *resource.beside):
         words = (
             getattr(value, "shape", value)
-            for address, it in walk(other.body)
-            for value in (*address[-1:], it)
+            for address, content in walk(other.body)
+            for value in (*address[-1:], content)
         )
-        if any(isinstance(it, str) and text in it for it in words):
+        if any(isinstance(word, str) and text in word for word in words):
             yield other.logical_name

@@ -14,4 +14,7 @@ def listed_under(group: str, resource: PulumiResource) -> str | None:
 @cache
 def _listed_under(group: str, type_: str) -> str | None:
     rows = load_table(__file__, "kinds.yaml")[group].items()
-    return next((text for text, types in rows if any(fnmatchcase(type_, it) for it in types)), None)
+    return next(
+        (text for text, types in rows if any(fnmatchcase(type_, pattern) for pattern in types)),
+        None,
+    )

@@ -46,7 +46,7 @@ def _root_cause(
     old, new = before.parent, after.parent
     if not (old and new and review.change_of(new).before is old) or new.continues(old):
         return before, after
-    name, prefix, old_prefix = (shape_of(it.urn.name) for it in (after, new, old))
+    name, prefix, old_prefix = (shape_of(resource.urn.name) for resource in (after, new, old))
     inherited = old_prefix + name.removeprefix(prefix) if name.startswith(prefix) else name
     is_covered = inherited == shape_of(before.urn.name) and before.type == after.type
     return _root_cause(old, new, review) if is_covered else (before, after)

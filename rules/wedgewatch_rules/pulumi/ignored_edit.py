@@ -43,8 +43,8 @@ def edit_is_muted(change: Change[PulumiResource], review: Review) -> Iterator[Pr
         seen.add(entry.text)
         row = row_of(after)
         replaces = any(
-            it.partition(".")[0] == new.path[0]
-            for it in (*row.get("certain", ()), *row.get("likely", ()))
+            path.partition(".")[0] == new.path[0]
+            for path in (*row.get("certain", ()), *row.get("likely", ()))
         )
         message = (
             f"This edit to {code(new.name)} of {code(after.label)} will do nothing, because "

@@ -47,7 +47,9 @@ rule = Rule("perpetual-diff", __doc__, Severity.WARNING, Effect.LOOPS)
 
 @rule.condition(PulumiResource)
 def input_keeps_drifting(resource: PulumiResource, side: Side) -> Iterator[Problem]:
-    teams = (it.as_row() for it in side.settings.perpetual_diffs if is_of(resource, it.type))
+    teams = (
+        stated.as_row() for stated in side.settings.perpetual_diffs if is_of(resource, stated.type)
+    )
     reported = set()
     for row in (*teams, *load_table(__file__, "perpetual_diffs.yaml")):
         is_open = row["input"] not in reported and is_of(resource, row["type"])

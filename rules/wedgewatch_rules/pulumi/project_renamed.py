@@ -40,17 +40,17 @@ rule = Rule("project-renamed", __doc__, Severity.WARNING, Effect.REJECTED)
 @rule.on_change(PulumiProject)
 def stacks_are_lost(change: Change[PulumiProject], _: Review) -> Iterator[Problem]:
     before, after = change.before, change.after
-    old, new = (it and it.at("name").text for it in (before, after))
+    old, new = (project and project.at("name").text for project in (before, after))
     if not (before and after and old and new and old != new):
         return
     steps = tuple(
         Step(
             When.BEFORE_APPLY,
-            f"With the base branch checked out, move the stack {code(it)} to the project "
+            f"With the base branch checked out, move the stack {code(stack)} to the project "
             f"{code(new)}. `ORG` is its organisation.",
-            pulumi(before.folder, it, "stack", "rename", f"ORG/{new}/{it}"),
+            pulumi(before.folder, stack, "stack", "rename", f"ORG/{new}/{stack}"),
         )
-        for it in before.stacks
+        for stack in before.stacks
     )
     message = (
         f"The stacks of {code(old)} will not be found under {code(new)}. Rename each with "

@@ -57,8 +57,10 @@ def major_rises(change: Change[ProviderPackage], _: Review) -> Iterator[Problem]
             ["preview", "--diff"],
         )
     steps = [
-        Step(When.BEFORE_APPLY, f"In the stack {code(it)}, {task}.", pulumi(folder, it, *words))
-        for folder, it in after.stacks
+        Step(
+            When.BEFORE_APPLY, f"In the stack {code(stack)}, {task}.", pulumi(folder, stack, *words)
+        )
+        for folder, stack in after.stacks
     ]
     fallback = Step(When.BEFORE_APPLY, f"In each stack, {task}.", " ".join(["pulumi", *words]))
     message = (

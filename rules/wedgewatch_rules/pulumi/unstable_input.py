@@ -39,7 +39,7 @@ def differs_on_every_run(resource: PulumiResource, _: Side) -> Iterator[Problem]
             "another."
         )
         yield Problem(resource.root, f"{message} {_ADVICE}", written_at=name)
-    for field in (it for top in resource.inputs for it in _leaves(top)):
+    for field in (leaf for top in resource.inputs for leaf in _leaves(top)):
         if (source := _source(field)) and not resource.may_ignore(field.path):
             message = (
                 f"{code(field.name)} of {label} comes from {source}, so it changes on every run."

@@ -105,7 +105,7 @@ FORMS = {
 
 def verdicts(report):
     assert report.unchecked == ()
-    return [(it.rule, it.severity) for it in report.findings]
+    return [(finding.rule, finding.severity) for finding in report.findings]
 
 
 @pytest.mark.parametrize(
@@ -120,7 +120,7 @@ def verdicts(report):
 )
 @pytest.mark.parametrize("newline", ["\n", "\r\n"], ids=["LF", "CRLF"])
 def test_a_missing_field_is_a_warning_with_a_fix_in_that_language(change, form, fixed, newline):
-    pull = change(CRATE, {path: it.replace("\n", newline) for path, it in FORMS[form].items()})
+    pull = change(CRATE, {path: text.replace("\n", newline) for path, text in FORMS[form].items()})
     report = pull.review()
 
     assert verdicts(report) == [("kcc-iam-ref-api-version", "warning")]
@@ -225,7 +225,11 @@ def test_the_api_servers_rules_apply_and_never_block(change, path):
 
 def test_unrelated_code_is_silent_and_is_not_parsed(report, monkeypatch):
     parsed, parse = [], Lowering.parse
-    monkeypatch.setattr(Lowering, "parse", lambda *it: parsed.append(it[0].file.path) or parse(*it))
+    monkeypatch.setattr(
+        Lowering,
+        "parse",
+        lambda *arguments: parsed.append(arguments[0].file.path) or parse(*arguments),
+    )
     base = CRATE | FORMS["typed Go"] | FORMS["typed Rust"]
     result = report(base, {"sum.go": "package identity\n", "src/sum.rs": "fn sum() {}\n"})
 

@@ -34,4 +34,4 @@ def test_a_resource_that_moves_to_another_function_is_not_removed(change):
 
 def test_a_removal_is_seen(change):
     head = edited(FILES, 'rds.NewInstance(s.ctx, "users", nil)', "")
-    assert [it[0] for it in change(FILES, head).verdicts()] == ["stateful-removed"]
+    assert [verdict[0] for verdict in change(FILES, head).verdicts()] == ["stateful-removed"]

@@ -261,10 +261,10 @@ def test_names_are_worked_out(tmp_path, shape):
     runtime, code, names, *others = SHAPES[shape]
     found = resources(tmp_path / "repo", project(runtime, code, *others or [{}], SETTINGS))
 
-    assert [it.name for it in found] == names.split()
-    assert {it.reach for it in found} == {Reach.CERTAIN}
-    children = [it for it in found if it.name.startswith("s-")]
-    assert all(it.urn.types == ("x:y:Store", "aws:s3:Bucket") for it in children)
+    assert [resource.name for resource in found] == names.split()
+    assert {resource.reach for resource in found} == {Reach.CERTAIN}
+    children = [resource for resource in found if resource.name.startswith("s-")]
+    assert all(child.urn.types == ("x:y:Store", "aws:s3:Bucket") for child in children)
 
 
 OPTIONS = {
@@ -305,7 +305,10 @@ OPTIONS = {
 def test_inputs_change_in_place_and_options_merge(tmp_path, runtime):
     (bucket,) = resources(tmp_path / "repo", project(runtime, OPTIONS[runtime]))
 
-    assert {it.name: it.value for it in bucket.inputs} == {"acl": "private", "forceDestroy": False}
+    assert {field.name: field.value for field in bucket.inputs} == {
+        "acl": "private",
+        "forceDestroy": False,
+    }
     assert bucket.options["ignoreChanges"].texts == ["tags", "policy"]
     assert bucket.options["protect"].value is True
 
@@ -322,7 +325,7 @@ def test_what_is_not_known_stays_so(tmp_path):
         """
     bucket, looped = resources(tmp_path / "repo", project("nodejs", code, {}, SETTINGS))
 
-    assert {it.name: it.state for it in bucket.inputs} == {
+    assert {field.name: field.state for field in bucket.inputs} == {
         "early": State.MAYBE,
         "one": State.MAYBE,
         "each": State.KNOWN,
@@ -385,5 +388,5 @@ def test_a_condition_on_an_output_is_unknown(tmp_path):
         """
     _, *inner = resources(tmp_path / "repo", project("nodejs", code))
 
-    assert [it.name for it in inner] == ["red", "other", "n-*"]
-    assert {it.reach for it in inner} == {Reach.CONDITIONAL}
+    assert [resource.name for resource in inner] == ["red", "other", "n-*"]
+    assert {resource.reach for resource in inner} == {Reach.CONDITIONAL}

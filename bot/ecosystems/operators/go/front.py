@@ -66,14 +66,14 @@ class GoFront(Front):
         return not _ONLY_READS.fullmatch(function)
 
     def as_json(self, struct: Struct, type_: Value) -> Struct:
-        if not any(it.is_identifier for it in struct.slots.values()):
+        if not any(slot.is_identifier for slot in struct.slots.values()):
             return struct
-        for name in (it for it in _EMBEDDED if it in struct.slots):
+        for name in (embedded for embedded in _EMBEDDED if embedded in struct.slots):
             struct = inlined(struct, name)
         # `omitempty` drops an empty string.
         slots = {
-            _json_name(key): replace(it, value=NOTHING) if it.value == Scalar("") else it
-            for key, it in struct.slots.items()
+            _json_name(key): replace(slot, value=NOTHING) if slot.value == Scalar("") else slot
+            for key, slot in struct.slots.items()
         }
         path = type_.path if isinstance(type_, Symbol) else ("", "")
         typed = replace(struct, slots=slots, type_name=path[-1] or "struct")
@@ -88,7 +88,7 @@ class GoFront(Front):
         name, items, brackets = _PLAIN_STRINGS[key], struct.literal.items, struct.literal.brackets
         if not all(map(has_own_line, items)):
             return brackets.insert(0, f"{name}: {text}")
-        keys = [it.key or "" for it in items]
+        keys = [item.key or "" for item in items]
         width = max(map(len, (name, *keys)))
         return [
             *brackets.insert(0, f"{name + ':':<{width + 1}} {text}"),
@@ -98,7 +98,9 @@ class GoFront(Front):
 
 def _json_name(field: str) -> str:
     return (
-        "metadata" if field == "ObjectMeta" else _CAPITALS.sub(lambda it: it[0].lower(), field, 1)
+        "metadata"
+        if field == "ObjectMeta"
+        else _CAPITALS.sub(lambda capitals: capitals[0].lower(), field, 1)
     )
 
 

@@ -80,12 +80,12 @@ class RustFront(Front):
         path = type_.path[1:] if isinstance(type_, Symbol) else ("",)
         found = None if path[0] in _LIBRARIES else self._crate.definition(path)
         rest = struct.slots[REST].value if REST in struct.slots else None
-        written = {key: it for key, it in struct.slots.items() if key != REST}
+        written = {key: slot for key, slot in struct.slots.items() if key != REST}
         typed = replace(struct, slots=written, type_name=path[-1] or "struct")
         typed = (
             _renamed(typed, found)
             if found and not found.resource
-            else replace(typed, slots={_openapi_name(key): it for key, it in written.items()})
+            else replace(typed, slots={_openapi_name(key): slot for key, slot in written.items()})
         )
         if rest is not None and rest is not _DEFAULT:
             merged = overlay(as_struct(rest), typed)
@@ -102,8 +102,8 @@ class RustFront(Front):
         )
 
     def renamed_fields(self) -> Iterable[tuple[str, str]]:
-        members = (it for found in self._typed.values() for it in found.members.items())
-        return [(name, it.json_name) for name, it in members if it.json_name]
+        members = (declared for found in self._typed.values() for declared in found.members.items())
+        return [(name, declared.json_name) for name, declared in members if declared.json_name]
 
     def add_field(self, struct: Struct, key: str, text: str) -> list[Splice] | None:
         """Not where the type lacks the field, since every other literal of it would then break."""
@@ -135,7 +135,7 @@ def _renamed(struct: Struct, definition: Definition) -> Struct:
 
 
 def _openapi_name(field: str) -> str:
-    return _INITIALISM.sub(lambda it: it[1].upper(), camel_case(field))
+    return _INITIALISM.sub(lambda letter: letter[1].upper(), camel_case(field))
 
 
 def _built_in(path: tuple[str, ...]) -> tuple[str, str] | None:

@@ -107,7 +107,7 @@ class RustLowering(Lowering):
         elif node.type != "use_wildcard":
             path = (*above, *re.findall(r"\w+", self.text(node)))
             path = path[:-1] if path[-1:] == ("self",) else path
-            yield from ((it, path) for it in path[-1:])
+            yield from ((last, path) for last in path[-1:])
 
     def on_field_expression(self, node: Node) -> Expr:
         return syntax.Member(self.span(node), self.part(node, "value"), self.text_of(node, "field"))
@@ -117,7 +117,7 @@ class RustLowering(Lowering):
 
     def on_reference_expression(self, node: Node) -> Expr:
         value = self.part(node, "value")
-        is_mutable = any(it.type == "mutable_specifier" for it in node.children)
+        is_mutable = any(child.type == "mutable_specifier" for child in node.children)
         return self._borrowed(node, value) if is_mutable else value
 
     def _borrowed(self, node: Node, place: Expr) -> Expr:
@@ -131,7 +131,9 @@ class RustLowering(Lowering):
             self.part(node, "function"),
             node.child_by_field_name("arguments") or node,
         )
-        items = tuple(Item(self.span(it), self.lower(it)) for it in children(arguments))
+        items = tuple(
+            Item(self.span(argument), self.lower(argument)) for argument in children(arguments)
+        )
         function = node.child_by_field_name("function")
         if isinstance(callee, syntax.Name) and callee.name in ("Some", "Ok") and items:
             return items[0].value
@@ -144,12 +146,12 @@ class RustLowering(Lowering):
                     ("labels", "annotations", "meta", "owner", "finalizers")
                 )
                 borrow = callee.owner if is_metadata else self._borrowed(node, callee.owner)
-                return syntax.Other(self.span(node), (borrow, *(it.value for it in items)))
+                return syntax.Other(self.span(node), (borrow, *(item.value for item in items)))
         return syntax.Call(self.span(node), callee, syntax.Bracketed(self.span(arguments), items))
 
     def on_struct_expression(self, node: Node) -> Expr:
         body = node.child_by_field_name("body") or node
-        items = [self._field(it) for it in children(body) if it.type != "attribute_item"]
+        items = [self._field(child) for child in children(body) if child.type != "attribute_item"]
         return syntax.Record(self.span(body), tuple(items), self.part(node, "name"))
 
     def _field(self, node: Node) -> Item:
@@ -161,7 +163,8 @@ class RustLowering(Lowering):
 
     def on_array_expression(self, node: Node) -> Expr:
         return syntax.Array(
-            self.span(node), tuple(Item(self.span(it), self.lower(it)) for it in children(node))
+            self.span(node),
+            tuple(Item(self.span(child), self.lower(child)) for child in children(node)),
         )
 
     on_tuple_expression = on_array_expression
@@ -203,7 +206,9 @@ class RustLowering(Lowering):
     def on_match_arm(self, node: Node) -> Expr:
         pattern = node.child_by_field_name("pattern")
         return self.perhaps(
-            node, *self.forget(pattern), *(self.lower(it) for it in children(node) if it != pattern)
+            node,
+            *self.forget(pattern),
+            *(self.lower(child) for child in children(node) if child != pattern),
         )
 
     on_for_expression = on_while_expression = on_loop_expression = on_match_arm
@@ -215,12 +220,15 @@ class RustLowering(Lowering):
 
     def on_function_item(self, node: Node) -> Expr:
         declared = (
-            it
-            for it in children(node.child_by_field_name("parameters"))
-            if it.type != "self_parameter"
+            parameter
+            for parameter in children(node.child_by_field_name("parameters"))
+            if parameter.type != "self_parameter"
         )
-        patterns = (identifiers(it.child_by_field_name("pattern") or it) for it in declared)
-        parameters = tuple(Parameter(self._target(node, it)) for it in patterns)
+        patterns = (
+            identifiers(parameter.child_by_field_name("pattern") or parameter)
+            for parameter in declared
+        )
+        parameters = tuple(Parameter(self._target(node, pattern)) for pattern in patterns)
         body = node.child_by_field_name("body") or node
         parts = children(body) if body.type == "block" else [body]
         statements = list(map(self.lower, parts))
@@ -236,5 +244,5 @@ class RustLowering(Lowering):
     def _target(self, node: Node, names: list[Node]) -> Expr:
         if len(names) == 1:
             return self.on_identifier(names[0])
-        parts = (syntax.Part(self.on_identifier(it), None) for it in names)
+        parts = (syntax.Part(self.on_identifier(identifier), None) for identifier in names)
         return syntax.Pattern(self.span(node), tuple(parts))

@@ -40,7 +40,8 @@ class MacroReader:
             return syntax.Record(lowering.span(first), tuple(map(self._entry, parts)))
         if bracket == "[":
             return syntax.Array(
-                lowering.span(first), tuple(Item(self._span(it), self._json(it)) for it in parts)
+                lowering.span(first),
+                tuple(Item(self._span(part), self._json(part)) for part in parts),
             )
         return lowering.unknown(first)
 
@@ -63,9 +64,9 @@ class MacroReader:
 
 
 def _between_commas(tree: Node) -> list[list[Node]]:
-    tokens = (it for it in tree.children[1:-1] if not it.is_extra)
+    tokens = (token for token in tree.children[1:-1] if not token.is_extra)
     return [
         list(run)
-        for is_comma, run in groupby(tokens, key=lambda it: it.type == ",")
+        for is_comma, run in groupby(tokens, key=lambda token: token.type == ",")
         if not is_comma
     ]

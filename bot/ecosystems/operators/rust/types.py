@@ -35,20 +35,24 @@ class Definition:
 
 def camel_case(name: str) -> str:
     first, *rest = name.strip("_").split("_")
-    return first + "".join(it.capitalize() for it in rest)
+    return first + "".join(step.capitalize() for step in rest)
 
 
 class Crate:
     def __init__(self, path: str, contents: Contents) -> None:
         self._path, self._contents = path, contents
-        roots = (it for it in folders_above(path) if contents.has(join(it, "Cargo.toml")))
+        roots = (
+            folder for folder in folders_above(path) if contents.has(join(folder, "Cargo.toml"))
+        )
         self._source = join(next(roots, folder_of(folder_of(path))), "src")
         self._files: dict[str, dict[str, Definition]] = {}
         self._found: dict[tuple[str, ...], Definition | None] = {}
 
     def definition(self, path: tuple[str, ...]) -> Definition | None:
         if path not in self._found:
-            candidates = (self._definitions_in(it).get(path[-1]) for it in self._files_for(path))
+            candidates = (
+                self._definitions_in(candidate).get(path[-1]) for candidate in self._files_for(path)
+            )
             self._found[path] = next(filter(None, candidates), None)
         return self._found[path]
 
@@ -66,9 +70,13 @@ class Crate:
             )
         yield from [self._path] if len(path) == 1 else [f"{module}.rs", f"{module}/mod.rs"]
         declares = re.compile(rf'(struct\s+|=\s*"){re.escape(path[-1])}\b')
-        sources = [it for it in self._contents.under(self._source) if it.endswith(".rs")]
+        sources = [
+            candidate
+            for candidate in self._contents.under(self._source)
+            if candidate.endswith(".rs")
+        ]
         texts = self._contents.texts(sources[:_MAX_SEARCHED_FILES])
-        yield from (it for it, file in texts.items() if declares.search(file.text))
+        yield from (found_in for found_in, file in texts.items() if declares.search(file.text))
 
     def _definitions_in(self, path: str) -> dict[str, Definition]:
         if path not in self._files:
@@ -87,10 +95,10 @@ def _definitions(holder: Node, text: str) -> Iterator[tuple[str, Definition]]:
         elif body and node.type == "struct_item":
             style = _settings(attributes, "serde").get("rename_all")
             members = {
-                (field := _text(it.child_by_field_name("name")).removeprefix("r#")): _member(
-                    field, it, _settings(own, "serde"), style
+                (field := _text(child.child_by_field_name("name")).removeprefix("r#")): _member(
+                    field, child, _settings(own, "serde"), style
                 )
-                for it, own in _with_attributes(body)
+                for child, own in _with_attributes(body)
             }
             yield (
                 name,
@@ -122,7 +130,7 @@ def _member(name: str, node: Node, serde: dict[str, str], style: str | None) -> 
 
 def _with_attributes(holder: Node) -> Iterator[tuple[Node, list[str]]]:
     attributes: list[str] = []
-    for node in (it for it in holder.named_children if not it.is_extra):
+    for node in (child for child in holder.named_children if not child.is_extra):
         if node.type == "attribute_item":
             attributes.append(_text(node))
         else:
@@ -131,8 +139,8 @@ def _with_attributes(holder: Node) -> Iterator[tuple[Node, list[str]]]:
 
 
 def _settings(attributes: list[str], name: str) -> dict[str, str]:
-    own = (it for it in attributes if it.startswith(f"#[{name}("))
-    return {key: value for it in own for key, value in _SETTING.findall(it)}
+    own = (attribute for attribute in attributes if attribute.startswith(f"#[{name}("))
+    return {key: value for attribute in own for key, value in _SETTING.findall(attribute)}
 
 
 def _text(node: Node | None) -> str:

@@ -53,10 +53,14 @@ def affected_programs(old: Workspace, new: Workspace, changed: Collection[str]) 
     for side in (found.base, found.head):
         side.read_ahead(filter(new.scope.includes, paths))
     for path in paths:
-        for side in (it for it in (found.base, found.head) if it.contents.has(path)):
+        for side in (
+            codebase for codebase in (found.base, found.head) if codebase.contents.has(path)
+        ):
             for folder in _projects_of(path, side, found):
                 found.causes.setdefault(folder, set()).add(path)
-    sides = [(found.base.project(it), found.head.project(it)) for it in sorted(found.causes)]
+    sides = [
+        (found.base.project(folder), found.head.project(folder)) for folder in sorted(found.causes)
+    ]
     # A project whose folder moved keeps its name, and so its stacks.
     gone = {before.name: before for before, after in sides if before and not after}
     found.pairs = [(before or gone.get(after.name), after) for before, after in sides if after]

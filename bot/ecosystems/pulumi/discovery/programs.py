@@ -92,7 +92,9 @@ class Program:
         folder = join(self.folder, given) if isinstance(given, str) else self.folder
         paths = self.side.contents.under(folder) if self.project else []
         found = (
-            (STACK_FILE.fullmatch(basename(it)), it) for it in paths if folder_of(it) == folder
+            (STACK_FILE.fullmatch(basename(candidate)), candidate)
+            for candidate in paths
+            if folder_of(candidate) == folder
         )
         return {name[1]: path for name, path in found if name}
 
@@ -100,9 +102,9 @@ class Program:
     def code_paths(self) -> list[str]:
         own = self.folder if self.project else None
         return [
-            it
-            for it in self.side.code_under(self.folder, self.language)
-            if self.side.project_above(it, self.language) == own
+            path
+            for path in self.side.code_under(self.folder, self.language)
+            if self.side.project_above(path, self.language) == own
         ]
 
     @cached_property
@@ -140,10 +142,12 @@ class Codebase:
 
     def read_ahead(self, changed: Iterable[str]) -> None:
         """One request for the changed code, and for the files above it that say what it is."""
-        code = [it for it in changed if language_of(it)]
-        names = {*PROJECT_FILES, *(name for it in MANIFESTS.values() for name in it)}
-        folders = {folder for it in code for folder in folders_above(it)}
-        self.contents.texts([*code, *(join(folder, it) for folder in folders for it in names)])
+        code = [path for path in changed if language_of(path)]
+        names = {*PROJECT_FILES, *(name for manifests in MANIFESTS.values() for name in manifests)}
+        folders = {folder for path in code for folder in folders_above(path)}
+        self.contents.texts(
+            [*code, *(join(folder, file_name) for folder in folders for file_name in names)]
+        )
 
     def project(self, folder: str) -> Program | None:
         if folder not in self._projects:
@@ -167,11 +171,11 @@ class Codebase:
 
     def project_above(self, path: str, language: str | None = None) -> str | None:
         """The folder of the nearest project, or of the nearest one in a language."""
-        above = (it for it in folders_above(path) if it in self.project_files)
+        above = (folder for folder in folders_above(path) if folder in self.project_files)
         fitting = (
-            it
-            for it in above
-            if not language or getattr(self.project(it), "language", language) == language
+            folder
+            for folder in above
+            if not language or getattr(self.project(folder), "language", language) == language
         )
         return next(fitting, None)
 
@@ -187,34 +191,38 @@ class Codebase:
 
     def importing_pulumi(self, paths: Iterable[str], language: str) -> list[str]:
         texts = self.contents.texts(paths)
-        return [path for path, it in texts.items() if _IMPORTS_PULUMI[language].search(it.text)]
+        return [path for path, file in texts.items() if _IMPORTS_PULUMI[language].search(file.text)]
 
     def package_of(self, path: str, language: str) -> str | None:
         """The folder of the package that holds a file, if that package uses Pulumi."""
         uses_pulumi = bool(self.importing_pulumi([path], language))
         for folder in folders_above(path):
-            if manifests := self.contents.texts(join(folder, it) for it in MANIFESTS[language]):
-                is_named = any("pulumi" in it.text for it in manifests.values())
+            if manifests := self.contents.texts(join(folder, name) for name in MANIFESTS[language]):
+                is_named = any("pulumi" in manifest.text for manifest in manifests.values())
                 return folder if uses_pulumi or is_named else None
         near = folders_above(path)[:2]
-        beside = (it for it in self.code_under(near[-1], language) if folder_of(it) in near)
+        beside = (
+            sibling for sibling in self.code_under(near[-1], language) if folder_of(sibling) in near
+        )
         return ROOT if uses_pulumi or self.importing_pulumi(beside, language) else None
 
     def projects_using(self, path: str, language: str) -> list[str]:
         """Those outside of which a file lies, and whose code names it or one of its folders."""
         list(self.contents.read(self.project_files.values()))
         programs = [
-            it for it in map(self.project, self.project_files) if it and it.language == language
+            project
+            for project in map(self.project, self.project_files)
+            if project and project.language == language
         ]
-        self.contents.texts(path for it in programs for path in it.code_paths)
+        self.contents.texts(path for project in programs for path in project.code_paths)
         found = []
         for program in programs:
             shared = folders_above(join(program.folder, "_"))
-            apart = [basename(it) for it in folders_above(path) if it not in shared]
+            apart = [basename(above) for above in folders_above(path) if above not in shared]
             names = "|".join(map(re.escape, [splitext(basename(path))[0], *apart]))
             pattern = re.compile(rf"""(?m)(^\s*(from|import)\s[\w., ]*|/)\b({names})\b""")
             texts = self.contents.texts(program.code_paths).values()
             is_main = program.main in (path, *folders_above(path))
-            if is_main or any(pattern.search(it.text) for it in texts):
+            if is_main or any(pattern.search(file.text) for file in texts):
                 found.append(program.folder)
         return found

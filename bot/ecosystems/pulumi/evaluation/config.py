@@ -40,13 +40,15 @@ def read_config(program: Program, stack: str) -> StackConfig:
     config = StackConfig(stack, program.name)
     path = program.stack_files.get(stack)
     file = program.side.contents.text(path) if path else None
-    is_blank = file and not any(it.strip()[:1] not in ("", "#") for it in file.text.splitlines())
+    is_blank = file and not any(
+        line.strip()[:1] not in ("", "#") for line in file.text.splitlines()
+    )
     document = program.side.document(path) if path and not is_blank else None
     config.is_open = not is_blank and (document is None or ENVIRONMENT in document.data)
     config.place = file.at(0) if file else None
     for key, node, data in _entries(program.project, "config", "configuration"):
         if isinstance(data, dict) and data.keys() <= _DECLARATION_KEYS:
-            given = next((it for it in ("value", "default") if it in data), None)
+            given = next((source for source in ("value", "default") if source in data), None)
             if not (given and (entry := node.find(given))):
                 config.declared[config.full_key(key)] = node.span.first_line()
                 continue
@@ -69,7 +71,7 @@ def _entries(document: Document | None, *sections: str) -> list[tuple[str, Node,
         data = document.data.get(section) if document else None
         if document and isinstance(data, dict) and (holder := document.root.find(section)):
             entries = ((key, holder.value.find(key)) for key in data)
-            found += [(key, it.value, data[key]) for key, it in entries if it]
+            found += [(key, entry.value, data[key]) for key, entry in entries if entry]
     return found
 
 

@@ -69,7 +69,9 @@ class Freezer:
         if isinstance(value, Perhaps):
             return replace(value, value=self.frozen(value.value, depth))
         if isinstance(value, Series):
-            items = (replace(it, value=self.frozen(it.value, depth + 1)) for it in value.slots)
+            items = (
+                replace(slot, value=self.frozen(slot.value, depth + 1)) for slot in value.slots
+            )
             return replace(value, slots=tuple(items))
         if isinstance(value, Struct):
             return value.handle or self.struct(value, depth)
@@ -77,7 +79,7 @@ class Freezer:
 
     def struct(self, value: Struct, depth: int = 0) -> Struct:
         slots = {
-            key: replace(it, value=self.frozen(it.value, depth + 1))
-            for key, it in value.slots.items()
+            key: replace(slot, value=self.frozen(slot.value, depth + 1))
+            for key, slot in value.slots.items()
         }
         return replace(value, slots=slots)

@@ -41,10 +41,12 @@ class InputWriter(DataWriter):
         if isinstance(whole, Scalar):
             return str(whole.value)
         unstable = whole.unstable.text if whole.unstable else ""
-        return built([it if isinstance(it, str) else self._gap(it) for it in whole.parts], unstable)
+        return built(
+            [part if isinstance(part, str) else self._gap(part) for part in whole.parts], unstable
+        )
 
     def _gap(self, hole: Hole) -> Gap:
-        resources = tuple(self._made[it] for it in hole.owners if it in self._made)
+        resources = tuple(self._made[owner] for owner in hole.owners if owner in self._made)
         if not resources:
             is_constant = self._run.front.is_provider(hole.package) and "config." not in hole.term
             return Gap(
@@ -53,7 +55,7 @@ class InputWriter(DataWriter):
             )
         echoed = resources[0].at(hole.term).raw if hole.term else None
         known = echoed.resolved if isinstance(echoed, Built) else echoed
-        labels = tuple(it.label for it in resources)
+        labels = tuple(resource.label for resource in resources)
         return Gap(folded(hole.term), labels, resources, known if isinstance(known, str) else None)
 
     def types_of(self, parent: Value) -> tuple[str, ...]:

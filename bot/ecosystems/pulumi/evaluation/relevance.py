@@ -27,18 +27,24 @@ class _Declaration:
 
 def reaching(sides: Iterable[Iterable[Expr]], changed: Collection[str]) -> set[DeclarationKey]:
     """The declarations that differ between the sides, and all that lead to one."""
-    base, head = ([it for code in side for it in _declarations(code)] for side in sides)
+    base, head = (
+        [declaration for code in side for declaration in _declarations(code)] for side in sides
+    )
     old, new = (
         {
-            (it.key, it.code.span.file.path, it.code.span.text)
-            for it in side
-            if it.code.span.file.path in changed
+            (declaration.key, declaration.code.span.file.path, declaration.code.span.text)
+            for declaration in side
+            if declaration.code.span.file.path in changed
         }
         for side in (base, head)
     )
     found = {key for key, *_ in old ^ new}
-    everything = list({it.code: it for it in (*base, *head)}.values())
-    functions = {it.key for it in everything if isinstance(it.code, syntax.Function)}
+    everything = list({declaration.code: declaration for declaration in (*base, *head)}.values())
+    functions = {
+        declaration.key
+        for declaration in everything
+        if isinstance(declaration.code, syntax.Function)
+    }
     namesakes = Counter(name for _, name in functions)
     fresh = set(found)
     while fresh:
@@ -46,12 +52,15 @@ def reaching(sides: Iterable[Iterable[Expr]], changed: Collection[str]) -> set[D
         calls = {name for owner, name in fresh & functions if not owner or namesakes[name] == 1}
         # A name such as `Run` says whose method it is only in that type's own code.
         fresh = {
-            it.key
-            for it in everything
-            if it.key not in found
-            if calls & it.calls
-            or (values and values & words_in(it.code))
-            or (it.key[0] and any((it.key[0], name) in fresh for name in it.calls))
+            declaration.key
+            for declaration in everything
+            if declaration.key not in found
+            if calls & declaration.calls
+            or (values and values & words_in(declaration.code))
+            or (
+                declaration.key[0]
+                and any((declaration.key[0], name) in fresh for name in declaration.calls)
+            )
         }
         found |= fresh
     return found
@@ -65,7 +74,9 @@ def _declarations(code: Expr) -> Iterator[_Declaration]:
         case syntax.Function(name=str(name)):
             yield _Declaration((code.owner or "", name), code)
         # A type with only fields, and no defaults for them, decides no value.
-        case syntax.Class(name=str(name)) if code.methods or any(it.default for it in code.fields):
+        case syntax.Class(name=str(name)) if code.methods or any(
+            member.default for member in code.fields
+        ):
             yield _Declaration(("", name), code)
         # What is newly imported has no users but changed ones.
         case syntax.Assign(target=syntax.Name(name=name)) if not isinstance(

@@ -85,7 +85,9 @@ class Run(Interpreter):
             for module in dict.fromkeys(map(self.front.module_of, paths)):
                 self._begin(module, reach)
                 self.load(module, is_entry=True)
-            self._walk_rest(lambda it: it.function not in known and self._is_wanted(it), reach)
+            self._walk_rest(
+                lambda closure: closure.function not in known and self._is_wanted(closure), reach
+            )
 
     def _is_wanted(self, closure: Closure) -> bool:
         key = _key(closure)
@@ -188,9 +190,13 @@ class Run(Interpreter):
             raise OutOfSteps
         freezer = Freezer()
         options = freezer.struct(parts.options)
-        options.slots = {self.front.input_name(key): it for key, it in options.slots.items()}
+        options.slots = {self.front.input_name(key): slot for key, slot in options.slots.items()}
         parent = possible(member(options, "parent"))
-        given = (it for key in ("transforms", "transformations") if (it := options.slots.get(key)))
+        given = (
+            option
+            for key in ("transforms", "transformations")
+            if (option := options.slots.get(key))
+        )
         made = Construction(
             replace(parts, inputs=freezer.struct(parts.inputs), options=options),
             span,
@@ -199,11 +205,15 @@ class Run(Interpreter):
             bool(self.applies),
             (
                 *(parent.transforms if isinstance(parent, Construction) else self.stack_transforms),
-                *(slot.value for it in given for slot in as_slots(it.value, span)),
+                *(slot.value for option in given for slot in as_slots(option.value, span)),
             ),
             (
                 *origins_of(reversed(self.reasons)),
-                *(it.call.span.first_line() for it in reversed(self.flow.frames) if it.call),
+                *(
+                    frame.call.span.first_line()
+                    for frame in reversed(self.flow.frames)
+                    if frame.call
+                ),
             ),
             self.flow.condition,
         )

@@ -70,10 +70,12 @@ def short_token(token: str) -> str:
 def argument(use: Use, position: int, keyword: str = "") -> Item | None:
     """As the call spells it."""
     items = use.call.arguments.items
-    positional = [it for it in items if it.key is None]
-    if named := next((it for it in items if it.key == keyword), None):
+    positional = [item for item in items if item.key is None]
+    if named := next((item for item in items if item.key == keyword), None):
         return named
-    is_sure = position < len(positional) and not any(it.is_spread for it in positional[:position])
+    is_sure = position < len(positional) and not any(
+        earlier.is_spread for earlier in positional[:position]
+    )
     return positional[position] if is_sure else None
 
 
@@ -115,9 +117,11 @@ def component(
     if not (function and outer and is_called and frame.caller):
         return run_of(use).construct(found, use.call.span)
     # An alias belongs where the component is made, since each of those has its own name.
-    names = [it.name for it in function.parameters]
+    names = [parameter.name for parameter in function.parameters]
     used = re.findall(r"\w+", options_item.span.text) if options_item else []
-    passed = next((it for it in reversed(names) if it in used and re.search("(?i)opt", it)), None)
+    passed = next(
+        (step for step in reversed(names) if step in used and re.search("(?i)opt", step)), None
+    )
     caller = replace(use, call=outer)
     if passed and (function.name == CONSTRUCTOR or function.parameters[-1].gathers):
         found = replace(
@@ -143,9 +147,11 @@ def applied(use: Use) -> Value:
 def _is_known(value: Value) -> bool:
     inner = value.items if isinstance(value, Series) else None
     if isinstance(value, Struct):
-        inner = [it.value for it in value.slots.values()]
+        inner = [slot.value for slot in value.slots.values()]
     return (
-        isinstance(value, Scalar) if inner is None else all(isinstance(it, Scalar) for it in inner)
+        isinstance(value, Scalar)
+        if inner is None
+        else all(isinstance(held, Scalar) for held in inner)
     )
 
 
@@ -176,7 +182,7 @@ def config_getter(receiver: Value, name: str) -> Builtin | None:
     found = _GETTER.fullmatch(name) if isinstance(receiver, Config) else None
     if not found:
         return None
-    verb, is_secret, form = (it.lower() for it in found.groups(""))
+    verb, is_secret, form = (group.lower() for group in found.groups(""))
 
     def get(use: Use) -> Value:
         config, key = use[0], text_in(use.arguments.get(1, "key"))

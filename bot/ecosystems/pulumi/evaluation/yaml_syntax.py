@@ -21,7 +21,8 @@ class DataLowering:
         if isinstance(data, list):
             pairs = zip(node.entries, data, strict=False)
             return syntax.Array(
-                node.span, tuple(Item(it.span, self.lower(it.value, item)) for it, item in pairs)
+                node.span,
+                tuple(Item(entry.span, self.lower(entry.value, item)) for entry, item in pairs),
             )
         return (
             self.on_text(node.span, data)
@@ -31,8 +32,8 @@ class DataLowering:
 
     def on_map(self, node: Node, data: dict[str, Any]) -> Expr:
         items = (
-            Item(it.span, self.lower(it.value, data[key]), key, False)
-            for key, it in entries(node, data)
+            Item(entry.span, self.lower(entry.value, data[key]), key, False)
+            for key, entry in entries(node, data)
         )
         return syntax.Record(node.span, tuple(items))
 
@@ -42,7 +43,7 @@ class DataLowering:
 
 def entries(node: Node, data: Any) -> list[tuple[str, Entry]]:
     found = ((key, node.find(key)) for key in (data if isinstance(data, dict) else ()))
-    return [(key, it) for key, it in found if it]
+    return [(key, entry) for key, entry in found if entry]
 
 
 class ProgramLowering(DataLowering):

@@ -35,9 +35,10 @@ class CodeEditor:
         spelled = [self._spell(edit) for edit in edits]
         splices = list(dict.fromkeys(splice for some in spelled for splice in some or []))
         still_parses = self.run.front.still_parses
-        files = {it.span.file for it in splices}
+        files = {splice.span.file for splice in splices}
         is_sound = all(
-            still_parses(file, [it for it in splices if it.span.file is file]) for file in files
+            still_parses(file, [splice for splice in splices if splice.span.file is file])
+            for file in files
         )
         return splices if all(spelled) and is_sound else None
 
@@ -133,16 +134,16 @@ class CodeEditor:
             return True
         lists = (
             slot.value
-            for it in self.run.constructions
-            if it.span != self.made.span and (slot := it.parts.options.slots.get(option))
+            for made in self.run.constructions
+            if made.span != self.made.span and (slot := made.parts.options.slots.get(option))
         )
         is_shared = any(
-            isinstance(it, Series)
+            isinstance(given, Series)
             and (
-                it.literal is literal
-                or any(item.home and item.home[0] is literal for item in it.slots)
+                given.literal is literal
+                or any(item.home and item.home[0] is literal for item in given.slots)
             )
-            for it in lists
+            for given in lists
         )
         return option != "aliases" and literal.span.file is site.call.span.file and not is_shared
 
@@ -162,10 +163,10 @@ class CodeEditor:
     def _old_name(self, site: OptionsSite, former: PulumiResource) -> str | None:
         """Base's own code, where it still gives that name here. So it serves every stack."""
         code, name = self.name_code_of(former), former.urn.name
-        is_alone = sum(it.span == self.made.span for it in self.run.constructions) == 1
+        is_alone = sum(made.span == self.made.span for made in self.run.constructions) == 1
         if code and (is_alone or not isinstance(code, Literal)) and _is_one_line(code):
             found = self.writer.text(self.run.peek(code, site.scope))
-            if found == name and (isinstance(name, str) or all(it.term for it in name.gaps)):
+            if found == name and (isinstance(name, str) or all(gap.term for gap in name.gaps)):
                 return code.span.text
         return self._quoted(name) if is_alone else None
 
@@ -176,9 +177,10 @@ class CodeEditor:
         scope = site.scope
         names = (name for block in (scope, scope.outer) if block for name in block.values)
         fitting = (
-            it
-            for it in names
-            if it.isidentifier() and self.writer.types_of(scope.get(it) or scope) == wanted
+            variable
+            for variable in names
+            if variable.isidentifier()
+            and self.writer.types_of(scope.get(variable) or scope) == wanted
         )
         return next(fitting, None) if former.parent else None
 

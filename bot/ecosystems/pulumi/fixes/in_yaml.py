@@ -25,13 +25,13 @@ def spell_in_yaml(made: Construction, edits: Sequence[FieldEdit]) -> list[Splice
     document = load_mapping(made.span.file, as_yaml_1_2)
     moved = [
         replace(
-            it,
-            field=replace(it.field, address=_as_written(it.field.address)),
-            value=_as_data(it),
+            edit,
+            field=replace(edit.field, address=_as_written(edit.field.address)),
+            value=_as_data(edit),
         )
-        for it in edits
+        for edit in edits
     ]
-    if any(it.value == {} for it in moved):
+    if any(edit.value == {} for edit in moved):
         return None
     # By convention the options come last.
     order = dict.fromkeys(("type", "name", "properties", "options"))

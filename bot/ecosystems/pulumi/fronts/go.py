@@ -102,9 +102,11 @@ def _setting(name: str, use: Use) -> Value:
 
 def _decoded(value: Value) -> Value:
     if isinstance(value, Series):
-        return Series(tuple(replace(it, value=_decoded(it.value)) for it in value.slots))
+        return Series(tuple(replace(slot, value=_decoded(slot.value)) for slot in value.slots))
     if isinstance(value, Struct):
-        slots = {key: replace(it, value=_decoded(it.value)) for key, it in value.slots.items()}
+        slots = {
+            key: replace(slot, value=_decoded(slot.value)) for key, slot in value.slots.items()
+        }
         return Struct(slots, is_decoded=True)
     return value
 
@@ -149,11 +151,11 @@ class GoFront(Go, Front):
 
     def entry(self, main: str) -> str | None:
         texts = self.contents.texts(self.files_of(main)).values()
-        return main if any("func main(" in it.text for it in texts) else None
+        return main if any("func main(" in file.text for file in texts) else None
 
     def started_by(self, run: Interpreter, entry: Module) -> Iterable[Closure]:
-        found = (entry.variables.get(it) for it in ("init", "main"))
-        return [it for it in found if isinstance(it, Closure)]
+        found = (entry.variables.get(name) for name in ("init", "main"))
+        return [function for function in found if isinstance(function, Closure)]
 
     def find_module(self, name: str, importer: str) -> str | None:
         return None if _PROVIDER.fullmatch(name) else super().find_module(name, importer)
@@ -221,9 +223,9 @@ class GoFront(Go, Front):
         if (core := _core(site)) is None:
             return None
         entries = [
-            f"{key}: {core.text}.String({it})"
-            for key, it in (("Name", parts.name), ("Type", parts.type))
-            if it
+            f"{key}: {core.text}.String({spelled})"
+            for key, spelled in (("Name", parts.name), ("Type", parts.type))
+            if spelled
         ]
         if parts.parent is not None:
             is_root = parts.parent == NO_PARENT

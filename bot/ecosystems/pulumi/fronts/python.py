@@ -53,8 +53,8 @@ def _merged(use: Use) -> Value:
 def _resource_options(given: Value) -> Struct:
     options = as_struct(given)
     slots = {
-        key: replace(it, value=_translated(it.value)) if key in _PATH_OPTIONS else it
-        for key, it in options.slots.items()
+        key: replace(slot, value=_translated(slot.value)) if key in _PATH_OPTIONS else slot
+        for key, slot in options.slots.items()
     }
     return replace(options, slots=slots)
 
@@ -65,7 +65,7 @@ def _translated(paths: Value) -> Value:
         return replace(paths, value=_translated(paths.value))
     if isinstance(paths, Series):
         return replace(
-            paths, slots=tuple(replace(it, value=_translated(it.value)) for it in paths.slots)
+            paths, slots=tuple(replace(path, value=_translated(path.value)) for path in paths.slots)
         )
     name = text_in(paths) or ""
     is_snake = isinstance(paths, Scalar) and name.isidentifier() and name.islower()
@@ -77,7 +77,7 @@ def _resource(token: str, use: Use) -> Value:
     given, second = use.arguments, possible(use[1])
     if not given.gives(0, "resource_name"):
         return UNKNOWN
-    inputs = {key: it for key, it in given.named.slots.items() if key not in _OWN_PARAMETERS}
+    inputs = {key: slot for key, slot in given.named.slots.items() if key not in _OWN_PARAMETERS}
     takes_args = (
         len(given.positional.slots) > 2
         or "opts" in given.named.slots
@@ -89,7 +89,7 @@ def _resource(token: str, use: Use) -> Value:
         inputs["args"] = given.named.slots["args"]
     is_spelled_out = inputs or args == NOTHING
     named = Struct(
-        {key: replace(it, is_identifier=True) for key, it in inputs.items()},
+        {key: replace(slot, is_identifier=True) for key, slot in inputs.items()},
         given.named.is_open,
         rest=given.named.unseen,
     )
@@ -179,7 +179,7 @@ class PythonFront(Python, Front):
         if _INPUT_TYPE.fullmatch(names[-1]):
             return lambda use: replace(use.arguments.named, type_name=names[-1])
         is_lookup = names[-1] == "get" and len(names) > 1
-        *modules, name = (it.rstrip("_") for it in names[: -1 if is_lookup else None])
+        *modules, name = (step.rstrip("_") for step in names[: -1 if is_lookup else None])
         if len(modules) > 1 and modules[-1].replace("_", "") == name.lower():
             modules.pop()
         token = f"{found[1].replace('_', '-')}:{'/'.join(modules)}:{name}"
@@ -237,14 +237,14 @@ class PythonFront(Python, Front):
             else Code(parts.parent or "")
         )
         given = (("name", parts.name), ("type_", parts.type), ("parent", root.text))
-        entries = ", ".join(f"{key}={it}" for key, it in given if it)
+        entries = ", ".join(f"{key}={spelled}" for key, spelled in given if spelled)
         return Code(f"{kind.text}({entries})", [*kind.imports, *root.imports])
 
 
 def _options_argument(site: OptionsSite) -> Item | None:
     items = site.call.arguments.items
-    positional = [it for it in items if it.key is None]
-    named = (it for it in items if it.key == site.keyword)
+    positional = [item for item in items if item.key is None]
+    named = (item for item in items if item.key == site.keyword)
     return next(named, positional[site.position] if site.position < len(positional) else None)
 
 

@@ -74,7 +74,7 @@ class TypeScriptFront(TypeScript, Front):
 
     def started_by(self, run: Interpreter, entry: Module) -> Iterable[Closure]:
         exported = (run.exports_of(entry), entry.variables.get(DEFAULT_EXPORT))
-        return [it for it in exported if isinstance(it, Closure)]
+        return [value for value in exported if isinstance(value, Closure)]
 
     def is_provider(self, package: str) -> bool:
         return bool(_PACKAGE.fullmatch(package))
@@ -115,7 +115,7 @@ class TypeScriptFront(TypeScript, Front):
             f"{option}: {self.spelled_switch(value) if isinstance(value, bool) else f'[{value}]'}"
         )
         missing = site.position - len(arguments.items)
-        if any(it.is_spread for it in arguments.items) or missing > 1:
+        if any(item.is_spread for item in arguments.items) or missing > 1:
             return None
         if missing >= 0:
             return arguments.brackets.append(f"{'{}, ' * missing}{{ {entry} }}")
@@ -143,7 +143,10 @@ class TypeScriptFront(TypeScript, Front):
         if parent is None:
             return None
         given = (("name", parts.name), ("type", parts.type), ("parent", parent.text))
-        return Code(f"{{ {', '.join(f'{key}: {it}' for key, it in given if it)} }}", parent.imports)
+        return Code(
+            f"{{ {', '.join(f'{key}: {spelled}' for key, spelled in given if spelled)} }}",
+            parent.imports,
+        )
 
 
 def _from_core(site: OptionsSite, name: str) -> Code | None:

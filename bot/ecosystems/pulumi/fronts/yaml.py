@@ -21,7 +21,7 @@ def _resource(use: Use) -> Value:
     declared = use[1]
     if (token := text_in(member(declared, "type"))) is None:
         return UNKNOWN
-    name, inputs, options = (member(declared, it) for it in ("name", "properties", "options"))
+    name, inputs, options = (member(declared, key) for key in ("name", "properties", "options"))
     is_lookup = member(declared, "get") != NOTHING or token == sdk.STACK_REFERENCE
     parts = ConstructorParts(
         sdk.short_token(token),
@@ -70,7 +70,7 @@ class YamlFront(Front):
         return ProgramLowering().program(load_mapping(file, as_yaml_1_2))
 
     def entry(self, main: str) -> str | None:
-        own = (join(self.folder, it) for it in PROJECT_FILES)
+        own = (join(self.folder, name) for name in PROJECT_FILES)
         return next(filter(self.contents.has, (main, join(main, "Main.yaml"), *own)), None)
 
     def find_module(self, name: str, importer: str) -> str | None:

@@ -83,15 +83,17 @@ def _object_changes(
     ):
         return [Change(before, after)]
     return [
-        it
-        for it in (Change[Resource](before, None), Change[Resource](None, after))
-        if it.before or it.after
+        change
+        for change in (Change[Resource](before, None), Change[Resource](None, after))
+        if change.before or change.after
     ]
 
 
 def _keeps_its_auto_name(before: KubernetesObject, after: KubernetesObject) -> bool:
     old, new = before.provenance.declared_by, after.provenance.declared_by
-    is_auto_named = all(it and it.at("metadata.name").is_absent for it in (old, new))
+    is_auto_named = all(
+        resource and resource.at("metadata.name").is_absent for resource in (old, new)
+    )
     return bool(old and new and is_auto_named and new.continues(old))
 
 
@@ -139,13 +141,13 @@ class _Pairing:
         groups: dict[Hashable, tuple[list[PulumiResource], list[PulumiResource]]] = defaultdict(
             lambda: ([], [])
         )
-        for it in self._old:
-            groups[it.urn.key, _is_dead(it)][0].append(it)
-        for it in self._new:
-            for key in keys(it):
-                groups[key, _is_dead(it)][1].append(it)
+        for before in self._old:
+            groups[before.urn.key, _is_dead(before)][0].append(before)
+        for after in self._new:
+            for key in keys(after):
+                groups[key, _is_dead(after)][1].append(after)
         for old, new in groups.values():
-            yield from self._among(old, [it for it in new if it in self._new])
+            yield from self._among(old, [resource for resource in new if resource in self._new])
 
     def _among(self, old: list[PulumiResource], new: list[PulumiResource]) -> Iterator[_Pair]:
         """Several share a URN where names are unknown, or where each branch of an `if` has one."""
@@ -329,7 +331,7 @@ def _leaves(resource: PulumiResource) -> frozenset[Hashable]:
     """Its inputs, with an output standing for any resource's."""
     return frozenset(
         (
-            tuple(folded(str(it)) for it in address),
+            tuple(folded(str(step)) for step in address),
             value.shape if isinstance(value, Built) else repr(value),
         )
         for address, value in walk(resource.body)

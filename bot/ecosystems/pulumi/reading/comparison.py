@@ -169,6 +169,9 @@ def _relevant(
     before: Program, after: Program, changed: Collection[str], lowered: Lowered
 ) -> set[DeclarationKey] | None:
     texts = after.side.contents.texts(after.pulumi_paths).values()
-    if sum(len(it.text) for it in texts) <= LARGE_PACKAGE_CHARS:
+    if sum(len(file.text) for file in texts) <= LARGE_PACKAGE_CHARS:
         return None
-    return reaching((front_of(it, lowered).code(it.code_paths) for it in (before, after)), changed)
+    return reaching(
+        (front_of(program, lowered).code(program.code_paths) for program in (before, after)),
+        changed,
+    )

@@ -51,15 +51,15 @@ def object_of(resource: PulumiResource) -> KubernetesObject | None:
         body |= rest
     if token and not is_custom:
         body["apiVersion"], body["kind"] = f"{token[1]}/{token[2]}".removeprefix("core/"), token[3]
-    if not all(isinstance(body.get(it), str) for it in ("apiVersion", "kind")):
+    if not all(isinstance(body.get(key), str) for key in ("apiVersion", "kind")):
         return None
     metadata = body["metadata"] = body.get("metadata") or {}
     if not isinstance(metadata, dict):
         metadata = body["metadata"] = OpenMap(name=Unknown())
     if metadata.get("name") is None:
         metadata["name"] = _auto_name(resource)
-    name, namespace = (_pattern(metadata.get(it) or "") for it in ("name", "namespace"))
-    is_whole = not any(isinstance(it, Unknown | Maybe | OpenMap) for _, it in walk(body))
+    name, namespace = (_pattern(metadata.get(key) or "") for key in ("name", "namespace"))
+    is_whole = not any(isinstance(value, Unknown | Maybe | OpenMap) for _, value in walk(body))
     made = Provenance(
         doubt="" if resource.is_certain and is_whole else _IN_DOUBT, declared_by=resource
     )
@@ -88,7 +88,7 @@ def _plain(data: Any, is_snake: bool) -> Any:
     if isinstance(data, Maybe):
         return Maybe(_plain(data.value, is_snake))
     if isinstance(data, list):
-        return [_plain(it, is_snake) for it in data]
+        return [_plain(item, is_snake) for item in data]
     if isinstance(data, Built):
         text = replace(data, parts=tuple(map(_with_auto_name, data.parts))).resolved
         return text if isinstance(text, str) else Unknown(text.shape)
@@ -100,7 +100,7 @@ def _plain(data: Any, is_snake: bool) -> Any:
         is_free = name in _FREE_MAPS or (
             name == "selector"
             and isinstance(value, dict)
-            and not any(it.startswith("match") for it in value)
+            and not any(key.startswith("match") for key in value)
         )
         if value is not None:
             entries[name] = _plain(value, is_snake and not is_free)
@@ -120,7 +120,7 @@ def _with_auto_name(part: str | Gap) -> str | Gap:
 def _field_name(key: str) -> str:
     if not key.isidentifier():
         return key
-    return _ABBREVIATION.sub(lambda it: it[0].upper(), camel_case(key))
+    return _ABBREVIATION.sub(lambda letters: letters[0].upper(), camel_case(key))
 
 
 @dataclass(frozen=True, eq=False)
@@ -148,5 +148,5 @@ class _ObjectSource(Traced):
 
     def spell(self, edits: Sequence[FieldEdit], earlier: Any = None) -> list[Splice] | None:
         return self.program.spell(
-            [replace(it, field=self.resource.at(it.field.address)) for it in edits]
+            [replace(edit, field=self.resource.at(edit.field.address)) for edit in edits]
         )

@@ -22,13 +22,20 @@ _PYTHON = re.compile(
 def read_packages(file: TextFile, side: Codebase) -> Iterator[ProviderPackage]:
     folder = folder_of(file.path)
     pattern = {"package.json": _NODE, "go.mod": _GO}.get(basename(file.path), _PYTHON)
-    below = (it for it in side.project_files if folder in folders_above(join(it, "_")))
+    below = (
+        project_folder
+        for project_folder in side.project_files
+        if folder in folders_above(join(project_folder, "_"))
+    )
     stacks = tuple(
-        (it.folder, name) for it in map(side.project, below) if it for name in it.stack_files
+        (project.folder, name)
+        for project in map(side.project, below)
+        if project
+        for name in project.stack_files
     )
     # A Go module can hold two major versions.
-    rising = sorted(pattern.finditer(file.text), key=lambda it: int(it[2]))
-    for name, found in {it[1].replace("_", "-"): it for it in rising}.items():
+    rising = sorted(pattern.finditer(file.text), key=lambda match: int(match[2]))
+    for name, found in {match[1].replace("_", "-"): match for match in rising}.items():
         source = FixedPlace(Span(file, found.start(1), found.end(2)))
         yield ProviderPackage(
             "provider",

@@ -118,22 +118,23 @@ class ResourceMaker(InputWriter):
                 return replace(value, value=named(value.value))
             if isinstance(value, Series):
                 return replace(
-                    value, slots=tuple(replace(it, value=named(it.value)) for it in value.slots)
+                    value,
+                    slots=tuple(replace(slot, value=named(slot.value)) for slot in value.slots),
                 )
             return self._named(value) if isinstance(value, Struct) else value
 
         name_of = self._run.front.input_name
         slots = {
-            name_of(key) if it.is_identifier else key: replace(it, value=named(it.value))
-            for key, it in struct.slots.items()
+            name_of(key) if slot.is_identifier else key: replace(slot, value=named(slot.value))
+            for key, slot in struct.slots.items()
         }
         return replace(struct, slots=slots)
 
     def _aliases(self, urn: Urn, options: Struct, parent: PulumiResource | None) -> tuple[Urn, ...]:
         given = as_slots(member(options, "aliases"), self._stack.source.extent())
-        own = [self._alias(possible(it.value), urn) for it in given]
+        own = [self._alias(possible(slot.value), urn) for slot in given]
         inherited = (
-            (_inherited(it, parent, alias) for it in (urn, *own) for alias in parent.aliases)
+            (_inherited(child, parent, alias) for child in (urn, *own) for alias in parent.aliases)
             if parent
             else ()
         )
@@ -143,7 +144,7 @@ class ResourceMaker(InputWriter):
     def _alias(self, alias: Value, urn: Urn) -> Urn:
         if not isinstance(alias, Struct):
             return _parsed(self.text(alias))
-        given = {folded(key): it.value for key, it in alias.slots.items()}
+        given = {folded(key): slot.value for key, slot in alias.slots.items()}
         if "urn" in given or alias.is_open:
             return _parsed(self.text(given.get("urn", UNKNOWN)))
         name, token = given.get("name", NOTHING), given.get("type", NOTHING)
@@ -165,11 +166,14 @@ def _parsed(text: Text) -> Urn:
     if not found:
         return ANY_URN
     tokens = (
-        _full_group(short_token(it)) for it in found[1].split("$") if it != "pulumi:pulumi:Stack"
+        _full_group(short_token(token))
+        for token in found[1].split("$")
+        if token != "pulumi:pulumi:Stack"
     )
     pieces = found[2].split("{}")
     return Urn(
-        tuple(tokens) or (UNKNOWN_TYPE,), built([part for it in pieces for part in (Gap(), it)][1:])
+        tuple(tokens) or (UNKNOWN_TYPE,),
+        built([part for piece in pieces for part in (Gap(), piece)][1:]),
     )
 
 

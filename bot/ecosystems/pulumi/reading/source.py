@@ -38,8 +38,8 @@ class ProgramSource(Traced):
     def extent(self) -> Span:
         whole = self.made.span
         slots = [*self.root.slots.values(), *self.made.parts.options.slots.values()]
-        spans = [whole, *(it.span for it in slots if it.span.file is whole.file)]
-        return Span(whole.file, min(it.start for it in spans), max(it.end for it in spans))
+        spans = [whole, *(slot.span for slot in slots if slot.span.file is whole.file)]
+        return Span(whole.file, min(span.start for span in spans), max(span.end for span in spans))
 
     def locate(self, address: Address, earlier: Any = None) -> Span:
         slots = self.slots_along(address)
@@ -50,10 +50,10 @@ class ProgramSource(Traced):
         slots = self.slots_along(address)
         if not slots or len(slots) < len(address):
             return []
-        leaves = [it for it, _ in zip(_leaves(slots[-1]), range(_MAX_ORIGINS), strict=False)]
+        leaves = [leaf for leaf, _ in zip(_leaves(slots[-1]), range(_MAX_ORIGINS), strict=False)]
         found = [
-            *(it.span for it in leaves),
-            *(span for it in leaves for span in origins_of([it.value])),
+            *(leaf.span for leaf in leaves),
+            *(span for leaf in leaves for span in origins_of([leaf.value])),
         ]
         return [*found, *self.made.reasons] if address == (NAME,) else found
 

@@ -56,7 +56,7 @@ class StackReader:
     def read(self, stacks: Sequence[str], lone_stacks: Mapping[str, str]) -> set[str]:
         """Returns the files read. `lone_stacks` says of each why the other side lacks it."""
         program = self.program
-        configs = [read_config(program, it) for it in (*stacks, *lone_stacks)]
+        configs = [read_config(program, name) for name in (*stacks, *lone_stacks)]
         if project := program.project:
             target, names = (
                 Target(self.named_after.label, _PULUMI, is_program=True),
@@ -80,13 +80,14 @@ class StackReader:
             else:
                 self.into.lone_stacks[stack] = lone_stacks[config.name]
                 self._add_resources(stack, run, with_dead_code=False)
-        if any(it.is_cut_short for it in runs):
+        if any(run.is_cut_short for run in runs):
             self.into.failures[self._place.file.path] = Unsupported(
                 "the program is too large to follow to its end"
             )
         if front:
             self.into.failures |= {
-                path: Unreadable(it.reason, it.at) for path, it in front.failures.items()
+                path: Unreadable(failure.reason, failure.at)
+                for path, failure in front.failures.items()
             }
         return front.paths_read if front else set()
 
@@ -107,12 +108,14 @@ class StackReader:
             steps = run.steps_left
         if entry and not runs[0].is_cut_short:
             unread = [
-                it
-                for it in paths
-                if runs[0].is_loaded(front.module_of(it)) or it not in front.paths_read
+                path
+                for path in paths
+                if runs[0].is_loaded(front.module_of(path)) or path not in front.paths_read
             ]
             runs[0].steps_left = steps
-            runs[0].from_anywhere(unread, Reach.NEVER, {it for run in runs for it in run.entered})
+            runs[0].from_anywhere(
+                unread, Reach.NEVER, {function for run in runs for function in run.entered}
+            )
         return runs
 
     @property
@@ -135,9 +138,9 @@ class StackReader:
             is_program=True,
             is_mentioned=bool(config.name),
         )
-        written = {key: it for key, it in config.values.items() if isinstance(it, Literal)}
+        written = {key: value for key, value in config.values.items() if isinstance(value, Literal)}
         source = _Settings(
-            config.place or self._place, {key: it.span for key, it in written.items()}
+            config.place or self._place, {key: literal.span for key, literal in written.items()}
         )
         is_complete = bool(run and not (run.is_cut_short or run.front.failures))
         unread = set(config.recipes)
@@ -146,7 +149,7 @@ class StackReader:
         return PulumiStack(
             "stack",
             config.name,
-            {key: it.value for key, it in written.items()},
+            {key: literal.value for key, literal in written.items()},
             source,
             target,
             folder,
@@ -173,7 +176,7 @@ class StackReader:
         for key, span in required.items() if not config.is_open else ():
             name, is_shown = (
                 key.removeprefix(f"{config.project}:"),
-                any(key in it.values for it in configs),
+                any(key in other.values for other in configs),
             )
             self.into.keys.append(
                 ConfigKey(

@@ -71,10 +71,12 @@ class GoLowering(Lowering):
         # Kubernetes packages are really called v1; elsewhere the suffix is the module's version.
         package = path if _API_PACKAGE.search(path) else _MAJOR_VERSION.sub("", path)
         # A folder such as helm/v3 may hold a package of either name.
-        usual = (it.rpartition("/")[2] for it in (package, _MAJOR_VERSION.sub("", path)))
+        usual = (
+            imported.rpartition("/")[2] for imported in (package, _MAJOR_VERSION.sub("", path))
+        )
         names = [given] if (given := self.text_of(node, "name")) else dict.fromkeys(usual)
         value = syntax.Import(self.span(node), (package,))
-        return self.steps(node, (self.bind(node, it, value) for it in names))
+        return self.steps(node, (self.bind(node, name, value) for name in names))
 
     def on_selector_expression(self, node: Node) -> Expr:
         return syntax.Member(
@@ -115,7 +117,7 @@ class GoLowering(Lowering):
         given, callee = children(arguments), self.part(node, "function")
         if given and isinstance(callee, syntax.Name) and callee.name == "new":
             return self._allocation(node, self.lower(given[0]))
-        items = tuple(self._element(it, None) for it in given)
+        items = tuple(self._element(value, None) for value in given)
         return syntax.Call(self.span(node), callee, syntax.Bracketed(self.span(arguments), items))
 
     def _allocation(self, node: Node, operand: Expr) -> Expr:
@@ -137,14 +139,16 @@ class GoLowering(Lowering):
             type_.child_by_field_name("element") or type_.child_by_field_name("value")
         )
         if _MAP_TYPE.search(name):
-            return syntax.Record(span, tuple(self._entry(it, inner, True) for it in elements))
+            return syntax.Record(
+                span, tuple(self._entry(element, inner, True) for element in elements)
+            )
         is_own = type_ and type_.type != "qualified_type" and not _LIST_TYPE.search(name)
         lowered = self.lower(type_) if type_ and (is_own or not is_elided) else syntax.Other(span)
         if not (elements[0].type == "keyed_element" if elements else not _LIST_TYPE.search(name)):
-            items = tuple(self._element(it, inner) for it in elements)
+            items = tuple(self._element(element, inner) for element in elements)
             return syntax.Array(span, items, lowered if is_own else None)
         return syntax.Record(
-            span, tuple(self._entry(it, None, False) for it in elements), lowered, True
+            span, tuple(self._entry(element, None, False) for element in elements), lowered, True
         )
 
     def _value(self, node: Node, type_: Node | None) -> Expr:
@@ -187,7 +191,7 @@ class GoLowering(Lowering):
 
     def _names(self, declaration: Node) -> list[Expr]:
         named = declaration.children_by_field_name("name")
-        return [self.on_identifier(it) for it in named if it.is_named]
+        return [self.on_identifier(identifier) for identifier in named if identifier.is_named]
 
     # Assignments
 
@@ -195,9 +199,9 @@ class GoLowering(Lowering):
         names, values = self._names(node), children(node.child_by_field_name("value"))
         if values and (_is_in_function(node) or len(names) != len(values)):
             return self._assignment(node, names, values, declares=True)
-        given = [self.lazily(it) for it in values] or [self._zero(node)] * len(names)
+        given = [self.lazily(value) for value in values] or [self._zero(node)] * len(names)
         return self.steps(
-            node, (self._declared(node, *it) for it in zip(names, given, strict=True))
+            node, (self._declared(node, *pair) for pair in zip(names, given, strict=True))
         )
 
     on_const_spec = on_var_spec
@@ -217,8 +221,11 @@ class GoLowering(Lowering):
         return self.nothing(node)
 
     def on_assignment_statement(self, node: Node) -> Expr:
-        left, values = (children(node.child_by_field_name(it)) for it in ("left", "right"))
-        targets, operator = [self.lower(it) for it in left], self.text_of(node, "operator")[:-1]
+        left, values = (children(node.child_by_field_name(side)) for side in ("left", "right"))
+        targets, operator = (
+            [self.lower(place) for place in left],
+            self.text_of(node, "operator")[:-1],
+        )
         if operator:
             value = self.operation(node, operator, targets[0], self.lower(values[0]))
             return syntax.Assign(self.span(node), targets[0], value)
@@ -229,14 +236,14 @@ class GoLowering(Lowering):
     def _assignment(
         self, node: Node, targets: list[Expr], values: list[Node], declares: bool
     ) -> Expr:
-        span, lowered = self.span(node), [self._assigned(it) for it in values]
+        span, lowered = self.span(node), [self._assigned(value) for value in values]
         if len(targets) == len(values):
             first, value = targets[0], lowered[0]
             if declares and isinstance(first, syntax.Name) and isinstance(value, syntax.Function):
                 lowered[0] = replace(value, name=first.name)
             pairs = zip(targets, lowered, strict=True)
-            return self.steps(node, (syntax.Assign(span, *it, declares) for it in pairs))
-        parts = tuple(Part(it, index) for index, it in enumerate(targets))
+            return self.steps(node, (syntax.Assign(span, *pair, declares) for pair in pairs))
+        parts = tuple(Part(target, index) for index, target in enumerate(targets))
         return syntax.Assign(
             span, syntax.Pattern(span, parts, is_results=True), lowered[0], declares
         )
@@ -274,7 +281,9 @@ class GoLowering(Lowering):
         if not _HAS_FAILED.fullmatch(self.text_of(node, "condition")):
             return False
         body = node.child_by_field_name("consequence")
-        last = [it for statements in children(body) for it in children(statements)][-1:]
+        last = [statement for statements in children(body) for statement in children(statements)][
+            -1:
+        ]
         is_final = bool(last and _GIVES_UP.match(self.text(last[0])))
         return is_final and not _MAY_BUILD.search(self.text(body))
 
@@ -282,7 +291,7 @@ class GoLowering(Lowering):
         span, head, body = self.span(node), children(node)[0], self.part(node, "body")
         if head.type == "range_clause":
             names = map(self.lower, children(head.child_by_field_name("left")))
-            target = syntax.Pattern(span, tuple(Part(it, n) for n, it in enumerate(names)))
+            target = syntax.Pattern(span, tuple(Part(name, n) for n, name in enumerate(names)))
             return syntax.Loop(
                 span, target, self.builtin(head, " range", self.part(head, "right")), body
             )
@@ -299,21 +308,26 @@ class GoLowering(Lowering):
     def on_expression_switch_statement(self, node: Node) -> Expr:
         has_subject = node.child_by_field_name("value")
         subject = self.part(node, "value") if has_subject else syntax.Literal(self.span(node), True)
-        cases = (self._case(it) for it in children(node) if it.type.endswith("_case"))
+        cases = (self._case(child) for child in children(node) if child.type.endswith("_case"))
         choice = self.choice(node, subject, cases)
         return self.branches(node, self.steps(node, (self.part(node, "initializer"), choice)))
 
     on_type_switch_statement = on_select_statement = on_expression_switch_statement
 
     def _case(self, node: Node) -> tuple[list[Expr], Expr]:
-        values = [self.lower(it) for it in children(node.child_by_field_name("value"))]
-        statements = (self.lower(it) for it in children(node) if it.type == "statement_list")
+        values = [self.lower(value) for value in children(node.child_by_field_name("value"))]
+        statements = (
+            self.lower(child) for child in children(node) if child.type == "statement_list"
+        )
         tests = values or ([] if node.type == "default_case" else [self.unknown(node)])
         return tests, self.branches(node, self.steps(node, statements))
 
     def on_return_statement(self, node: Node) -> Expr:
-        span, given = self.span(node), [it for all_ in children(node) for it in children(all_)]
-        results = [self.lower(it) for it in given]
+        span, given = (
+            self.span(node),
+            [child for all_ in children(node) for child in children(all_)],
+        )
+        results = [self.lower(field) for field in given]
         if given and self._returns_error(node):
             first, last = self.text(given[0]), self.text(given[-1])
             if _NEW_ERROR.match(last) or (first == "nil" != last):
@@ -326,7 +340,7 @@ class GoLowering(Lowering):
         span = self.span(node)
         if results[1:]:
             return syntax.Leave(
-                span, syntax.Results(span, tuple(Item(it.span, it) for it in results))
+                span, syntax.Results(span, tuple(Item(result.span, result) for result in results))
             )
         return syntax.Leave(span, results[0] if results else self.unknown(node))
 
@@ -338,9 +352,13 @@ class GoLowering(Lowering):
 
     def on_function_declaration(self, node: Node) -> Expr:
         parameters = tuple(
-            Parameter(name, gathers="*" * it.type.startswith("variadic"), type=self._own_type(it))
-            for it in children(node.child_by_field_name("parameters"))
-            for name in self._names(it) or [self.unknown(it)]
+            Parameter(
+                name,
+                gathers="*" * parameter.type.startswith("variadic"),
+                type=self._own_type(parameter),
+            )
+            for parameter in children(node.child_by_field_name("parameters"))
+            for name in self._names(parameter) or [self.unknown(parameter)]
         )
         receiver, owner = None, None
         for declaration in children(node.child_by_field_name("receiver")):

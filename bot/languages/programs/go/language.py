@@ -105,19 +105,21 @@ class Go(Language):
 
     def files_of(self, module: str) -> list[str]:
         return [
-            it
-            for it in self.contents.under(module)
-            if it.endswith(".go") and not it.endswith("_test.go") and folder_of(it) == module
+            path
+            for path in self.contents.under(module)
+            if path.endswith(".go") and not path.endswith("_test.go") and folder_of(path) == module
         ]
 
     @cached_property
     def _module_folders(self) -> list[tuple[str, str]]:
         """The program's own module and those that it replaces with folders, the longest first."""
-        above = (join(it, "go.mod") for it in folders_above(join(self.folder, "go.mod")))
+        above = (join(folder, "go.mod") for folder in folders_above(join(self.folder, "go.mod")))
         file = next(iter(self.contents.texts(above).values()), None)
         if file is None:
             return []
-        found = [(it, ".") for it in _MODULE.findall(file.text)]
+        found = [(declared, ".") for declared in _MODULE.findall(file.text)]
         found += _LOCAL_REPLACEMENT.findall(file.text)
-        folders = [(_MAJOR_VERSION.sub("", it), join(folder_of(file.path), to)) for it, to in found]
-        return sorted(folders, key=lambda it: -len(it[0]))
+        folders = [
+            (_MAJOR_VERSION.sub("", prefix), join(folder_of(file.path), to)) for prefix, to in found
+        ]
+        return sorted(folders, key=lambda mapping: -len(mapping[0]))

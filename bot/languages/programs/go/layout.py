@@ -32,11 +32,11 @@ def realigned(literal: Bracketed, index: int, key: str | None) -> list[Splice]:
         return []
     offset = edited.span.line - index
     in_line = [
-        has_own_line(it) and it.is_identifier and it.span.line - n == offset
-        for n, it in enumerate(items)
+        has_own_line(item) and item.is_identifier and item.span.line - n == offset
+        for n, item in enumerate(items)
     ]
     first = next((n + 1 for n in range(index, -1, -1) if not in_line[n]), 0)
     last = next((n for n in range(index, len(items)) if not in_line[n]), len(items))
-    block = [it for it in items[first:last] if key or it is not edited]
-    keys = [(key if it is edited else it.key) or "" for it in block]
+    block = [item for item in items[first:last] if key or item is not edited]
+    keys = [(key if item is edited else item.key) or "" for item in block]
     return padded(block, keys, max(map(len, keys), default=0))

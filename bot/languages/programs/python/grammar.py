@@ -35,13 +35,13 @@ class PythonLowering(Lowering):
             text = self.text(part) if "r" in prefix else unescape(self.text(part))
             return text.replace("{{", "{").replace("}}", "}") if "f" in prefix else text
 
-        if all(it.type == "string_content" for it in inside):
+        if all(child.type == "string_content" for child in inside):
             return syntax.Literal(self.span(node), "".join(map(read, inside)))
         parts = (
-            self._interpolation(it)
-            if it.type == "interpolation"
-            else syntax.Literal(self.span(it), read(it))
-            for it in inside
+            self._interpolation(child)
+            if child.type == "interpolation"
+            else syntax.Literal(self.span(child), read(child))
+            for child in inside
         )
         return self.builtin(node, "str", *parts)
 
@@ -82,11 +82,13 @@ class PythonLowering(Lowering):
         left, right = self.part(node, "left"), self.part(node, "right")
         match operator := self.text_of(node, "operator").rstrip("="):
             case "|":
-                spreads = tuple(Item(it.span, it, is_spread=True) for it in (left, right))
+                spreads = tuple(Item(side.span, side, is_spread=True) for side in (left, right))
                 return syntax.Record(self.span(node), spreads)
             case "%" if isinstance(left, syntax.Literal) and isinstance(left.value, str):
                 given = (
-                    [it.value for it in right.items] if isinstance(right, syntax.Array) else [right]
+                    [item.value for item in right.items]
+                    if isinstance(right, syntax.Array)
+                    else [right]
                 )
                 return self.builtin(node, " percent", left, *given)
         return self.operation(node, operator, left, right)
@@ -94,7 +96,7 @@ class PythonLowering(Lowering):
     on_boolean_operator = on_binary_operator
 
     def on_comparison_operator(self, node: Node) -> Expr:
-        if len(operands := [self.lower(it) for it in children(node)]) != 2:
+        if len(operands := [self.lower(child) for child in children(node)]) != 2:
             return syntax.Other(self.span(node), tuple(operands))
         operator = " ".join(self.text_of(node, "operators").split())
         if operator == "not in":
@@ -186,10 +188,10 @@ class PythonLowering(Lowering):
         if node.type not in _PATTERNS:
             return self.lower(node)
         parts = children(node)
-        if any(it.type in _GATHERS for it in parts):
-            unknown = (Part(self.lower(it), None) for it in identifiers(node))
+        if any(part.type in _GATHERS for part in parts):
+            unknown = (Part(self.lower(name), None) for name in identifiers(node))
             return syntax.Pattern(self.span(node), tuple(unknown))
-        known = (Part(self._target(it), index) for index, it in enumerate(parts))
+        known = (Part(self._target(part), index) for index, part in enumerate(parts))
         return syntax.Pattern(self.span(node), tuple(known))
 
     def on_augmented_assignment(self, node: Node) -> Expr:
@@ -247,15 +249,18 @@ class PythonLowering(Lowering):
         if node.child_by_field_name("guard"):
             return [self.unknown(node)], body
         return [
-            self.lower(it) if it.type == "string" else self.unknown(it) for it in patterns
+            self.lower(pattern) if pattern.type == "string" else self.unknown(pattern)
+            for pattern in patterns
         ], body
 
     def on_try_statement(self, node: Node) -> Expr:
         body, *rest = children(node)
         handlers = tuple(
-            self.steps(it, map(self.lower, children(it))) for it in rest if "except" in it.type
+            self.steps(clause, map(self.lower, children(clause)))
+            for clause in rest
+            if "except" in clause.type
         )
-        after = (self.lower(it) for it in rest if "except" not in it.type)
+        after = (self.lower(clause) for clause in rest if "except" not in clause.type)
         return self.steps(node, (syntax.Try(self.span(node), self.lower(body), handlers), *after))
 
     def on_return_statement(self, node: Node) -> Expr:
@@ -272,7 +277,9 @@ class PythonLowering(Lowering):
 
     def on_function_definition(self, node: Node) -> syntax.Function:
         listed = children(node.child_by_field_name("parameters"))
-        parameters = tuple(self._parameter(it) for it in listed if "separator" not in it.type)
+        parameters = tuple(
+            self._parameter(parameter) for parameter in listed if "separator" not in parameter.type
+        )
         span, body = self.span(node), self.lazily(node.child_by_field_name("body"))
         if node.type == "lambda":
             body = syntax.Leave(body.span, body)
@@ -290,7 +297,9 @@ class PythonLowering(Lowering):
 
     def on_class_definition(self, node: Node) -> Expr:
         listed = children(node.child_by_field_name("superclasses"))
-        bases = tuple(self.lower(it) for it in listed if it.type != "keyword_argument")
+        bases = tuple(
+            self.lower(parameter) for parameter in listed if parameter.type != "keyword_argument"
+        )
         methods, fields = [], []
         for statement in children(node.child_by_field_name("body")):
             definition = statement.child_by_field_name("definition") or statement
@@ -299,10 +308,12 @@ class PythonLowering(Lowering):
                 methods += (
                     [self._method(definition, decorators)] if ".setter" not in decorators else []
                 )
-            for it in children(statement):
-                if it.type == "assignment":
-                    default = self.part(it, "right") if it.child_by_field_name("right") else None
-                    fields.append(Parameter(self.part(it, "left"), default))
+            for child in children(statement):
+                if child.type == "assignment":
+                    default = (
+                        self.part(child, "right") if child.child_by_field_name("right") else None
+                    )
+                    fields.append(Parameter(self.part(child, "left"), default))
         name = self.text_of(node, "name")
         return syntax.Class(self.span(node), name, bases, tuple(methods), tuple(fields))
 

@@ -130,8 +130,8 @@ class Python(Language):
             return None
         # Which folders are on the path cannot be seen, so these are the usual ones.
         above = folders_above(join(self.folder, _PACKAGE_FILE)) + folders_above(importer)
-        roots = (root for it in above for root in (it, join(it, "src")))
-        return next(filter(None, (self._in(it, name, importer) for it in roots)), None)
+        roots = (root for folder in above for root in (folder, join(folder, "src")))
+        return next(filter(None, (self._in(root, name, importer) for root in roots)), None)
 
     def submodule(self, module: str, name: str) -> str | None:
         if module.endswith(".py") and basename(module) != _PACKAGE_FILE:
@@ -147,4 +147,4 @@ class Python(Language):
     def _package(self, folder: str) -> str | None:
         if self.contents.has(file := join(folder, _PACKAGE_FILE)):
             return file
-        return folder if any(it.endswith(".py") for it in self.contents.under(folder)) else None
+        return folder if any(path.endswith(".py") for path in self.contents.under(folder)) else None

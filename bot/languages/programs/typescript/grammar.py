@@ -53,10 +53,10 @@ class TypeScriptLowering(Lowering):
 
     def on_template_string(self, node: Node) -> Expr:
         parts = (
-            self.lower(children(it)[0])
-            if it.type == "template_substitution"
-            else syntax.Literal(self.span(it), unescape(self.text(it)))
-            for it in children(node)
+            self.lower(children(child)[0])
+            if child.type == "template_substitution"
+            else syntax.Literal(self.span(child), unescape(self.text(child)))
+            for child in children(node)
         )
         return self.builtin(node, "String", *parts)
 
@@ -65,15 +65,17 @@ class TypeScriptLowering(Lowering):
     def on_import_statement(self, node: Node) -> Expr:
         clause = children(node)[0]
         source = node.child_by_field_name("source") or clause.child_by_field_name("source")
-        if any(it.type == "type" for it in node.children):
+        if any(child.type == "type" for child in node.children):
             return self.unknown(node)
         statements = [self._imported(node, source)]
         for part in children(clause) if clause != source else []:
-            for it in children(part) if part.type == "named_imports" else [part]:
-                is_default = it.type == "identifier" and clause.type == "import_clause"
-                name = DEFAULT_EXPORT if is_default else self.text_of(it, "name")
-                value = self._imported(it, source, name)
-                statements += [self.bind(it, self.text(to), value) for to in identifiers(it)[-1:]]
+            for specifier in children(part) if part.type == "named_imports" else [part]:
+                is_default = specifier.type == "identifier" and clause.type == "import_clause"
+                name = DEFAULT_EXPORT if is_default else self.text_of(specifier, "name")
+                value = self._imported(specifier, source, name)
+                statements += [
+                    self.bind(specifier, self.text(to), value) for to in identifiers(specifier)[-1:]
+                ]
         return self.steps(node, statements)
 
     def _imported(self, node: Node, source: Node | None, name: str = "") -> Expr:
@@ -88,14 +90,14 @@ class TypeScriptLowering(Lowering):
         if (clause := children(node)[0]).type == "namespace_export":
             return self.bind(node, self.text(children(clause)[0]), self._imported(node, source))
         if clause.type == "export_clause":
-            return self.steps(node, (self._exported(it, source) for it in children(clause)))
+            return self.steps(node, (self._exported(child, source) for child in children(clause)))
         value = self.lower(first)
-        if any(it.type == "=" for it in node.children):
+        if any(child.type == "=" for child in node.children):
             module = syntax.Name(self.span(node), "module")
             return syntax.Assign(
                 self.span(node), syntax.Member(module.span, module, "exports"), value
             )
-        is_default = any(it.type == "default" for it in node.children)
+        is_default = any(child.type == "default" for child in node.children)
         return self.bind(node, DEFAULT_EXPORT, value) if is_default else value
 
     def _exported(self, node: Node, source: Node | None) -> Expr:
@@ -110,10 +112,10 @@ class TypeScriptLowering(Lowering):
 
     def on_enum_declaration(self, node: Node) -> Expr:
         items = tuple(
-            Item(self.span(it), self.part(it, "value"), self.text_of(it, "name"))
-            if it.type == "enum_assignment"
-            else Item(self.span(it), self.unknown(it), self.text(it))
-            for it in children(node.child_by_field_name("body"))
+            Item(self.span(case), self.part(case, "value"), self.text_of(case, "name"))
+            if case.type == "enum_assignment"
+            else Item(self.span(case), self.unknown(case), self.text(case))
+            for case in children(node.child_by_field_name("body"))
         )
         return self.bind(node, self.text_of(node, "name"), syntax.Record(self.span(node), items))
 
@@ -142,7 +144,7 @@ class TypeScriptLowering(Lowering):
         return syntax.Other(span, (operand,))
 
     def on_ternary_expression(self, node: Node) -> Expr:
-        parts = (self.part(node, it) for it in ("condition", "consequence", "alternative"))
+        parts = (self.part(node, field) for field in ("condition", "consequence", "alternative"))
         return syntax.If(self.span(node), *parts)
 
     def on_call_expression(self, node: Node) -> Expr:
@@ -197,17 +199,17 @@ class TypeScriptLowering(Lowering):
 
     def on_object_pattern(self, node: Node) -> Expr:
         parts = []
-        for it in children(node):
-            inner = it.child_by_field_name("value") or it
-            key = it.child_by_field_name("key") or inner.child_by_field_name("left") or it
+        for child in children(node):
+            inner = child.child_by_field_name("value") or child
+            key = child.child_by_field_name("key") or inner.child_by_field_name("left") or child
             parts.append(self._part(inner, self.text(key).strip("\"'")))
         return syntax.Pattern(self.span(node), tuple(parts))
 
     def on_array_pattern(self, node: Node) -> Expr:
         parts, position = [], 0
-        for it in node.children:
-            position += it.type == ","
-            parts += [self._part(it, position)] if it.is_named and not it.is_extra else []
+        for child in node.children:
+            position += child.type == ","
+            parts += [self._part(child, position)] if child.is_named and not child.is_extra else []
         return syntax.Pattern(self.span(node), tuple(parts))
 
     def _part(self, node: Node, key: str | int) -> Part:
@@ -247,8 +249,10 @@ class TypeScriptLowering(Lowering):
 
     def on_for_statement(self, node: Node) -> Expr:
         declared = children(node.child_by_field_name("initializer"))
-        counters = tuple(filter(None, (self.text_of(it, "name") for it in declared)))
-        parts = (self.part(node, it) for it in ("condition", "body", "increment"))
+        counters = tuple(
+            filter(None, (self.text_of(declarator, "name") for declarator in declared))
+        )
+        parts = (self.part(node, field) for field in ("condition", "body", "increment"))
         loop = syntax.While(self.span(node), next(parts), next(parts), next(parts), counters)
         return self.branches(node, self.steps(node, (self.part(node, "initializer"), loop)))
 
@@ -266,16 +270,18 @@ class TypeScriptLowering(Lowering):
 
     def on_switch_statement(self, node: Node) -> Expr:
         listed = children(node.child_by_field_name("body"))
-        bodies = [[self.lower(part) for part in it.children_by_field_name("body")] for it in listed]
+        bodies = [
+            [self.lower(part) for part in case.children_by_field_name("body")] for case in listed
+        ]
         # A case runs on into those below it.
         cases = (
             (
-                [self.part(it, "value")] if it.type == "switch_case" else [],
+                [self.part(case, "value")] if case.type == "switch_case" else [],
                 syntax.Steps(
-                    self.span(it), tuple(part for body in bodies[index:] for part in body)
+                    self.span(case), tuple(part for body in bodies[index:] for part in body)
                 ),
             )
-            for index, it in enumerate(listed)
+            for index, case in enumerate(listed)
         )
         return self.choice(node, self.part(node, "value"), cases)
 
@@ -326,22 +332,29 @@ class TypeScriptLowering(Lowering):
 
     def on_class_declaration(self, node: Node) -> Expr:
         clauses = (
-            it for part in children(node) if part.type == "class_heritage" for it in children(part)
+            child
+            for part in children(node)
+            if part.type == "class_heritage"
+            for child in children(part)
         )
-        bases = tuple(self.part(it, "value") for it in clauses if it.type == "extends_clause")
+        bases = tuple(
+            self.part(clause, "value") for clause in clauses if clause.type == "extends_clause"
+        )
         methods, statics, fields, constructor = [], [], [], None
-        for it in children(node.child_by_field_name("body")):
-            words, name = {part.type for part in it.children}, self.text_of(it, "name")
-            if it.type == "method_definition" and name == CONSTRUCTOR:
-                constructor = it
-            elif it.type == "method_definition" and "set" not in words:
+        for member in children(node.child_by_field_name("body")):
+            words, name = {part.type for part in member.children}, self.text_of(member, "name")
+            if member.type == "method_definition" and name == CONSTRUCTOR:
+                constructor = member
+            elif member.type == "method_definition" and "set" not in words:
                 methods.append(
-                    replace(self._function(it), receiver=_THIS, is_getter="get" in words)
+                    replace(self._function(member), receiver=_THIS, is_getter="get" in words)
                 )
-            elif it.child_by_field_name("value") and "static" in words:
-                statics.append(Parameter(syntax.Name(self.span(it), name), self.part(it, "value")))
-            elif it.child_by_field_name("value"):
-                fields.append(self._set_field(it, name, self.part(it, "value")))
+            elif member.child_by_field_name("value") and "static" in words:
+                statics.append(
+                    Parameter(syntax.Name(self.span(member), name), self.part(member, "value"))
+                )
+            elif member.child_by_field_name("value"):
+                fields.append(self._set_field(member, name, self.part(member, "value")))
         if constructor or fields:
             methods.append(self._constructor(node, constructor, fields))
         name = self.text_of(node, "name")
@@ -363,14 +376,21 @@ class TypeScriptLowering(Lowering):
             body = syntax.Steps(span, (call, *fields))
             return syntax.Function(span, CONSTRUCTOR, (Parameter(rest, gathers="*"),), body, _THIS)
         given = [
-            self._set_field(it, self.text_of(it, "pattern"), self.part(it, "pattern"))
-            for it in children(node.child_by_field_name("parameters"))
-            if any(part.type in _MAKES_FIELD for part in it.children)
+            self._set_field(
+                parameter, self.text_of(parameter, "pattern"), self.part(parameter, "pattern")
+            )
+            for parameter in children(node.child_by_field_name("parameters"))
+            if any(part.type in _MAKES_FIELD for part in parameter.children)
         ]
         written = children(block := node.child_by_field_name("body") or node)
         after = next(
-            (n + 1 for n, it in enumerate(written) if self.text(it).startswith("super(")), 0
+            (
+                n + 1
+                for n, parameter in enumerate(written)
+                if self.text(parameter).startswith("super(")
+            ),
+            0,
         )
-        statements = [self.lower(it) for it in written]
+        statements = [self.lower(parameter) for parameter in written]
         statements[after:after] = [*given, *fields]
         return replace(self._function(node), body=self.steps(block, statements), receiver=_THIS)

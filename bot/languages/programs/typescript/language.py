@@ -48,7 +48,7 @@ def _require(use: Use) -> Value:
 
 def _keys(use: Use) -> Value:
     pairs = as_slots(library.entries(use), use.call.span)
-    return Series(tuple(Slot(member(it.value, "0"), it.span) for it in pairs))
+    return Series(tuple(Slot(member(pair.value, "0"), pair.span) for pair in pairs))
 
 
 def _join(use: Use) -> Value:
@@ -138,10 +138,10 @@ class TypeScript(Language):
         # The usual aliases in tsconfig.json.
         aliased = re.sub(r"^[@~]/|^(?=src/)", "./", name)
         roots = (self.folder, join(self.folder, "src")) if aliased != name else ()
-        return next(filter(None, (self.file_at(join(it, aliased)) for it in roots)), None)
+        return next(filter(None, (self.file_at(join(root, aliased)) for root in roots)), None)
 
     def file_at(self, path: str) -> str | None:
         # An import names the compiled file, where the repository has its source.
         stem = re.sub(r"\.[cm]?[jt]s$", "", path)
-        paths = (f"{start}{it}" for start in (stem, join(path, "index")) for it in SUFFIXES)
+        paths = (f"{start}{suffix}" for start in (stem, join(path, "index")) for suffix in SUFFIXES)
         return next(filter(self.contents.has, paths), None)
