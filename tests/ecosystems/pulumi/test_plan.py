@@ -5,6 +5,7 @@ import pytest
 from tests.support.accounting import assert_accounted_for
 from tests.support.pulumi import project
 from tests.support.reviews import edited
+from tests.support.rule_fixtures import load_cases
 
 DB, QUEUE = "aws:rds:Instance db", "aws:sqs:Queue jobs"
 LIBRARY = 'import * as platform from "@acme/platform";\n'
@@ -265,3 +266,22 @@ def test_a_stack_file_without_a_project_is_unchecked(review):
     result = review({"README": "a"}, {"settings/Pulumi.prod.yaml": "config: {}\n"})
 
     assert [gap.path for gap in result.unchecked] == ["settings/Pulumi.prod.yaml"]
+
+
+ACTIONS = {
+    "forced-replacement": {"replace", "unknown"},
+    "protected-resource": {"delete", "replace"},
+    "region-changed": {"replace", "unknown"},
+    "replacement-name-clash": {"replace"},
+    "stateful-removed": {"delete"},
+    "urn-changed": {"replace"},
+}
+FIRING = [case for case in load_cases() if case.expect and case.rule in ACTIONS]
+
+
+@pytest.mark.parametrize("case", FIRING, ids=lambda case: f"{case.rule}: {case.name}")
+def test_the_plan_agrees_with_each_finding(report, case):
+    result = report(case.base, case.head, history=case.history)
+
+    for finding in (finding for finding in result.findings if finding.rule in ACTIONS):
+        assert actions(result)[finding.resource] in ACTIONS[finding.rule]
