@@ -54,7 +54,7 @@ from wedgewatch_rules.api_server.simulation.values import (
     holds_stand_in,
     items,
 )
-from wedgewatch_rules.commands import kubectl, recreation, reference
+from wedgewatch_rules.shared.commands import kubectl, recreation, reference
 
 rule = Rule("conflicting-fields", __doc__, Severity.ERROR, Effect.REJECTED)
 

@@ -47,7 +47,7 @@ from wedgewatch_rules.api_server.refusals.refusal import Refusal, common_field, 
 from wedgewatch_rules.api_server.refusals.team_limits import broken_team_limits, team_limits
 from wedgewatch_rules.api_server.refusals.verdicts import new_refusals, update_of
 from wedgewatch_rules.api_server.simulation.update import Update
-from wedgewatch_rules.helm.versions_in import versioned_fields
+from wedgewatch_rules.shared.chart_versions import versioned_fields
 
 rule = Rule("immutable-field", __doc__, Severity.ERROR, Effect.REJECTED)
 

@@ -44,7 +44,7 @@ from wedgewatch_rules.api_server.refusals.verdicts import update_of
 from wedgewatch_rules.api_server.simulation.services import HEADLESS
 from wedgewatch_rules.api_server.simulation.update import Update
 from wedgewatch_rules.api_server.simulation.values import ASSIGNED, deltas, dig, entries
-from wedgewatch_rules.commands import kubectl, recreation, reference
+from wedgewatch_rules.shared.commands import kubectl, recreation, reference
 
 rule = Rule("update-ignored", __doc__, Severity.WARNING, Effect.IGNORED)
 

@@ -35,8 +35,8 @@ from bot.model import (
     When,
     code,
 )
-from wedgewatch_rules.commands import kubectl, reference
 from wedgewatch_rules.crds._schema import versions
+from wedgewatch_rules.shared.commands import kubectl, reference
 
 rule = Rule("crd-version-dropped", __doc__, Severity.ERROR, Effect.REJECTED)
 

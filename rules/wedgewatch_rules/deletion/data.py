@@ -16,7 +16,7 @@ from bot.model import (
     code_list,
 )
 from wedgewatch_rules.config_connector.ownership import destroys_data
-from wedgewatch_rules.workloads.pods import CLAIM
+from wedgewatch_rules.shared.pods import CLAIM
 
 LOSSES = {
     CLAIM: "the data on its volume",

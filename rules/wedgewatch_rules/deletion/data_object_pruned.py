@@ -44,7 +44,7 @@ from bot.model import (
 )
 from wedgewatch_rules.deletion.data import LOSSES, is_deleted, listed, protection_of
 from wedgewatch_rules.deletion.intent import DELETE_THE_FILES, is_object_removed_on_purpose
-from wedgewatch_rules.workloads.pods import CLAIM, WORKLOADS, near, references_to
+from wedgewatch_rules.shared.pods import CLAIM, WORKLOADS, near, references_to
 
 rule = Rule("data-object-pruned", __doc__, Severity.ERROR, Effect.DESTROYS)
 

@@ -58,8 +58,8 @@ from wedgewatch_rules.deletion.data import (
     listed,
 )
 from wedgewatch_rules.deletion.intent import DELETE_THE_FILES, is_generated, is_owner_removed_whole
-from wedgewatch_rules.gitops.owners import heir_of
-from wedgewatch_rules.workloads.pods import CLAIM, WORKLOADS
+from wedgewatch_rules.shared.owners import heir_of
+from wedgewatch_rules.shared.pods import CLAIM, WORKLOADS
 
 rule = Rule("gitops-owner-renamed", __doc__, Severity.ERROR, Effect.DESTROYS)
 

@@ -34,7 +34,7 @@ from bot.model import (
     code,
     code_list,
 )
-from wedgewatch_rules.gitops.owners import heir_of
+from wedgewatch_rules.shared.owners import heir_of
 
 rule = Rule("depends-on-never-ready", __doc__, Severity.WARNING, Effect.LOOPS)
 

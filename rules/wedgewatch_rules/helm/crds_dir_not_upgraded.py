@@ -35,7 +35,7 @@ from bot.model import (
     code,
     code_list,
 )
-from wedgewatch_rules.commands import shell
+from wedgewatch_rules.shared.commands import shell
 
 rule = Rule("crds-dir-not-upgraded", __doc__, Severity.WARNING, Effect.IGNORED)
 

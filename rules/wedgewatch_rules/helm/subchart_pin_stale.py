@@ -38,7 +38,7 @@ from bot.model import (
     parse_version,
     same_value,
 )
-from wedgewatch_rules.commands import shell
+from wedgewatch_rules.shared.commands import shell
 
 rule = Rule("subchart-pin-stale", __doc__, Severity.ERROR, Effect.REJECTED)
 

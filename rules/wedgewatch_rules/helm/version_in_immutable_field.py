@@ -31,7 +31,7 @@ from bot.model import (
     code,
     code_list,
 )
-from wedgewatch_rules.helm.versions_in import versioned_fields
+from wedgewatch_rules.shared.chart_versions import versioned_fields
 
 rule = Rule("version-in-immutable-field", __doc__, Severity.WARNING, Effect.REJECTED)
 

@@ -32,8 +32,8 @@ from bot.model import (
     Unknown,
 )
 from wedgewatch_rules.kubernetes._webhooks import CONFIGURATIONS
-from wedgewatch_rules.workloads.pods import LONG_RUNNING, pod_labels
-from wedgewatch_rules.workloads.selectors import has_labels, selects
+from wedgewatch_rules.shared.pods import LONG_RUNNING, pod_labels
+from wedgewatch_rules.shared.selectors import has_labels, selects
 
 rule = Rule("webhook-blocks-own-pods", __doc__, Severity.WARNING, Effect.LOOPS)
 

@@ -2,7 +2,7 @@
 
 from bot.model import PulumiResource, Reach, Review, Step, When, code, code_list
 from bot.providers.facts import physical_name
-from wedgewatch_rules.commands import pulumi
+from wedgewatch_rules.shared.commands import pulumi
 
 
 def handover_doubt(resource: PulumiResource, review: Review) -> str:

@@ -19,7 +19,7 @@ stack, a stack with `environment:`, and a project without stack files.
 from collections.abc import Iterator
 
 from bot.model import Change, ConfigKey, Effect, Problem, Review, Rule, Severity, Step, When, code
-from wedgewatch_rules.commands import pulumi
+from wedgewatch_rules.shared.commands import pulumi
 
 rule = Rule("config-missing", __doc__, Severity.WARNING, Effect.REJECTED)
 

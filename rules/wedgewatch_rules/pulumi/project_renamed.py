@@ -32,7 +32,7 @@ from bot.model import (
     When,
     code,
 )
-from wedgewatch_rules.commands import pulumi
+from wedgewatch_rules.shared.commands import pulumi
 
 rule = Rule("project-renamed", __doc__, Severity.WARNING, Effect.REJECTED)
 

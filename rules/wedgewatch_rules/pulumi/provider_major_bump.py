@@ -31,7 +31,7 @@ from bot.model import (
     When,
     code,
 )
-from wedgewatch_rules.commands import pulumi
+from wedgewatch_rules.shared.commands import pulumi
 
 rule = Rule("provider-major-bump", __doc__, Severity.NOTICE, Effect.UNRELEASED)
 

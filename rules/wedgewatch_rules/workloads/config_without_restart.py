@@ -39,14 +39,8 @@ from bot.model import (
     same_value,
     walk,
 )
-from wedgewatch_rules.commands import kubectl, reference
-from wedgewatch_rules.workloads.pods import (
-    LONG_RUNNING,
-    entries_of,
-    near,
-    references_to,
-    template_of,
-)
+from wedgewatch_rules.shared.commands import kubectl, reference
+from wedgewatch_rules.shared.pods import LONG_RUNNING, entries_of, near, references_to, template_of
 
 rule = Rule("config-without-restart", __doc__, Severity.WARNING, Effect.IGNORED)
 

@@ -35,7 +35,7 @@ from bot.model import (
     code,
     walk,
 )
-from wedgewatch_rules.workloads.pods import WORKLOADS, Reference, entries_of, near, references_of
+from wedgewatch_rules.shared.pods import WORKLOADS, Reference, entries_of, near, references_of
 
 rule = Rule("reference-removed", __doc__, Severity.WARNING, Effect.BREAKS)
 

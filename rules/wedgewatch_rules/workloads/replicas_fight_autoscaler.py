@@ -21,8 +21,8 @@ with `RespectIgnoreDifferences`. In a Pulumi program it is a `perpetual-diff`.
 from collections.abc import Iterator
 
 from bot.model import Effect, Fix, KubernetesObject, Problem, Rule, Severity, Side, code
+from wedgewatch_rules.shared.pods import AUTOSCALERS, SCALED, autoscaler_of
 from wedgewatch_rules.workloads._scaling import applies_replicas, count_in, least_replicas
-from wedgewatch_rules.workloads.pods import AUTOSCALERS, SCALED, autoscaler_of
 
 rule = Rule("replicas-fight-autoscaler", __doc__, Severity.WARNING, Effect.LOOPS)
 

@@ -21,8 +21,8 @@ or Flux ignores. With an autoscaler it is a notice.
 from collections.abc import Iterator
 
 from bot.model import Change, Effect, Fix, KubernetesObject, Problem, Review, Rule, Severity, code
+from wedgewatch_rules.shared.pods import SCALED, autoscaler_of
 from wedgewatch_rules.workloads._scaling import applies_replicas, count_in
-from wedgewatch_rules.workloads.pods import SCALED, autoscaler_of
 
 rule = Rule("replicas-removed", __doc__, Severity.WARNING, Effect.BREAKS)
 

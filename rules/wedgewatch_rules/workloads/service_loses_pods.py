@@ -33,8 +33,8 @@ from bot.model import (
     Severity,
     code,
 )
-from wedgewatch_rules.workloads.pods import WORKLOADS, containers_of, labels_of, near, pod_labels
-from wedgewatch_rules.workloads.selectors import has_labels
+from wedgewatch_rules.shared.pods import WORKLOADS, containers_of, labels_of, near, pod_labels
+from wedgewatch_rules.shared.selectors import has_labels
 
 rule = Rule("service-loses-pods", __doc__, Severity.WARNING, Effect.BREAKS)
 

@@ -8,7 +8,7 @@ from bot.model.kubernetes.quantity import Quantity
 from wedgewatch_rules.api_server.refusals.refusal import Refusal
 from wedgewatch_rules.api_server.simulation.update import Update
 from wedgewatch_rules.api_server.simulation.values import dig, entries, items
-from wedgewatch_rules.commands import kubectl, recreation, reference
+from wedgewatch_rules.shared.commands import kubectl, recreation, reference
 
 _MAX_CLAIM_COMMANDS = 20
 
