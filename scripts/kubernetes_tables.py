@@ -28,7 +28,6 @@ from bot.git.repository import Repository
 from bot.git.snapshot import Snapshot
 
 ROOT = Path(__file__).parents[1]
-FOLDER = ROOT / "rules" / "wedgewatch_rules" / "api_server"
 
 _ALIAS = re.compile(r"^type (\w+) (?:= )?(?!struct \{$)(\S+)", re.MULTILINE)
 _FIELD = re.compile(r'((?:^\s*(?://.*)?\n)*)^\t(?:\w+ +)?(\S+) +`(json:"([^",]*).*)`', re.MULTILINE)
@@ -188,7 +187,7 @@ def main(clone: Path, release: str) -> None:
         {kind for kind, it in versions["versions"].items() if it.get("removed", 999) > minor}
     )
     types = {"release": release, "kinds": table.kinds, "types": table.types}
-    _write(FOLDER / "simulation" / "types.json", types)
+    _write(ROOT / "bot/cluster/schemas/types.json", types)
 
 
 if __name__ == "__main__":

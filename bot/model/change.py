@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Generic, NamedTuple, TypeVar
+from typing import Any, Generic, NamedTuple, TypeVar
 
 from bot.model.diff import Differ
 from bot.model.field import Field
@@ -34,6 +34,11 @@ class Change(Generic[R_co]):
         resource = self.after or self.before
         assert resource is not None
         return resource
+
+    @cached_property
+    def kept(self) -> dict[object, Any]:
+        """Holds work on this Change that the Plan and several rules need, so it is done once."""
+        return {}
 
     @cached_property
     def is_edit(self) -> bool:

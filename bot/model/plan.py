@@ -18,6 +18,8 @@ class Planned:
     action: PlanAction
     reason: str = ""
     """Why it is replaced, or why its fate is unknown, as a clause."""
+    follows_owner: bool = field(default=False, kw_only=True)
+    """It comes of what happens to the Resource that deploys it."""
 
     @property
     def fields(self) -> tuple[str, ...]:
@@ -67,7 +69,13 @@ class Plan:
     @property
     def restarts(self) -> list[str]:
         """The labels of what keeps its identity, and starts its processes anew."""
-        pairs = ((change.before, change.after) for change in self.edits)
+        # What a program declares has its entry under the program's own Resource.
+        sent = (
+            edit
+            for edit in self.edits
+            if self.entry_of(edit.resource) or edit.resource.target.is_program
+        )
+        pairs = ((change.before, change.after) for change in sent)
         return sorted({new.label for old, new in pairs if old and new and new.restarts_from(old)})
 
     def files_behind(self, entry: Planned) -> set[str]:

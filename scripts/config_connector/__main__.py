@@ -26,7 +26,7 @@ from bot.git.snapshot import Snapshot
 from scripts.config_connector.rows import Json, TerraformFacts, row
 from scripts.config_connector.terraform import PROVIDER, Provider
 
-TABLE = Path(__file__).parents[2] / "rules/wedgewatch_rules/config_connector/kinds.json"
+TABLE = Path(__file__).parents[2] / "bot/cluster/config_connector/kinds.json"
 CONTROLLERS = "pkg/controller/resourceconfig/static_config.go"
 EXTERNAL_KINDS = "pkg/gvks/externalonlygvks/externalonlygvks.go"
 VERSION = "version/VERSION"

@@ -42,7 +42,7 @@ class KubernetesEcosystem(Ecosystem):
         self._untouched = cache(lambda: UntouchedTargets(self._comparison))
 
     def plan(self, base: Side, head: Side) -> Plan:
-        return self._planner.plan(head)
+        return self._planner.plan(base, head)
 
     def deployments(self, workspace: Workspace) -> KubernetesDeployments:
         return KubernetesDeployments(self._targets(workspace), self._comparison, self._untouched)

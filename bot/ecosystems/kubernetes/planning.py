@@ -42,11 +42,11 @@ class Planner:
             self._before.resources + before, self._after.resources + after, self._may_have_moved
         )
 
-    def plan(self, head: Side) -> Plan:
+    def plan(self, base: Side, head: Side) -> Plan:
         hidden = dict.fromkeys(filter(self._may_be_hidden, self.changes))
         changes = [change for change in self.changes if change not in hidden]
         entries = [
-            *(planned(change, head) for change in changes if change.resource.is_object),
+            *planned(changes, base, head),
             *(
                 Planned(change, PlanAction.UNKNOWN, _MAY_BE_HIDDEN)
                 for change in hidden
@@ -56,7 +56,7 @@ class Planner:
         reported = self.unread_files.broken if self._settings.is_on(UNREADABLE_MANIFEST) else ()
         return Plan(
             changes,
-            list(filter(None, entries)),
+            entries,
             unchecked=[
                 *self.unread_files.unchecked(reported),
                 *self.broken_targets.unchecked(self._settings.is_on(RENDER_FAILED)),

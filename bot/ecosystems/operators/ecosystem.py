@@ -30,9 +30,7 @@ class Operators(Ecosystem):
         changes = [change for change in paired if not unread.may_hide(change)]
         compared = compare_files(proposal.base, proposal.head, proposal.changed, after.failures)
         unchecked = [*unread.unchecked(), *compared.unchecked]
-        entries = list(
-            filter(None, (planned(change, head) for change in changes if change.is_edit))
-        )
+        entries = planned((change for change in changes if change.is_edit), base, head)
         hidden = (change for change in paired if unread.may_hide(change))
         entries += (Planned(change, PlanAction.UNKNOWN, _MAY_LIVE_ON) for change in hidden)
         read = dict.fromkeys(compared.followed, frozenset[str]())

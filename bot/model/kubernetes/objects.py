@@ -223,8 +223,13 @@ class KubernetesObject(Resource):
         return (
             self.at("metadata.name").state is not State.KNOWN
             or self.is_never_applied
-            or "ifnotpresent" in self._instructions(f"{_FLUX}/ssa", "flux")
+            or self.is_only_created
         )
+
+    @property
+    def is_only_created(self) -> bool:
+        """Whether the applier makes it where it is missing, and otherwise leaves it alone."""
+        return "ifnotpresent" in self._instructions(f"{_FLUX}/ssa", "flux")
 
     @property
     def is_never_applied(self) -> bool:

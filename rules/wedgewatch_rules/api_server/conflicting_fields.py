@@ -24,9 +24,14 @@ apply ignores that: patch the live object once, with the command in the rollout 
 
 import json
 from collections.abc import Iterator
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import replace
+from typing import NamedTuple
 
+from bot.cluster.applier.apply import Apply
+from bot.cluster.applier.merging import Mode
+from bot.cluster.refusal import CONFLICTS, Cause, Refusal
+from bot.cluster.validation import conflicts
+from bot.cluster.values import ASSIGNED, dig
 from bot.model import (
     Change,
     Effect,
@@ -36,133 +41,62 @@ from bot.model import (
     Review,
     Rule,
     Severity,
-    Side,
     Step,
     When,
     code,
 )
-from wedgewatch_rules.api_server.refusals.refusal import Refusal, shown
-from wedgewatch_rules.api_server.refusals.verdicts import new_refusals, update_of
-from wedgewatch_rules.api_server.simulation.merging import Mode
-from wedgewatch_rules.api_server.simulation.services import HEADLESS
-from wedgewatch_rules.api_server.simulation.update import Update
-from wedgewatch_rules.api_server.simulation.values import (
-    ASSIGNED,
-    Delta,
-    dig,
-    entries,
-    holds_stand_in,
-    items,
-)
+from wedgewatch_rules.api_server._updates import update_of
 from wedgewatch_rules.shared.commands import kubectl, recreation, reference
+from wedgewatch_rules.shared.refusals import evidence_of, refused, severity_of
 
 rule = Rule("conflicting-fields", __doc__, Severity.ERROR, Effect.REJECTED)
 
-_STRATEGIES = {"Deployment.apps": "strategy", "StatefulSet.apps": "updateStrategy"}
-_WORKLOADS = (
-    *_STRATEGIES,
-    "DaemonSet.apps",
-    "ReplicaSet.apps",
-    "ReplicationController",
-    "Job.batch",
-)
 
-
-@dataclass(frozen=True)
-class _Conflict(Refusal):
-    """Its `limit` is a whole clause, and its `remedy` a sentence."""
-
+class _Way(NamedTuple):
+    advice: str
     fix: Fix | None = None
     steps: tuple[Step, ...] = ()
 
 
-@rule.on_change(KubernetesObject, "Service", *_WORKLOADS)
+@rule.on_change(KubernetesObject, *conflicts.TYPES)
 def fields_disagree(change: Change[KubernetesObject], review: Review) -> Iterator[Problem]:
-    if not (update := update_of(change)):
+    if not (update := update_of(change, review)):
         return
-    after = update.after
+    after, causes = update.after, set(CONFLICTS)
     if after.is_forced:
         # A recreate leaves nothing over, so only what head itself says can conflict.
-        update = Update(update.before, after, Mode.REPLACE)
-    for refusal in new_refusals(_conflicts, update, review.head):
+        update = replace(update, mode=Mode.REPLACE)
+        causes.remove(Cause.STAYS_HEADLESS)
+    for refusal in update.refusals(*causes):
+        way = _way_out(update, refusal)
         yield Problem(
             after.at(refusal.path),
-            refusal.message(after, refusal.limit, refusal.remedy),
-            refusal.evidence,
-            refusal.fix,
-            refusal.severity,
-            steps=refusal.steps,
+            refused(refusal, after, way.advice),
+            evidence_of(refusal),
+            way.fix,
+            severity_of(refusal),
+            steps=way.steps,
         )
 
 
-def _conflicts(update: Update, _: Side) -> Iterator[_Conflict]:
-    spec = entries(update.new.get("spec"))
-    if key := _STRATEGIES.get(update.after.type):
-        yield from _strategy(update, key, entries(spec.get(key)))
-    yield from (_headless if update.after.type == "Service" else _selector)(update, spec)
+def _way_out(update: Apply, refusal: Refusal) -> _Way:
+    if refusal.cause is Cause.STRAY_ROLLING_UPDATE:
+        return _clear_rolling_update(update, refusal)
+    if refusal.cause is Cause.STAYS_HEADLESS:
+        return _Way("Recreate it, or add a second Service.", steps=(recreation(update.after),))
+    if dig(update.new, ("spec", "selector", "matchLabels", refusal.path[-1])) is ASSIGNED:
+        return _Way("Keep `labels`, to which the server added that one.")
+    return _Way("Keep the label, and add another one if you need it.")
 
 
-def _headless(update: Update, spec: dict[str, Any]) -> Iterator[_Conflict]:
-    is_headless = spec.get("clusterIP") == dig(update.old, "spec.clusterIP") == HEADLESS
-    if (
-        is_headless
-        and spec.get("type") in ("NodePort", "LoadBalancer")
-        and not update.after.is_forced
-    ):
-        delta = Delta(("spec", "type"), None, spec["type"])
-        limit = f"it stays headless, which a {code(spec['type'])} Service cannot be"
-        advice, steps = "Recreate it, or add a second Service.", (recreation(update.after),)
-        yield _Conflict(delta.path, limit, [delta], advice, steps=steps)
-
-
-def _strategy(update: Update, key: str, strategy: dict[str, Any]) -> Iterator[_Conflict]:
-    if strategy.get("type") not in ("Recreate", "OnDelete") or "rollingUpdate" not in strategy:
-        return
-    obj, type_ = update.after, strategy["type"]
-    field = obj.at(("spec", key, "rollingUpdate"))
-    deltas = [Delta(("spec", key, "type"), None, type_)]
-    limit = f"{code(type_)} allows no `rollingUpdate`"
+def _clear_rolling_update(update: Apply, refusal: Refusal) -> _Way:
+    obj, field = update.after, update.after.at(refusal.path)
     if field.is_written:
-        fix = Fix("Remove `rollingUpdate`", field.remove())
-        yield _Conflict(field.path, limit, deltas, "Remove it.", fix=fix)
-        return
-    limit += ", and the live object keeps the default one"
+        return _Way("Remove it.", Fix("Remove `rollingUpdate`", field.remove()))
+    if update.mode is Mode.CLIENT_SIDE:
+        return _Way("Set it to `null`.", Fix("Set `rollingUpdate: null`", field.set(None)))
+    key, type_ = refusal.path[1], refusal.deltas[0].new
     patch = json.dumps({"spec": {key: {"type": type_, "rollingUpdate": None}}})
     command = kubectl(obj, "patch", reference(obj), f"--patch={patch}")
-    if update.mode is Mode.CLIENT_SIDE:
-        fix = Fix("Set `rollingUpdate: null`", field.set(None))
-        yield _Conflict(field.path, limit, deltas, "Set it to `null`.", fix=fix)
-    else:
-        step = Step(
-            When.BEFORE_APPLY, f"Switch {code(obj.label)} to {code(type_)} by hand.", command
-        )
-        yield _Conflict(field.path, limit, deltas, "Patch the live object first.", steps=(step,))
-
-
-def _selector(update: Update, spec: dict[str, Any]) -> Iterator[_Conflict]:
-    labels, selector = entries(dig(spec, "template.metadata.labels")), spec.get("selector")
-    if holds_stand_in([spec.get("template", {}), selector]):
-        return
-    is_plain = update.after.type == "ReplicationController"
-    wanted = entries(selector if is_plain else dig(selector, "matchLabels"))
-    requirements = [{"key": key, "operator": "In", "values": [it]} for key, it in wanted.items()]
-    requirements += map(entries, [] if is_plain else items(dig(selector, "matchExpressions")))
-    for key in [str(it.get("key")) for it in requirements if not _meets(labels, it)][:1]:
-        path = ("spec", "template", "metadata", "labels", key)
-        limit = (
-            f"its selector does not match the pod template, whose label {code(key)} is "
-            f"{shown(labels.get(key))}"
-        )
-        advice = "Keep the label, and add another one if you need it."
-        if wanted.get(key) is ASSIGNED:
-            advice = "Keep `labels`, to which the server added that one."
-        yield _Conflict(path, limit, [Delta(path, None, labels.get(key))], advice)
-
-
-def _meets(labels: dict[str, Any], requirement: dict[str, Any]) -> bool:
-    key, values = str(requirement.get("key")), items(requirement.get("values"))
-    is_listed = key in labels and labels[key] in values
-    verdicts = {"In": is_listed, "NotIn": not is_listed, "Exists": key in labels}
-    return (verdicts | {"DoesNotExist": key not in labels}).get(
-        str(requirement.get("operator")), True
-    )
+    step = Step(When.BEFORE_APPLY, f"Switch {code(obj.label)} to {code(type_)} by hand.", command)
+    return _Way("Patch the live object first.", steps=(step,))

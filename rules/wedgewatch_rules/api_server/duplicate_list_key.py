@@ -21,6 +21,9 @@ protocols on the port of a new object.
 from collections import defaultdict
 from collections.abc import Iterator
 
+from bot.cluster.applier.merging import Mode, item_key
+from bot.cluster.schemas.walk import typed_fields
+from bot.cluster.values import holds_stand_in
 from bot.model import (
     Change,
     Effect,
@@ -34,10 +37,7 @@ from bot.model import (
     Side,
     code,
 )
-from wedgewatch_rules.api_server.refusals.verdicts import update_of
-from wedgewatch_rules.api_server.simulation.merging import Mode, item_key
-from wedgewatch_rules.api_server.simulation.values import holds_stand_in
-from wedgewatch_rules.api_server.simulation.walk import typed_fields
+from wedgewatch_rules.api_server._updates import update_of
 
 rule = Rule("duplicate-list-key", __doc__, Severity.ERROR, Effect.REJECTED)
 
@@ -61,9 +61,9 @@ def server_side_apply_refuses(obj: KubernetesObject, _: Side) -> Iterator[Proble
 
 @rule.on_change(KubernetesObject)
 def client_side_apply_drops_a_port(
-    change: Change[KubernetesObject], _: Review
+    change: Change[KubernetesObject], review: Review
 ) -> Iterator[Problem]:
-    update = update_of(change)
+    update = update_of(change, review)
     if not update or update.mode is not Mode.CLIENT_SIDE:
         return
     for field, shape in typed_fields(update.after, lambda _, shape: "protocol" in shape.apply_keys):

@@ -22,9 +22,9 @@ It is a warning for an object's own annotations, which Kustomize quotes, and for
 from collections.abc import Iterator
 from typing import Any
 
+from bot.cluster.schemas.shapes import ANY, Shape, shape_of
+from bot.cluster.schemas.walk import typed_fields
 from bot.model import Effect, Fix, KubernetesObject, Problem, Rule, Severity, Side, code
-from wedgewatch_rules.api_server.simulation.shapes import ANY, Shape, shape_of
-from wedgewatch_rules.api_server.simulation.walk import typed_fields
 
 rule = Rule("non-string-value", __doc__, Severity.ERROR, Effect.REJECTED)
 

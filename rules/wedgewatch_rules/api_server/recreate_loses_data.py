@@ -28,6 +28,8 @@ a claim whose volume is known to be retained, since the data is then only left b
 from collections.abc import Iterator
 from functools import partial
 
+from bot.cluster.applier.apply import apply_of
+from bot.cluster.refusal import Cause, Refusal
 from bot.model import (
     CRD,
     Change,
@@ -43,11 +45,8 @@ from bot.model import (
     When,
     code,
 )
-from wedgewatch_rules.api_server.refusals.limits import broken_limits
-from wedgewatch_rules.api_server.refusals.refusal import common_field, first_field
-from wedgewatch_rules.api_server.refusals.verdicts import new_refusals
-from wedgewatch_rules.api_server.simulation.merging import Mode
-from wedgewatch_rules.api_server.simulation.update import Update
+from wedgewatch_rules.shared.fates import is_replaced
+from wedgewatch_rules.shared.refusals import common_field, explained, first_field
 
 rule = Rule("recreate-loses-data", __doc__, Severity.ERROR, Effect.DESTROYS)
 
@@ -67,19 +66,15 @@ _LOSSES = {
 @rule.on_change(KubernetesObject, *_LOSSES)
 def force_deletes_data(change: Change[KubernetesObject], review: Review) -> Iterator[Problem]:
     before, after = change.before, change.after
-    if not (before and after and _holds_data(before)) or after.is_never_updated:
+    apply = apply_of(change, review.base, review.head)
+    if not (apply and after and before and _holds_data(before) and is_replaced(after, review)):
         return
     if after.is_always_recreated and not before.is_hook and change.differences:
         at = written_at = change.differences[0].after
         cause, doubt = "its applier does that at each sync", ""
-    elif after.is_forced and not after.is_hook:
-        refusals = new_refusals(broken_limits, Update(before, after, Mode.of(after)), review.head)
-        # Only an invalid update is forced, and a class that cannot expand gives a plain refusal.
-        refusal = next((it for it in refusals if not it.is_from_admission), None)
-        if refusal is None or refusal.severity is Severity.NOTICE:
-            return
+    elif refusal := next(filter(_has_no_other_rule, apply.forced_refusals), None):
         at, written_at = common_field(refusal.deltas, after), first_field(refusal.deltas, after)
-        cause, doubt = refusal.explained(after), refusal.doubt
+        cause, doubt = explained(refusal, after), refusal.doubt
     else:
         return
     if after.type == _CLAIM and _is_retained(before, review.base):
@@ -93,6 +88,10 @@ def force_deletes_data(change: Change[KubernetesObject], review: Review) -> Iter
         steps=(Step(When.BEFORE_MERGE, f"Back up the data that {label} holds."),),
         written_at=written_at,
     )
+
+
+def _has_no_other_rule(refusal: Refusal) -> bool:
+    return refusal.cause is not Cause.STORED_VERSION
 
 
 def _holds_data(obj: KubernetesObject) -> bool:

@@ -16,8 +16,8 @@
 
 **What to do.** Write the value out, or run the command in the rollout note.
 
-**Not reported.** Hooks, an object that is replaced whole where that clears the field, and
-`stringData` under Flux, which moves it into `data` first.
+**Not reported.** An object that is made anew, one that is replaced whole where that clears the
+field, and `stringData` under Flux, which moves it into `data` first.
 
 **Sources.** [kubernetes#89938](https://github.com/kubernetes/kubernetes/issues/89938),
 [kubernetes#72519](https://github.com/kubernetes/kubernetes/issues/72519)
@@ -26,6 +26,9 @@
 import json
 from collections.abc import Iterator
 
+from bot.cluster.applier.apply import Apply
+from bot.cluster.defaulting.services import HEADLESS
+from bot.cluster.values import ASSIGNED, deltas, dig, entries
 from bot.model import (
     Change,
     Effect,
@@ -40,11 +43,9 @@ from bot.model import (
     code,
     code_list,
 )
-from wedgewatch_rules.api_server.refusals.verdicts import update_of
-from wedgewatch_rules.api_server.simulation.services import HEADLESS
-from wedgewatch_rules.api_server.simulation.update import Update
-from wedgewatch_rules.api_server.simulation.values import ASSIGNED, deltas, dig, entries
+from wedgewatch_rules.api_server._updates import update_of
 from wedgewatch_rules.shared.commands import kubectl, recreation, reference
+from wedgewatch_rules.shared.fates import is_replaced
 
 rule = Rule("update-ignored", __doc__, Severity.WARNING, Effect.IGNORED)
 
@@ -57,15 +58,14 @@ _POD_SPECS = {
 }
 
 
-def _applied(change: Change[KubernetesObject]) -> Update | None:
+def _applied(change: Change[KubernetesObject], review: Review) -> Apply | None:
     """None where the object is made anew, so that nothing can be left over."""
-    update = update_of(change)
-    return None if update and update.after.is_always_recreated else update
+    return None if is_replaced(change.resource, review) else update_of(change, review)
 
 
 @rule.on_change(KubernetesObject, "Service")
-def stays_headless(change: Change[KubernetesObject], _: Review) -> Iterator[Problem]:
-    update = _applied(change)
+def stays_headless(change: Change[KubernetesObject], review: Review) -> Iterator[Problem]:
+    update = _applied(change, review)
     if not update or dig(update.new, "spec.type") != "ClusterIP":
         return
     if (dig(update.new, "spec.clusterIP"), dig(update.afresh, "spec.clusterIP")) == (
@@ -81,9 +81,9 @@ def stays_headless(change: Change[KubernetesObject], _: Review) -> Iterator[Prob
 
 
 @rule.on_change(KubernetesObject, "Secret")
-def key_stays(change: Change[KubernetesObject], _: Review) -> Iterator[Problem]:
+def key_stays(change: Change[KubernetesObject], review: Review) -> Iterator[Problem]:
     # Flux turns `stringData` into `data` before it applies.
-    if not (update := _applied(change)) or update.after.target.applier.tool == "flux":
+    if not (update := _applied(change, review)) or update.after.target.applier.tool == "flux":
         return
     secret, wanted = update.after, entries(update.afresh.get("data"))
     if left := [key for key in entries(update.new.get("data")) if key not in wanted]:
@@ -100,8 +100,8 @@ def key_stays(change: Change[KubernetesObject], _: Review) -> Iterator[Problem]:
 
 
 @rule.on_change(KubernetesObject, *_POD_SPECS)
-def account_stays(change: Change[KubernetesObject], _: Review) -> Iterator[Problem]:
-    if not (update := _applied(change)):
+def account_stays(change: Change[KubernetesObject], review: Review) -> Iterator[Problem]:
+    if not (update := _applied(change, review)):
         return
     path = f"{_POD_SPECS[update.after.type]}.serviceAccountName"
     field = update.after.at(path)
@@ -116,8 +116,8 @@ def account_stays(change: Change[KubernetesObject], _: Review) -> Iterator[Probl
 
 
 @rule.on_change(KubernetesObject, "NetworkPolicy.networking.k8s.io")
-def policy_types_stay(change: Change[KubernetesObject], _: Review) -> Iterator[Problem]:
-    if not (update := _applied(change)):
+def policy_types_stay(change: Change[KubernetesObject], review: Review) -> Iterator[Problem]:
+    if not (update := _applied(change, review)):
         return
     field, wanted = update.after.at("spec.policyTypes"), dig(update.afresh, "spec.policyTypes")
     if field.is_absent and dig(update.new, field.path) != wanted:
@@ -134,8 +134,8 @@ def policy_types_stay(change: Change[KubernetesObject], _: Review) -> Iterator[P
 
 
 @rule.on_change(KubernetesObject, "CertificateSigningRequest.certificates.k8s.io")
-def request_stays(change: Change[KubernetesObject], _: Review) -> Iterator[Problem]:
-    if update := _applied(change):
+def request_stays(change: Change[KubernetesObject], review: Review) -> Iterator[Problem]:
+    if update := _applied(change, review):
         for delta in list(deltas(update.old.get("spec"), update.afresh.get("spec"), ("spec",)))[:1]:
             request = update.after
             message = f"The server discards edits to the `spec` of {code(request.label)}."

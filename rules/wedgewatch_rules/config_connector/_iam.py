@@ -3,13 +3,8 @@
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
+from bot.cluster.config_connector.kinds import AUDIT_CONFIG, MEMBER, type_of
 from bot.model import Field, KubernetesObject, Side, State
-from wedgewatch_rules.config_connector._kinds import DOMAIN, type_of
-
-POLICY, PARTIAL_POLICY, MEMBER, AUDIT_CONFIG = IAM_TYPES = tuple(
-    f"{kind}.iam.{DOMAIN}"
-    for kind in ("IAMPolicy", "IAMPartialPolicy", "IAMPolicyMember", "IAMAuditConfig")
-)
 
 
 class Grant(NamedTuple):

@@ -1,8 +1,8 @@
 """Tells a renamed object from a removed one, and gives the plan that is safe for both."""
 
+from bot.cluster.config_connector.kinds import DOMAIN, cloud_id
 from bot.model import KubernetesObject, Review, Step, When, code, same_value
-from wedgewatch_rules.config_connector._kinds import DOMAIN
-from wedgewatch_rules.config_connector.ownership import cloud_id, holds_data
+from wedgewatch_rules.shared.cloud_data import holds_data
 
 
 def heir_of(gone: KubernetesObject, review: Review) -> KubernetesObject | None:

@@ -20,6 +20,7 @@ not pruned, and a referrer that goes too.
 
 from collections.abc import Iterator
 
+from bot.cluster.config_connector.kinds import ANY_KIND, IAM_TYPES, types_referring_to
 from bot.model import (
     Change,
     Effect,
@@ -31,11 +32,9 @@ from bot.model import (
     code,
     code_list,
 )
-from wedgewatch_rules.config_connector._fields import references_in
-from wedgewatch_rules.config_connector._iam import IAM_TYPES
-from wedgewatch_rules.config_connector._kinds import ANY_KIND, types_referring_to
+from wedgewatch_rules.config_connector._references import references_in
 from wedgewatch_rules.config_connector._succession import heir_of
-from wedgewatch_rules.deletion.data import is_deleted
+from wedgewatch_rules.shared.fates import is_deleted_by_itself
 
 rule = Rule("kcc-dangling-ref", __doc__, Severity.WARNING, Effect.LOOPS)
 
@@ -43,7 +42,7 @@ rule = Rule("kcc-dangling-ref", __doc__, Severity.WARNING, Effect.LOOPS)
 @rule.on_change(KubernetesObject, ANY_KIND)
 def referrer_waits_for_ever(change: Change[KubernetesObject], review: Review) -> Iterator[Problem]:
     gone = change.resource
-    if change.after or not is_deleted(change, review):
+    if change.after or not is_deleted_by_itself(change.resource, review):
         return
     # A file that is no longer listed still holds its objects.
     removed = {(it.resource.name, it.resource.source.path) for it in review.changes if not it.after}

@@ -24,6 +24,8 @@ kinds that hold no data.
 
 from collections.abc import Iterator
 
+from bot.cluster.config_connector.fields import is_stand_in
+from bot.cluster.config_connector.kinds import ANY_KIND, DOMAIN
 from bot.model import (
     Change,
     Effect,
@@ -35,11 +37,10 @@ from bot.model import (
     code,
     code_list,
 )
-from wedgewatch_rules.config_connector._fields import is_stand_in, references_in
-from wedgewatch_rules.config_connector._kinds import ANY_KIND, DOMAIN
+from wedgewatch_rules.config_connector._references import references_in
 from wedgewatch_rules.config_connector._succession import abandon_all_first, heir_of
-from wedgewatch_rules.config_connector.ownership import destroys_data
-from wedgewatch_rules.deletion.data import is_deleted
+from wedgewatch_rules.shared.cloud_data import destroys_data
+from wedgewatch_rules.shared.fates import is_deleted_by_itself
 
 rule = Rule("kcc-delete-without-abandon", __doc__, Severity.WARNING, Effect.DESTROYS)
 
@@ -80,6 +81,6 @@ def cloud_resource_goes_too(change: Change[KubernetesObject], review: Review) ->
 
 def _is_lost(change: Change[KubernetesObject], review: Review) -> bool:
     obj = change.resource
-    if change.after or not (destroys_data(obj) and is_deleted(change, review)):
+    if change.after or not (destroys_data(obj) and is_deleted_by_itself(change.resource, review)):
         return False
     return not (heir_of(obj, review) or is_stand_in(obj.at("metadata.name")))

@@ -21,6 +21,8 @@ in which leasing is off by default
 
 from collections.abc import Iterator
 
+from bot.cluster.config_connector.fields import is_stand_in
+from bot.cluster.config_connector.kinds import ANY_KIND, cloud_id, kind_facts
 from bot.model import (
     Change,
     Effect,
@@ -33,10 +35,8 @@ from bot.model import (
     code,
     same_value,
 )
-from wedgewatch_rules.config_connector._fields import is_stand_in
-from wedgewatch_rules.config_connector._kinds import ANY_KIND, kind_facts
+from wedgewatch_rules.config_connector._projects import project_of
 from wedgewatch_rules.config_connector._succession import settings_of
-from wedgewatch_rules.config_connector.ownership import cloud_id, project_of
 
 rule = Rule("kcc-duplicate-owner", __doc__, Severity.WARNING, Effect.LOOPS)
 

@@ -26,6 +26,7 @@ itself, and kinds with a direct or IAM controller.
 from collections.abc import Iterator
 from typing import Any
 
+from bot.cluster.config_connector.kinds import ANY_KIND, controller_of, kind_facts
 from bot.model import (
     Change,
     Effect,
@@ -42,7 +43,6 @@ from bot.model import (
     code,
     load_table,
 )
-from wedgewatch_rules.config_connector._kinds import ANY_KIND, controller_of, kind_facts
 
 rule = Rule("kcc-field-removal-ignored", __doc__, Severity.WARNING, Effect.IGNORED)
 

@@ -19,18 +19,12 @@ next reconcile, after about 10 minutes.
 
 from collections.abc import Iterator
 
+from bot.cluster.config_connector.kinds import MEMBER, PARTIAL_POLICY, POLICY
 from bot.model import Change, Effect, KubernetesObject, Problem, Review, Rule, Severity, code
-from wedgewatch_rules.config_connector._iam import (
-    MEMBER,
-    PARTIAL_POLICY,
-    POLICY,
-    grants,
-    indirect_grants,
-    same_subject,
-)
+from wedgewatch_rules.config_connector._iam import grants, indirect_grants, same_subject
 from wedgewatch_rules.config_connector._succession import abandon_first
-from wedgewatch_rules.config_connector.ownership import is_abandoned
-from wedgewatch_rules.deletion.data import is_deleted
+from wedgewatch_rules.shared.cloud_data import is_abandoned
+from wedgewatch_rules.shared.fates import is_deleted_by_itself
 
 rule = Rule("kcc-iam-grant-moved", __doc__, Severity.WARNING, Effect.BREAKS)
 
@@ -38,7 +32,7 @@ rule = Rule("kcc-iam-grant-moved", __doc__, Severity.WARNING, Effect.BREAKS)
 @rule.on_change(KubernetesObject, MEMBER, PARTIAL_POLICY)
 def deletion_revokes_it(change: Change[KubernetesObject], review: Review) -> Iterator[Problem]:
     old = change.resource
-    if change.after or is_abandoned(old) or not is_deleted(change, review):
+    if change.after or is_abandoned(old) or not is_deleted_by_itself(change.resource, review):
         return
     for other in review.head.at_hand(MEMBER, PARTIAL_POLICY, POLICY):
         shared = sorted(grants(old) & grants(other) | indirect_grants(old) & indirect_grants(other))

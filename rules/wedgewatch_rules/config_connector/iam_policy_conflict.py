@@ -22,6 +22,7 @@ different environments.
 
 from collections.abc import Iterator
 
+from bot.cluster.config_connector.kinds import AUDIT_CONFIG, IAM_TYPES, POLICY
 from bot.model import (
     Depth,
     Effect,
@@ -34,15 +35,7 @@ from bot.model import (
     code,
     code_list,
 )
-from wedgewatch_rules.config_connector._iam import (
-    AUDIT_CONFIG,
-    IAM_TYPES,
-    POLICY,
-    Grant,
-    grants,
-    has_unknown_grants,
-    same_subject,
-)
+from wedgewatch_rules.config_connector._iam import Grant, grants, has_unknown_grants, same_subject
 
 rule = Rule("kcc-iam-policy-conflict", __doc__, Severity.WARNING, Effect.LOOPS)
 

@@ -21,12 +21,13 @@ change. On a project, use an IAMPartialPolicy.
 
 from collections.abc import Iterator
 
+from bot.cluster.config_connector.kinds import POLICY
 from bot.model import Change, Effect, KubernetesObject, Problem, Review, Rule, Severity, code
-from wedgewatch_rules.config_connector._fields import references_in
-from wedgewatch_rules.config_connector._iam import POLICY, same_subject
+from wedgewatch_rules.config_connector._iam import same_subject
+from wedgewatch_rules.config_connector._references import references_in
 from wedgewatch_rules.config_connector._succession import abandon_first
-from wedgewatch_rules.config_connector.ownership import is_abandoned
-from wedgewatch_rules.deletion.data import is_deleted
+from wedgewatch_rules.shared.cloud_data import is_abandoned
+from wedgewatch_rules.shared.fates import is_deleted_by_itself
 
 rule = Rule("kcc-iam-policy-wipes", __doc__, Severity.WARNING, Effect.BREAKS)
 
@@ -36,7 +37,7 @@ def removal_empties_the_policy(
     change: Change[KubernetesObject], review: Review
 ) -> Iterator[Problem]:
     policy = change.resource
-    if change.after or is_abandoned(policy) or not is_deleted(change, review):
+    if change.after or is_abandoned(policy) or not is_deleted_by_itself(change.resource, review):
         return
     subjects = {(it.kind, it.name) for it in references_in(policy)}
     removed = (

@@ -27,9 +27,8 @@ ordinary apply keeps the filled-in value, but a change of applier can lose it.
 import re
 from collections.abc import Iterator
 
+from bot.cluster.config_connector.kinds import IAM_TYPES, kind_facts
 from bot.model import Change, Effect, Fix, KubernetesObject, Problem, Review, Rule, Severity, code
-from wedgewatch_rules.config_connector._iam import IAM_TYPES
-from wedgewatch_rules.config_connector._kinds import kind_facts
 
 rule = Rule("kcc-iam-ref-api-version", __doc__, Severity.ERROR, Effect.REJECTED)
 

@@ -19,6 +19,7 @@ kind: IAMPolicy  # new, while the vendored install bundle says cnrm.cloud.google
 
 from collections.abc import Iterator
 
+from bot.cluster.config_connector.kinds import MEMBER, POLICY, installed_version
 from bot.model import (
     Change,
     Effect,
@@ -31,8 +32,7 @@ from bot.model import (
     When,
     code,
 )
-from wedgewatch_rules.config_connector._iam import MEMBER, POLICY, grants, same_subject
-from wedgewatch_rules.config_connector._kinds import installed_version
+from wedgewatch_rules.config_connector._iam import grants, same_subject
 
 rule = Rule("kcc-iam-status-missing", __doc__, Severity.WARNING, Effect.LOOPS)
 

@@ -21,6 +21,14 @@ that was filled in at creation.
 
 from collections.abc import Iterator
 
+from bot.cluster.config_connector.fields import is_stand_in
+from bot.cluster.config_connector.kinds import (
+    ANY_KIND,
+    DOMAIN,
+    IAM_TYPES,
+    controller_of,
+    kind_facts,
+)
 from bot.model import (
     Change,
     Effect,
@@ -34,9 +42,6 @@ from bot.model import (
     code,
     same_value,
 )
-from wedgewatch_rules.config_connector._fields import is_stand_in
-from wedgewatch_rules.config_connector._iam import IAM_TYPES
-from wedgewatch_rules.config_connector._kinds import ANY_KIND, DOMAIN, controller_of, kind_facts
 from wedgewatch_rules.config_connector._succession import abandon_first
 
 rule = Rule("kcc-immutable-annotation", __doc__, Severity.ERROR, Effect.REJECTED)

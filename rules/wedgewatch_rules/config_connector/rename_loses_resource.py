@@ -22,18 +22,13 @@ It is an error for a kind that holds data, where the applier is known to prune.
 
 from collections.abc import Iterator
 
+from bot.cluster.config_connector.fields import is_stand_in
+from bot.cluster.config_connector.kinds import ANY_KIND, IAM_TYPES, cloud_id, kind_facts
 from bot.model import Change, Effect, Fix, KubernetesObject, Problem, Review, Rule, Severity, code
-from wedgewatch_rules.config_connector._fields import is_stand_in
-from wedgewatch_rules.config_connector._iam import IAM_TYPES
-from wedgewatch_rules.config_connector._kinds import ANY_KIND, kind_facts
+from wedgewatch_rules.config_connector._projects import project_of
 from wedgewatch_rules.config_connector._succession import abandon_first, heir_of
-from wedgewatch_rules.config_connector.ownership import (
-    cloud_id,
-    destroys_data,
-    is_abandoned,
-    project_of,
-)
-from wedgewatch_rules.deletion.data import is_deleted
+from wedgewatch_rules.shared.cloud_data import destroys_data, is_abandoned
+from wedgewatch_rules.shared.fates import is_deleted_by_itself
 
 rule = Rule("kcc-rename-loses-resource", __doc__, Severity.ERROR, Effect.DESTROYS)
 
@@ -55,7 +50,7 @@ def resource_does_not_follow(change: Change[KubernetesObject], review: Review) -
         return
     becomes, old_id = f"{code(old.label)} becomes {code(new.label)}", cloud_id(old)
     keep = f"`resourceID` set to {code(old_id) if old_id else 'that of the live object'}"
-    if not is_abandoned(old) and is_deleted(change, review):
+    if not is_abandoned(old) and is_deleted_by_itself(change.resource, review):
         message = (
             f"{becomes}, and as the old object goes, Config Connector deletes its resource from "
             "Google Cloud. Merge `deletion-policy: abandon` first."

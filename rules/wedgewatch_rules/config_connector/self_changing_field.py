@@ -22,8 +22,8 @@ cluster's `nodeVersion` beside a release channel, and a SQLInstance's `diskSize`
 
 from collections.abc import Callable, Iterator
 
+from bot.cluster.config_connector.kinds import DOMAIN
 from bot.model import Effect, Field, Fix, KubernetesObject, Problem, Rule, Severity, Side, code
-from wedgewatch_rules.config_connector._kinds import DOMAIN
 
 rule = Rule("kcc-self-changing-field", __doc__, Severity.WARNING, Effect.LOOPS)
 

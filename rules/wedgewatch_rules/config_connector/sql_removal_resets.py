@@ -20,9 +20,9 @@ annotation, and earlier releases.
 
 from collections.abc import Iterator
 
+from bot.cluster.config_connector.fields import is_stand_in
+from bot.cluster.config_connector.kinds import DOMAIN, controller_of
 from bot.model import Change, Effect, Fix, KubernetesObject, Problem, Review, Rule, Severity, code
-from wedgewatch_rules.config_connector._fields import is_stand_in
-from wedgewatch_rules.config_connector._kinds import DOMAIN, controller_of
 
 rule = Rule("kcc-sql-removal-resets", __doc__, Severity.WARNING, Effect.BREAKS)
 

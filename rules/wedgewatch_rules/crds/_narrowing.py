@@ -5,12 +5,7 @@ from collections.abc import Callable, Iterator
 from enum import Enum
 from typing import Any, NamedTuple
 
-from bot.model import FieldPath, code, code_list
-from bot.model.wording import code_span
-from wedgewatch_rules.api_server.refusals.refusal import shown
-from wedgewatch_rules.api_server.simulation.values import entries, items
-from wedgewatch_rules.crds._patterns import takes_all_of
-from wedgewatch_rules.crds._schema import (
+from bot.cluster.schemas.crds import (
     KEEPS_UNKNOWN,
     LIST_KEYS,
     LIST_TYPE,
@@ -18,6 +13,11 @@ from wedgewatch_rules.crds._schema import (
     Schema,
     child_schema,
 )
+from bot.cluster.values import entries, items
+from bot.model import FieldPath, code, code_list
+from bot.model.wording import code_span
+from wedgewatch_rules.crds._patterns import takes_all_of
+from wedgewatch_rules.shared.refusals import shown
 
 
 class Harm(Enum):

@@ -31,6 +31,8 @@ lies in a new object. A first default, a CEL rule that tests for a new field, an
 from collections import defaultdict
 from collections.abc import Iterator
 
+from bot.cluster.schemas.crds import versions
+from bot.cluster.values import entries
 from bot.model import (
     CRD,
     Change,
@@ -44,9 +46,7 @@ from bot.model import (
     code,
     code_list,
 )
-from wedgewatch_rules.api_server.simulation.values import entries
 from wedgewatch_rules.crds._narrowing import Harm, narrowings
-from wedgewatch_rules.crds._schema import versions
 
 rule = Rule("crd-schema-narrowed", __doc__, Severity.WARNING, Effect.BREAKS)
 

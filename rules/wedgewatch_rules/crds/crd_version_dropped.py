@@ -22,6 +22,9 @@ the storage version, and a storage version that moves while the old one stays.
 import json
 from collections.abc import Iterator
 
+from bot.cluster.applier.apply import apply_of
+from bot.cluster.refusal import Cause
+from bot.cluster.schemas.crds import versions
 from bot.model import (
     CRD,
     Change,
@@ -35,24 +38,24 @@ from bot.model import (
     When,
     code,
 )
-from wedgewatch_rules.crds._schema import versions
 from wedgewatch_rules.shared.commands import kubectl, reference
 
 rule = Rule("crd-version-dropped", __doc__, Severity.ERROR, Effect.REJECTED)
 
 
 @rule.on_change(KubernetesObject, CRD)
-def version_goes(change: Change[KubernetesObject], _: Review) -> Iterator[Problem]:
-    before, after = change.before, change.after
-    if not (before and after) or after.is_hook or after.is_never_updated:
+def version_goes(change: Change[KubernetesObject], review: Review) -> Iterator[Problem]:
+    if not (apply := apply_of(change, review.base, review.head)):
         return
+    before, after = apply.before, apply.after
+    stored = [refusal.deltas[0].old for refusal in apply.refusals(Cause.STORED_VERSION)]
     kept, listed, name = versions(after), after.at("spec.versions"), code(after.name)
     if not kept:
         return
     for version, old in versions(before).items():
         at = kept[version]["served"] if version in kept else listed
         is_served = version in kept and at.value is not False
-        if old["storage"].value is True and version not in kept:
+        if version in stored:
             loss = "It is forced, so it will be recreated without its objects. " * after.is_forced
             message = (
                 f"The API server will refuse this update of {name}: objects are stored as "

@@ -27,6 +27,7 @@ deletion of a chart's own folder.
 
 from collections.abc import Iterator
 
+from bot.cluster.applier.removal import is_handed_over
 from bot.model import (
     CRD,
     DEPLOYERS,
@@ -42,8 +43,9 @@ from bot.model import (
     code,
     walk,
 )
-from wedgewatch_rules.deletion.data import LOSSES, is_deleted, listed, protection_of
+from wedgewatch_rules.deletion.data import LOSSES, listed, protection_of
 from wedgewatch_rules.deletion.intent import DELETE_THE_FILES, is_object_removed_on_purpose
+from wedgewatch_rules.shared.fates import is_deleted_by_itself
 from wedgewatch_rules.shared.pods import CLAIM, WORKLOADS, near, references_to
 
 rule = Rule("data-object-pruned", __doc__, Severity.ERROR, Effect.DESTROYS)
@@ -52,7 +54,7 @@ rule = Rule("data-object-pruned", __doc__, Severity.ERROR, Effect.DESTROYS)
 @rule.on_change(KubernetesObject, *LOSSES)
 def leaves_the_render(change: Change[KubernetesObject], review: Review) -> Iterator[Problem]:
     obj = change.before
-    if obj is None or not is_deleted(change, review):
+    if obj is None or not is_deleted_by_itself(change.resource, review):
         return
     deletes = f"{code(obj.label)} will be deleted, with {LOSSES[obj.type]}"
     advice = f"To keep it, merge {protection_of(obj)} first."
@@ -71,7 +73,9 @@ def leaves_the_render(change: Change[KubernetesObject], review: Review) -> Itera
         return
     fellows = (review.change_of(it) for it in review.base.beside(obj, *LOSSES))
     gone = [
-        it.resource for it in fellows if is_deleted(it, review) and not _lasting_use(it, review)
+        it.resource
+        for it in fellows
+        if is_deleted_by_itself(it.resource, review) and not _lasting_use(it, review)
     ] or [obj]
     if gone[0] is obj:
         what = f"{listed(gone)} will be deleted, with their data" if gone[1:] else deletes
@@ -89,9 +93,7 @@ def leaves_the_render(change: Change[KubernetesObject], review: Review) -> Itera
 @rule.on_change(KubernetesObject, *LOSSES)
 def changes_owner(change: Change[KubernetesObject], review: Review) -> Iterator[Problem]:
     before, after = change.before, change.after
-    if not (before and after and before.is_pruned and before.target.is_declared):
-        return
-    if before.target.name != after.target.name and review.head.has_target(before.target):
+    if before and after and is_handed_over(before, after, review.head):
         message = (
             f"{code(before.label)} moves from {code(before.target.name)} to "
             f"{code(after.target.name)}. If the first syncs before the second, it deletes it, "

@@ -30,6 +30,7 @@ owner that deploys no data, and Argo CD's CRDs, which it never deletes with an A
 
 from collections.abc import Iterator
 
+from bot.cluster.applier.removal import deletes_its_objects
 from bot.model import (
     APPLICATION,
     APPLICATION_SET,
@@ -51,13 +52,13 @@ from bot.model import (
 from bot.model.kubernetes.installation import Installation
 from wedgewatch_rules.deletion.data import (
     data_of,
-    deletes_its_objects,
     deployed_below,
     holds_data,
     is_certain_loss,
     listed,
 )
 from wedgewatch_rules.deletion.intent import DELETE_THE_FILES, is_generated, is_owner_removed_whole
+from wedgewatch_rules.shared.fates import is_deleted_by_itself
 from wedgewatch_rules.shared.owners import heir_of
 from wedgewatch_rules.shared.pods import CLAIM, WORKLOADS
 
@@ -76,9 +77,7 @@ _PLACES = ("spec.destination.namespace", "spec.targetNamespace")
 @rule.on_change(KubernetesObject, *DEPLOYERS)
 def takes_its_objects(change: Change[KubernetesObject], review: Review) -> Iterator[Problem]:
     owner = change.resource
-    # Where the parent goes too, the finding is the parent's.
-    has_parent = owner.target.is_loose or review.head.has_target(owner.target)
-    if change.after or not (has_parent and owner.is_pruned and deletes_its_objects(owner)):
+    if change.after or not (is_deleted_by_itself(owner, review) and deletes_its_objects(owner)):
         return
     deployed = review.base.part(Kubernetes).deployed_by(owner)
     if deployed and all(obj.outlives_owner for obj in deployed):

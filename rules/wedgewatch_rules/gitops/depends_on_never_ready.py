@@ -34,6 +34,7 @@ from bot.model import (
     code,
     code_list,
 )
+from wedgewatch_rules.shared.fates import is_deleted
 from wedgewatch_rules.shared.owners import heir_of
 
 rule = Rule("depends-on-never-ready", __doc__, Severity.WARNING, Effect.LOOPS)
@@ -42,7 +43,7 @@ rule = Rule("depends-on-never-ready", __doc__, Severity.WARNING, Effect.LOOPS)
 @rule.on_change(KubernetesObject, FLUX_KUSTOMIZATION, HELM_RELEASE)
 def dependency_is_removed(change: Change[KubernetesObject], review: Review) -> Iterator[Problem]:
     gone = change.resource
-    if change.after or not gone.is_pruned:
+    if change.after or not is_deleted(gone, review):
         return
     # A file that is no longer listed still holds its objects.
     removed = {

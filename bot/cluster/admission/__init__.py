@@ -1,0 +1,1 @@
+"""The fourth step: what plugins and webhooks forbid."""

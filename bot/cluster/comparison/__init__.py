@@ -1,0 +1,1 @@
+"""The last step: whether the stored object may become the new one."""

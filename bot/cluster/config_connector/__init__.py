@@ -1,0 +1,1 @@
+"""What Config Connector makes of its kinds."""

@@ -1,0 +1,1 @@
+"""What the server knows of a kind: a Go type, or a CRD's schema."""

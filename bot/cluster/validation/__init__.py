@@ -1,0 +1,1 @@
+"""The third step: whether an object makes sense by itself."""
