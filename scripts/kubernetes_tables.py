@@ -78,8 +78,12 @@ class Release:
 
     def sources(self, name: str) -> Iterator[tuple[str, str]]:
         """The package and text of each file that has a matching name."""
-        paths = [it for it in self._snapshot.blob_ids if re.fullmatch(rf"\w+/v\w+/{name}", it)]
-        return ((dirname(it.path), it.text) for it in read_texts(self._snapshot, sorted(paths)))
+        paths = [
+            path for path in self._snapshot.blob_ids if re.fullmatch(rf"\w+/v\w+/{name}", path)
+        ]
+        return (
+            (dirname(file.path), file.text) for file in read_texts(self._snapshot, sorted(paths))
+        )
 
 
 def version_table(releases: dict[int, Release]) -> dict[str, Any]:
@@ -91,7 +95,7 @@ def version_table(releases: dict[int, Release]) -> dict[str, Any]:
             for kind, event, value in _LIFECYCLE.findall(text):
                 if int(value) <= max(releases):
                     facts[kind][event.lower()] = int(value)
-            for kind in (it for it in facts if not it.endswith("List")):
+            for kind in (fact for fact in facts if not fact.endswith("List")):
                 rows[f"{release.api_versions[package]} {kind}"] = facts[kind]
     return {"release": f"1.{max(releases)}", "versions": rows | _OTHER_VERSIONS}
 
@@ -103,7 +107,9 @@ class TypeTable:
         self._structs: dict[str, tuple[str, dict[str, str]]] = {}
         self._aliases: dict[str, tuple[str, dict[str, str]]] = {}
         for package, text in release.sources(r"types\.go"):
-            imports = {it.strip() or Path(path).name: path for it, path in _IMPORT.findall(text)}
+            imports = {
+                alias.strip() or Path(path).name: path for alias, path in _IMPORT.findall(text)
+            }
             imports[""] = package
             for name, body in re.findall(r"^type (\w+) struct \{$(.*?)^\}", text, re.M | re.S):
                 self._structs[f"{package}.{name}"] = body, imports
@@ -184,7 +190,7 @@ def main(clone: Path, release: str) -> None:
 
     table = TypeTable(releases[minor])
     table.keep(
-        {kind for kind, it in versions["versions"].items() if it.get("removed", 999) > minor}
+        {kind for kind, life in versions["versions"].items() if life.get("removed", 999) > minor}
     )
     types = {"release": release, "kinds": table.kinds, "types": table.types}
     _write(ROOT / "bot/cluster/schemas/types.json", types)

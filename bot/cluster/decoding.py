@@ -16,10 +16,10 @@ def decode(value: Any, shape: Shape) -> Any:
         if shape.fields is not None:
             return _struct(value, shape.type, shape.fields)
         if shape.is_map:
-            return {key: _element(it, shape) for key, it in value.items()}
+            return {key: _element(entry, shape) for key, entry in value.items()}
     elif isinstance(value, list):
         if shape.is_list:
-            return [_element(it, shape) for it in value]
+            return [_element(element, shape) for element in value]
     elif shape.type == "quantity" and isinstance(value, str | int | float):
         return Quantity.parse(value) or value
     elif shape.type == "bytes" and isinstance(value, str):

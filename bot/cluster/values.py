@@ -53,7 +53,7 @@ def deltas(old: Any, new: Any, path: FieldPath = ()) -> Iterator[Delta]:
 def _list_deltas(old: list[Any], new: list[Any], path: FieldPath) -> Iterator[Delta]:
     before, after = _by_name(old), _by_name(new)
     if before and after:
-        if [it for it in before if it in after] != [it for it in after if it in before]:
+        if [name for name in before if name in after] != [name for name in after if name in before]:
             yield Delta(path, list(before), list(after))
         for name in after | before:
             yield from deltas(before.get(name), after.get(name), (*path, Named(name)))
@@ -66,7 +66,7 @@ def _list_deltas(old: list[Any], new: list[Any], path: FieldPath) -> Iterator[De
 
 def _by_name(listed: list[Any]) -> dict[str, Any]:
     """Empty unless each item has a name of its own."""
-    named = {name: it for it in listed if isinstance(name := dig(it, "name"), str)}
+    named = {name: entry for entry in listed if isinstance(name := dig(entry, "name"), str)}
     return named if len(named) == len(listed) else {}
 
 

@@ -65,8 +65,8 @@ def immutable_edits(
             new, is_in_list = after.at(old.path), "[" in path
             # Items that come, go or move cannot be told apart.
             lists = (
-                it.at(("spec", *path.partition("[")[0].split("."))).children()
-                for it in (before, after)
+                version.at(("spec", *path.partition("[")[0].split("."))).children()
+                for version in (before, after)
             )
             if path == "resourceID" and mode in ("cel", "late") and old.is_absent != new.is_absent:
                 # Admission does not see it, and the object then addresses another resource.
@@ -93,7 +93,9 @@ def _modes(obj: KubernetesObject, side: Side) -> Iterator[tuple[str, str]]:
 
 def _stay_in_place(old: list[Field], new: list[Field]) -> bool:
     moved = (one for one, other in zip(old, new, strict=False) if one.raw != other.raw)
-    return len(old) == len(new) and not any(it.raw == other.raw for it in moved for other in new)
+    return len(old) == len(new) and not any(
+        item.raw == other.raw for item in moved for other in new
+    )
 
 
 def _differs(old: Field, new: Field, mode: str) -> bool:
@@ -108,10 +110,12 @@ def _is_implied(old: Field, new: Field, path: str, obj: KubernetesObject) -> boo
     """Whether the live object keeps its value, although the manifests differ."""
     if obj.type in IAM_TYPES and path == "resourceRef":
         # A missing or wrong `apiVersion` has a rule of its own.
-        groups = {(it["apiVersion"].text or "").partition("/")[0] for it in (old, new)}
+        groups = {
+            (reference["apiVersion"].text or "").partition("/")[0] for reference in (old, new)
+        }
         rest = [
-            {key: it[key].raw for key in ("kind", "name", "namespace", "external")}
-            for it in (old, new)
+            {key: reference[key].raw for key in ("kind", "name", "namespace", "external")}
+            for reference in (old, new)
         ]
         return rest[0] == rest[1] and groups != {type_of(new["kind"].text).partition(".")[2]}
     default = kind_facts(obj.kind).get("defaults", {}).get(path)
@@ -119,4 +123,4 @@ def _is_implied(old: Field, new: Field, path: str, obj: KubernetesObject) -> boo
         default = obj.name
     if obj.kind == "StorageBucket" and path == "location":
         return (old.text or default or "").upper() == (new.text or default or "").upper()
-    return same_value(*(default if it.is_absent else it.raw for it in (old, new)))
+    return same_value(*(default if field.is_absent else field.raw for field in (old, new)))

@@ -34,7 +34,9 @@ def _is_gated(delta: Delta) -> bool:
 
 
 def _repeats_a_name(delta: Delta) -> bool:
-    before, after = ([str(dig(it, "name") or it) for it in items(side)] for side in delta[1:])
+    before, after = (
+        [str(dig(entry, "name") or entry) for entry in items(side)] for side in delta[1:]
+    )
     return len(before) != len(after) and set(before) == set(after)
 
 
@@ -44,10 +46,12 @@ def placeholder_doubt(deltas: Iterable[Delta]) -> str:
 
 
 def _may_be_equal(delta: Delta) -> bool:
-    sides = [it.decode(errors="replace") if isinstance(it, bytes) else it for it in delta[1:]]
+    sides = [
+        value.decode(errors="replace") if isinstance(value, bytes) else value for value in delta[1:]
+    ]
     if None in sides:
         return False
-    old, new = (str(getattr(it, "text", it)) for it in sides)
+    old, new = (str(getattr(value, "text", value)) for value in sides)
     return _fits(old, new) or _fits(new, old)
 
 
@@ -57,5 +61,5 @@ def _fits(template: str, text: str) -> bool:
         bool(rest)
         and text.startswith(first)
         and text.endswith(rest[-1])
-        and all(it in text for it in rest)
+        and all(part in text for part in rest)
     )

@@ -30,13 +30,13 @@ def merge(live: Any, base: Any, head: Any, shape: Shape, mode: Mode) -> Any:
     keys = shape.apply_keys if mode is Mode.SERVER_SIDE else shape.patch_keys
     if not (isinstance(head, list) and keys):
         return head
-    old, applied, new = (_keyed(items(it), keys) for it in (live, base, head))
+    old, applied, new = (_keyed(items(listed), keys) for listed in (live, base, head))
     return [
         *(
-            merge(old.get(key), applied.get(key), it, shape.element, mode)
-            for key, it in new.items()
+            merge(old.get(key), applied.get(key), item, shape.element, mode)
+            for key, item in new.items()
         ),
-        *(it for key, it in old.items() if key not in applied and key not in new),
+        *(item for key, item in old.items() if key not in applied and key not in new),
     ]
 
 
@@ -53,8 +53,10 @@ def _merge_map(
     is_client_side = mode is Mode.CLIENT_SIDE
     drops_the_rest = is_client_side and shape.retains_keys and head
     # Server-side apply owns a list's items, so an empty list gives it nothing to take back.
-    owned = {key for key, it in base.items() if is_client_side or it != []}
-    merged = {} if drops_the_rest else {key: it for key, it in live.items() if key not in owned}
+    owned = {key for key, value in base.items() if is_client_side or value != []}
+    merged = (
+        {} if drops_the_rest else {key: value for key, value in live.items() if key not in owned}
+    )
     for key, value in head.items():
         if value is not None:
             merged[key] = merge(live.get(key), base.get(key), value, shape[key], mode)

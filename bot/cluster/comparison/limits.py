@@ -43,7 +43,9 @@ def _applies(row: _Row, update: Update, minor: int) -> bool:
     def holds(conditions: _Row) -> bool:
         sides = {"old": update.old, "new": update.new}
         found = ((dig(sides, path), wanted) for path, wanted in conditions.items())
-        return all(it is not None if wanted == "set" else it == wanted for it, wanted in found)
+        return all(
+            value is not None if wanted == "set" else value == wanted for value, wanted in found
+        )
 
     is_lifted = minor >= row.get("until", minor + 1) or ("unless" in row and holds(row["unless"]))
     return holds(row.get("if", {})) and not is_lifted
@@ -67,7 +69,7 @@ def _changes(row: _Row, whole: Delta, update: Update) -> list[Delta]:
     if row.get("strict") and new is None and dig(update.sent, path) == {}:
         new = {}
     for free in row.get("except", []) if old != new else []:
-        old, new = (_without(it, free.split(".")) for it in (old, new))
+        old, new = (_without(value, free.split(".")) for value in (old, new))
     return list(deltas(old, new, path))
 
 
@@ -76,11 +78,11 @@ def _without(value: Any, steps: list[str]) -> Any:
     if not steps:
         return None
     if steps[0] == "*" and isinstance(value, list):
-        return [_without(it, steps[1:]) for it in value]
+        return [_without(element, steps[1:]) for element in value]
     if not isinstance(value, dict):
         return value
     rest = value | {steps[0]: _without(value.get(steps[0]), steps[1:])}
-    return {key: it for key, it in rest.items() if it is not None} or None
+    return {key: kept for key, kept in rest.items() if kept is not None} or None
 
 
 def _is_allowed(may: Any, whole: Delta) -> bool:

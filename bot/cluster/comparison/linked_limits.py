@@ -84,7 +84,7 @@ def _service(update: Update) -> Iterator[Refusal]:
 def _addresses(update: Update) -> Iterator[Refusal]:
     first, every = (update.delta(("spec", key)) for key in ("clusterIP", "clusterIPs"))
     pairs = zip(items(every.old), items(every.new), strict=False)
-    changed = [it for it in [*pairs, (first.old, first.new)] if it[0] != it[1]]
+    changed = [pair for pair in [*pairs, (first.old, first.new)] if pair[0] != pair[1]]
     if changed:
         is_certain = any(old is not ASSIGNED or new == services.HEADLESS for old, new in changed)
         is_listed = update.manifest.at(every.path).is_written or first.old == first.new

@@ -54,7 +54,7 @@ def be_appended_to(old: Any, new: Any) -> bool:
 
 def lose_items(old: Any, new: Any) -> bool:
     """can only lose items"""
-    return all(it in items(old) for it in items(new))
+    return all(item in items(old) for item in items(new))
 
 
 def gain_keys(old: Any, new: Any) -> bool:
@@ -65,15 +65,16 @@ def gain_keys(old: Any, new: Any) -> bool:
 def gain_tolerations(old: Any, new: Any) -> bool:
     """can only gain items"""
     before, after = (
-        [entries(it) | {"tolerationSeconds": None} for it in items(side)] for side in (old, new)
+        [entries(toleration) | {"tolerationSeconds": None} for toleration in items(side)]
+        for side in (old, new)
     )
     return lose_items(after, before)
 
 
 def gain_or_lose_items(old: Any, new: Any) -> bool:
     """can gain and lose items, which cannot change"""
-    earlier = {str(dig(it, "name")): it for it in items(old)}
-    return all(earlier.get(str(dig(it, "name")), it) == it for it in items(new))
+    earlier = {str(dig(item, "name")): item for item in items(old)}
+    return all(earlier.get(str(dig(item, "name")), item) == item for item in items(new))
 
 
 def be_narrowed(old: Any, new: Any) -> bool:

@@ -17,7 +17,7 @@ _MAY_BE_DEFAULT = "It is accepted if that is the field's default."
 
 
 def team_limits(obj: KubernetesObject, side: Side) -> list[ImmutableFields]:
-    return [it for it in side.settings.immutable_fields if names_type(it.kind, obj.type)]
+    return [row for row in side.settings.immutable_fields if names_type(row.kind, obj.type)]
 
 
 def check(update: Update) -> Iterator[Refusal]:
@@ -28,7 +28,9 @@ def check(update: Update) -> Iterator[Refusal]:
                 found = list(deltas(whole.old, whole.new, whole.path))
                 if found and not _is_allowed(may, whole):
                     # Without the CRD, a field that comes or goes may only spell out its default.
-                    is_open = not update.custom and all(None in (it.old, it.new) for it in found)
+                    is_open = not update.custom and all(
+                        None in (delta.old, delta.new) for delta in found
+                    )
                     doubt = _MAY_BE_DEFAULT if is_open else ""
                     limit = f"{inspect.getdoc(may)}, by the repository's settings"
                     yield Refusal(Cause.TEAM_LIMIT, whole.path, limit, found, doubt)
@@ -41,10 +43,10 @@ def _matches(steps: tuple[str, ...], within: Delta) -> Iterator[Delta]:
         return
     old, new = _children(within.old), _children(within.new)
     if steps[0] == EACH:
-        keys = [it for it in new if it in old]
+        keys = [key for key in new if key in old]
     elif isinstance(within.old, list) or isinstance(within.new, list):
         if steps[0].isdecimal():
-            old, new = (dict(enumerate(it.values())) for it in (old, new))
+            old, new = (dict(enumerate(children.values())) for children in (old, new))
         keys = [int(steps[0]) if steps[0].isdecimal() else Named(steps[0])]
     else:
         keys = [steps[0]]
@@ -70,6 +72,8 @@ def _is_allowed(may: Any, whole: Delta) -> bool:
         return False
     if may is one_way.grow:
         # A custom resource's quantities are plain text or numbers.
-        old, new = (it if isinstance(it, Quantity) else Quantity.parse(it) for it in (old, new))
+        old, new = (
+            size if isinstance(size, Quantity) else Quantity.parse(size) for size in (old, new)
+        )
         return not (old and new) or new >= old
     return holds_stand_in([old, new]) or bool(may(old, new))

@@ -34,13 +34,13 @@ def installed_version(side: Side, beside: KubernetesObject) -> "Version | None":
         return parse_version(side.settings.config_connector_version)
     for type_ in _BUNDLE_TYPES:
         annotated = (
-            parse_version(it.annotation(f"{DOMAIN}/{key}").text)
-            for it in side.at_hand(type_)
+            parse_version(installed.annotation(f"{DOMAIN}/{key}").text)
+            for installed in side.at_hand(type_)
             for key in ("version", "operator-version")
-            if it.may_meet(beside)
+            if installed.may_meet(beside)
         )
         # A build from source calls itself 0.0.0-dev.
-        if versions := [it for it in annotated if it is not None and it.major]:
+        if versions := [version for version in annotated if version is not None and version.major]:
             return max(versions)
     return None
 

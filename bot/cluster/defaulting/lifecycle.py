@@ -53,7 +53,7 @@ def _admit_pod(spec: _Object, _: _Object) -> None:
         entries, items(spec.get("containers")) + items(spec.get("initContainers"))
     ):
         mounts = items(container.get("volumeMounts"))
-        if _TOKEN_PATH not in [dig(it, "mountPath") for it in mounts]:
+        if _TOKEN_PATH not in [dig(mount, "mountPath") for mount in mounts]:
             token = {"name": "kube-api-access", "mountPath": _TOKEN_PATH}
             container["volumeMounts"] = [*mounts, token]
 
@@ -66,7 +66,11 @@ def _readmit_pod(spec: _Object, old: _Object) -> None:
 
 def _tolerate_node_faults(spec: _Object) -> None:
     own = items(spec.get("tolerations"))
-    evicting = [dig(it, "key") for it in own if dig(it, "effect") in (None, "NoExecute")]
+    evicting = [
+        dig(toleration, "key")
+        for toleration in own
+        if dig(toleration, "effect") in (None, "NoExecute")
+    ]
     spec["tolerations"] = own + [
         {"key": key, "operator": "Exists", "effect": "NoExecute", "tolerationSeconds": 300}
         for key in _NODE_FAULTS

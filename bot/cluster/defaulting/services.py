@@ -27,10 +27,14 @@ def allocate(spec: _Spec, _: object) -> None:
     spec.setdefault("clusterIP", next(iter(addresses), ASSIGNED))
     is_bare = spec["clusterIP"] == HEADLESS and "selector" not in spec
     spec.setdefault("ipFamilyPolicy", "RequireDualStack" if is_bare else "SingleStack")
-    spec.setdefault("ipFamilies", ["IPv6" if ":" in str(it) else "IPv4" for it in addresses])
+    spec.setdefault(
+        "ipFamilies", ["IPv6" if ":" in str(address) else "IPv4" for address in addresses]
+    )
     families = items(spec["ipFamilies"])
     if spec["ipFamilyPolicy"] != "SingleStack":
-        spec["ipFamilies"] = families + [it for it in ("IPv4", "IPv6") if it not in families]
+        spec["ipFamilies"] = families + [
+            family for family in ("IPv4", "IPv6") if family not in families
+        ]
         if len(addresses) == 1 and addresses != [HEADLESS]:
             spec["clusterIPs"] = [*addresses, ASSIGNED]
     if has_health_port(spec):

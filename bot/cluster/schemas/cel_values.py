@@ -53,10 +53,10 @@ def typed(value: Any, schema: Schema, escapes_names: bool = False) -> Any:
         return _typed_map(value, schema, escapes_names)
     if isinstance(value, list):
         if schema.get(LIST_TYPE) == "map":
-            value = sorted(value, key=lambda it: map_key(it, schema))
+            value = sorted(value, key=lambda element: map_key(element, schema))
         elif schema.get(LIST_TYPE) == "set":
-            value = sorted(value, key=lambda it: json.dumps(it, sort_keys=True))
-        return [typed(it, entries(schema.get("items")), escapes_names) for it in value]
+            value = sorted(value, key=lambda element: json.dumps(element, sort_keys=True))
+        return [typed(element, entries(schema.get("items")), escapes_names) for element in value]
     if isinstance(value, str) and (parse := _FORMATS.get(str(schema.get("format")))):
         with suppress(ValueError):
             return parse(value)

@@ -38,7 +38,7 @@ def custom_of(obj: KubernetesObject, side: Side) -> Custom | None:
 
 def versions(crd: KubernetesObject) -> dict[str, Field]:
     listed = crd.at("spec.versions").children()
-    return {name: it for it in listed if (name := it["name"].text)}
+    return {name: version for version in listed if (name := version["name"].text)}
 
 
 def child_schema(schema: Schema, key: str) -> Schema | None:
@@ -51,7 +51,8 @@ def stored(value: Any, schema: Schema, is_root: bool = False) -> Any:
     """The value with its defaults, and without unknown fields and nulls."""
     if isinstance(value, list):
         return [
-            stored(it, entries(schema.get("items"))) if "items" in schema else it for it in value
+            stored(element, entries(schema.get("items"))) if "items" in schema else element
+            for element in value
         ]
     if not isinstance(value, dict):
         return value
@@ -82,7 +83,7 @@ def correlated(
             if (child := child_schema(schema, key)) is not None:
                 yield from correlated(entries(old).get(key), value, child, (*path, key))
     elif isinstance(new, list) and schema.get(LIST_TYPE) == "map":
-        earlier = {map_key(it, schema): it for it in items(old)}
+        earlier = {map_key(entry, schema): entry for entry in items(old)}
         for step, item in zip(item_steps(new), new, strict=True):
             before = earlier.get(map_key(item, schema))
             yield from correlated(before, item, entries(schema.get("items")), (*path, step))

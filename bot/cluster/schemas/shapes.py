@@ -65,7 +65,11 @@ def _table() -> Any:
 @cache
 def _fields(struct: str) -> dict[str, Shape] | None:
     declared = _table()["types"].get(struct)
-    return None if declared is None else {key: _parse(it) for key, it in declared.items()}
+    return (
+        None
+        if declared is None
+        else {key: _parse(declaration) for key, declaration in declared.items()}
+    )
 
 
 @cache
@@ -73,6 +77,6 @@ def _parse(declared: str) -> Shape:
     type_, *words = declared.split()
     options = {name: keys for name, _, keys in (word.partition("=") for word in words)}
     patch, apply = (
-        tuple(filter(None, options.get(it, "").split(","))) for it in ("patch", "apply")
+        tuple(filter(None, options.get(option, "").split(","))) for option in ("patch", "apply")
     )
     return Shape(type_.lstrip("*"), type_.startswith("*"), patch, apply, "retain" in options)

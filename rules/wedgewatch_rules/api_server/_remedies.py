@@ -117,21 +117,26 @@ def _old_selector(update: Apply) -> str:
 def _claim_patches(update: Apply) -> list[str]:
     old, new = (
         {
-            str(dig(it, "metadata.name")): size
-            for it in items(dig(side, "spec.volumeClaimTemplates"))
-            if isinstance(size := dig(it, "spec.resources.requests.storage"), Quantity)
+            str(dig(template, "metadata.name")): size
+            for template in items(dig(side, "spec.volumeClaimTemplates"))
+            if isinstance(size := dig(template, "spec.resources.requests.storage"), Quantity)
         }
         for side in (update.old, update.new)
     )
-    replicas, start = (dig(update.old, it) or 0 for it in ("spec.replicas", "spec.ordinals.start"))
+    replicas, start = (
+        dig(update.old, path) or 0 for path in ("spec.replicas", "spec.ordinals.start")
+    )
     if not (isinstance(replicas, int) and isinstance(start, int)):
         return []
     commands = []
-    for name in (it for it in new if it in old and new[it] > old[it]):
+    for name in (name for name in new if name in old and new[name] > old[name]):
         ordinals = range(start, start + max(replicas, 1))
-        claims = [f"pvc/{name}-{update.after.name}-{it}" for it in ordinals[:_MAX_CLAIM_COMMANDS]]
+        claims = [
+            f"pvc/{name}-{update.after.name}-{ordinal}"
+            for ordinal in ordinals[:_MAX_CLAIM_COMMANDS]
+        ]
         patch = json.dumps({"spec": {"resources": {"requests": {"storage": new[name].text}}}})
-        commands += [kubectl(update.after, "patch", it, f"--patch={patch}") for it in claims]
+        commands += [kubectl(update.after, "patch", claim, f"--patch={patch}") for claim in claims]
         if rest := ordinals[_MAX_CLAIM_COMMANDS:]:
             commands.append(f"# and so on, up to ordinal {rest[-1]}")
     return commands

@@ -66,7 +66,9 @@ def _successor(obj: KubernetesObject, minor: int) -> str | None:
         for name, life in api_lives().items()
         if re.search(rf"v\d+ {re.escape(obj.kind)}$", name) and life.get("introduced", 0) <= minor
     ]
-    return max(stable, key=lambda it: (it.startswith(f"{obj.group}/"), it), default=None)
+    return max(
+        stable, key=lambda version: (version.startswith(f"{obj.group}/"), version), default=None
+    )
 
 
 def _has_same_fields(obj: KubernetesObject) -> bool:

@@ -68,10 +68,10 @@ def client_side_apply_drops_a_port(
         return
     for field, shape in typed_fields(update.after, lambda _, shape: "protocol" in shape.apply_keys):
         earlier = [
-            item_key(it.raw, shape.patch_keys) for it in update.before.at(field.path).children()
+            item_key(port.raw, shape.patch_keys) for port in update.before.at(field.path).children()
         ]
         for key, twins in _duplicates(field, shape.patch_keys).items():
-            protocols = {item_key(it.raw, shape.apply_keys) for it in twins}
+            protocols = {item_key(twin.raw, shape.apply_keys) for twin in twins}
             if earlier.count(key) == 1 and len(protocols) > 1:
                 message = (
                     f"{code(update.after.label)} will have one protocol on port {code(key[0])}, "

@@ -51,8 +51,8 @@ rule = Rule("update-ignored", __doc__, Severity.WARNING, Effect.IGNORED)
 
 _POD_SPECS = {
     **{
-        f"{it}.apps": "spec.template.spec"
-        for it in ("DaemonSet", "Deployment", "ReplicaSet", "StatefulSet")
+        f"{kind}.apps": "spec.template.spec"
+        for kind in ("DaemonSet", "Deployment", "ReplicaSet", "StatefulSet")
     },
     "CronJob.batch": "spec.jobTemplate.spec.template.spec",
 }

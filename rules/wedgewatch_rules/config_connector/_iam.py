@@ -32,7 +32,9 @@ def same_subject(one: KubernetesObject, other: KubernetesObject, side: Side) -> 
         return True
     # Folders may go to different clusters, where one name means different things.
     declared = side.at_hand(type_of(subject.kind))
-    return sum((it.namespace, it.name) == (subject.namespace, subject.name) for it in declared) == 1
+    return (
+        sum((obj.namespace, obj.name) == (subject.namespace, subject.name) for obj in declared) == 1
+    )
 
 
 def grants(iam: KubernetesObject) -> set[Grant]:
@@ -42,13 +44,16 @@ def grants(iam: KubernetesObject) -> set[Grant]:
 
 def indirect_grants(iam: KubernetesObject) -> set[Grant]:
     """Those whose member is named by `memberFrom`, and so is comparable only with its like."""
-    return {it for it in _grants(iam, _referred_member) if it.role and it.member}
+    return {grant for grant in _grants(iam, _referred_member) if grant.role and grant.member}
 
 
 def has_unknown_grants(iam: KubernetesObject) -> bool:
-    lists = [iam.at("spec.bindings"), *(it["members"] for it in iam.at("spec.bindings").children())]
-    is_readable = all(it.state in (State.KNOWN, State.ABSENT) for it in lists)
-    return not (is_readable and all(it.role and it.member for it in _grants(iam)))
+    lists = [
+        iam.at("spec.bindings"),
+        *(binding["members"] for binding in iam.at("spec.bindings").children()),
+    ]
+    is_readable = all(listed.state in (State.KNOWN, State.ABSENT) for listed in lists)
+    return not (is_readable and all(grant.role and grant.member for grant in _grants(iam)))
 
 
 def _subject(iam: KubernetesObject) -> _Subject | None:
@@ -70,7 +75,9 @@ def _member(member: Field) -> str:
 
 def _referred_member(member: Field) -> str:
     sources = member["memberFrom"].children()
-    return " ".join(f"{it.path[-1]} {it['name'].text}" for it in sources if it["name"].text)
+    return " ".join(
+        f"{source.path[-1]} {source['name'].text}" for source in sources if source["name"].text
+    )
 
 
 def _grants(iam: KubernetesObject, member_of: Callable[[Field], str] = _member) -> Iterator[Grant]:

@@ -11,7 +11,9 @@ def _shrinks(old: Any, new: Any) -> bool:
 
 
 def _version_falls(old: Any, new: Any) -> bool:
-    before, after = ([int(it) for it in re.findall(r"\d{1,9}", str(text))] for text in (old, new))
+    before, after = (
+        [int(number) for number in re.findall(r"\d{1,9}", str(text))] for text in (old, new)
+    )
     return after < before
 
 
@@ -34,10 +36,10 @@ def _loses_columns(old: Any, new: Any) -> bool:
 
     def columns(fields: Any, above: str = "") -> dict[str, tuple[str, str]]:
         found = {}
-        for it in fields:
-            name, type_ = f"{above}{it['name']}".lower(), it["type"].upper()
-            found[name] = synonyms.get(type_, type_), (it.get("mode") or "NULLABLE").upper()
-            found |= columns(it.get("fields") or (), f"{name}.")
+        for column in fields:
+            name, type_ = f"{above}{column['name']}".lower(), column["type"].upper()
+            found[name] = synonyms.get(type_, type_), (column.get("mode") or "NULLABLE").upper()
+            found |= columns(column.get("fields") or (), f"{name}.")
         return found
 
     try:

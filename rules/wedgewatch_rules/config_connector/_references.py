@@ -23,7 +23,7 @@ def references_in(obj: KubernetesObject) -> Iterator[Reference]:
             and "external" not in value
         ):
             field = obj.at(("spec", *address))
-            path = "".join("[]" if isinstance(it, int) else f".{it}" for it in address)[
+            path = "".join("[]" if isinstance(step, int) else f".{step}" for step in address)[
                 1:
             ].removesuffix("[]")
             stated = field["kind"].text if path.endswith(("Ref", "Refs")) else None

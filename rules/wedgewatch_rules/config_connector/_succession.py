@@ -8,12 +8,16 @@ from wedgewatch_rules.shared.cloud_data import holds_data
 def heir_of(gone: KubernetesObject, review: Review) -> KubernetesObject | None:
     """A new object with its ID or its spec, or the only one that takes its place in a file."""
     added = review.added_near(gone)
-    near = [it for it in added if it.target.name == gone.target.name]
-    in_file = [it for it in near if it.source.path == gone.source.path]
+    near = [new for new in added if new.target.name == gone.target.name]
+    in_file = [new for new in near if new.source.path == gone.source.path]
     heirs = [
-        *(it for it in added if cloud_id(gone) and cloud_id(it) == cloud_id(gone)),
-        *(it for it in near if it.name == gone.name),
-        *(it for it in [*in_file, *near] if same_value(settings_of(it), settings_of(gone))),
+        *(new for new in added if cloud_id(gone) and cloud_id(new) == cloud_id(gone)),
+        *(new for new in near if new.name == gone.name),
+        *(
+            candidate
+            for candidate in [*in_file, *near]
+            if same_value(settings_of(candidate), settings_of(gone))
+        ),
         *(in_file if len(in_file) == 1 and holds_data(gone) else ()),
     ]
     return next(iter(heirs), None)
@@ -25,12 +29,16 @@ def abandon_first(obj: KubernetesObject, then: str) -> tuple[Step, ...]:
 
 def abandon_all_first(objects: list[KubernetesObject], then: str) -> tuple[Step, ...]:
     texts = (
-        f"In a change of its own, give {code(it.label)} the annotation `{DOMAIN}/deletion-policy: "
+        f"In a change of its own, give {code(obj.label)} the annotation `{DOMAIN}/deletion-policy: "
         "abandon`, and let that apply."
-        for it in objects
+        for obj in objects
     )
-    return tuple(Step(When.BEFORE_MERGE, it) for it in (*texts, f"Only then {then}."))
+    return tuple(Step(When.BEFORE_MERGE, text) for text in (*texts, f"Only then {then}."))
 
 
 def settings_of(obj: KubernetesObject) -> dict[object, object]:
-    return {it.path[-1]: it.raw for it in obj.at("spec").children() if it.path[-1] != "resourceID"}
+    return {
+        field.path[-1]: field.raw
+        for field in obj.at("spec").children()
+        if field.path[-1] != "resourceID"
+    }

@@ -45,27 +45,30 @@ def referrer_waits_for_ever(change: Change[KubernetesObject], review: Review) ->
     if change.after or not is_deleted_by_itself(change.resource, review):
         return
     # A file that is no longer listed still holds its objects.
-    removed = {(it.resource.name, it.resource.source.path) for it in review.changes if not it.after}
+    removed = {
+        (edit.resource.name, edit.resource.source.path) for edit in review.changes if not edit.after
+    }
     others = review.head.at_hand(*IAM_TYPES, *types_referring_to(gone.kind))
     candidates = [
         *review.head.beside(gone),
-        *(it for it in others if (it.name, it.source.path) not in removed),
+        *(other for other in others if (other.name, other.source.path) not in removed),
     ]
     found = {
-        referrer.identity: (referrer, it.field)
+        referrer.identity: (referrer, reference.field)
         for referrer in reversed(gone.neighbours_among(candidates))
-        for it in references_in(referrer)
-        if (it.kind, it.name) == (gone.kind, gone.name) and _is_near(it.namespace, referrer, gone)
+        for reference in references_in(referrer)
+        if (reference.kind, reference.name) == (gone.kind, gone.name)
+        and _is_near(reference.namespace, referrer, gone)
     }
     heir = heir_of(gone, review)
     if not found or (heir and heir.name == gone.name and not (heir.namespace and gone.namespace)):
         return
-    labels = sorted(it.label for it, _ in found.values())
+    labels = sorted(referrer.label for referrer, _ in found.values())
     message = (
         f"{code_list(labels)} will wait for ever in `DependencyNotFound`, because this change "
         f"removes {code(gone.label)}. Keep that object, or remove what refers to it too."
     )
-    field = min(found.values(), key=lambda it: it[0].label)[1]
+    field = min(found.values(), key=lambda pair: pair[0].label)[1]
     yield Problem(field, message, gone.label, cause=(heir or gone).at("metadata.name"))
 
 

@@ -50,14 +50,16 @@ def cloud_resource_goes_too(change: Change[KubernetesObject], review: Review) ->
     obj = change.resource
     if not _is_lost(change, review):
         return
-    gone = [it for it in review.base.beside(obj) if _is_lost(review.change_of(it), review)] or [obj]
+    gone = [
+        fellow for fellow in review.base.beside(obj) if _is_lost(review.change_of(fellow), review)
+    ] or [obj]
     if gone[0] is not obj:
         return
-    names = {(it.kind, it.name) for it in gone}
+    names = {(lost.kind, lost.name) for lost in gone}
     users = [
-        it
-        for it in review.head.beside(obj)
-        if any((to.kind, to.name) in names for to in references_in(it))
+        other
+        for other in review.head.beside(obj)
+        if any((to.kind, to.name) in names for to in references_in(other))
     ]
     stays = f" {code(users[0].label)} still refers to what goes." if users else ""
     is_guarded = (
@@ -65,7 +67,7 @@ def cloud_resource_goes_too(change: Change[KubernetesObject], review: Review) ->
     )
     hangs = " A bucket that is not empty hangs in deletion instead." if is_guarded else ""
     message = (
-        f"Config Connector will delete {code_list(it.label for it in gone)} from Google Cloud, "
+        f"Config Connector will delete {code_list(lost.label for lost in gone)} from Google Cloud, "
         f"with all data.{hangs}{stays} If that is not meant, merge `deletion-policy: abandon` "
         "first."
     )

@@ -55,8 +55,12 @@ _PLACES = (
 def each_undoes_the_other(change: Change[KubernetesObject], review: Review) -> Iterator[Problem]:
     if not (obj := change.after):
         return
-    known = {it.identity for it in _rivals(change.before, review.base)} if change.before else set()
-    for rival in (it for it in _rivals(obj, review.head) if it.identity not in known):
+    known = (
+        {rival.identity for rival in _rivals(change.before, review.base)}
+        if change.before
+        else set()
+    )
+    for rival in (rival for rival in _rivals(obj, review.head) if rival.identity not in known):
         # Where both are edited, one report is enough.
         if not review.change_of(rival).is_edit or rival.label < obj.label:
             message = (
@@ -83,7 +87,7 @@ def _rivals(obj: KubernetesObject, side: Side) -> Iterator[KubernetesObject]:
         if (
             is_same
             and not same_value(settings_of(obj), settings_of(other))
-            and not any(is_stand_in(obj.at(it)) for it in ("metadata.name", "spec.resourceID"))
+            and not any(is_stand_in(obj.at(path)) for path in ("metadata.name", "spec.resourceID"))
         ):
             yield other
 
@@ -93,7 +97,8 @@ def _are_deployed_together(one: KubernetesObject, other: KubernetesObject, side:
         return True
     # A file of something that was not rendered has nothing beside it, and may yet be patched.
     are_whole = all(
-        it.target.is_declared or (it.target.is_loose and side.beside(it)) for it in (one, other)
+        owner.target.is_declared or (owner.target.is_loose and side.beside(owner))
+        for owner in (one, other)
     )
     return are_whole and one.may_meet(other) and bool(one.namespace and other.namespace)
 
@@ -101,13 +106,13 @@ def _are_deployed_together(one: KubernetesObject, other: KubernetesObject, side:
 def _share_a_parent(one: KubernetesObject, other: KubernetesObject, side: Side) -> bool:
     facts = kind_facts(one.kind)
     parents = [
-        it
-        for it in facts.get("required", ())
-        if it in facts.get("references", {}) and it != "projectRef"
+        path
+        for path in facts.get("required", ())
+        if path in facts.get("references", {}) and path != "projectRef"
     ]
-    places = [(one.at("spec")[it], other.at("spec")[it]) for it in (*_PLACES, *parents)]
-    is_local = any(it["name"].is_set and it["namespace"].is_absent for it, _ in places)
-    projects = {project_of(it, side) for it in (one, other)}
+    places = [(one.at("spec")[path], other.at("spec")[path]) for path in (*_PLACES, *parents)]
+    is_local = any(place["name"].is_set and place["namespace"].is_absent for place, _ in places)
+    projects = {project_of(owner, side) for owner in (one, other)}
     if len(projects) > 1 or ((is_local or None in projects) and one.namespace != other.namespace):
         return False
-    return all(same_value(it.raw, twin.raw) for it, twin in places)
+    return all(same_value(place.raw, twin.raw) for place, twin in places)

@@ -56,7 +56,7 @@ def removed_field_stays(change: Change[KubernetesObject], review: Review) -> Ite
         return
     row = load_table(__file__, "off_spellings.yaml").get(after.kind, {})
     removed = (_outermost_empty(new) for old, new in change.differences if _is_empty(new))
-    for path in dict.fromkeys(it.path for it in removed if it.path[0] == "spec"):
+    for path in dict.fromkeys(field.path for field in removed if field.path[0] == "spec"):
         for old in _left_on(before.at(path), after, row):
             yield _problem(old, after.at(old.path), row)
 
@@ -80,15 +80,18 @@ def _left_on(old: Field, after: KubernetesObject, row: dict[str, Any]) -> Iterat
         return
     name = _spec_name(old.path)
     facts = kind_facts(after.kind)
-    exempt = [*row.get("silent", []), *(it for key in _NOT_IGNORED for it in facts.get(key, ()))]
-    is_inside = any(name.startswith(f"{it}.") for it in facts.get("opaque", []))
+    exempt = [
+        *row.get("silent", []),
+        *(listed for key in _NOT_IGNORED for listed in facts.get(key, ())),
+    ]
+    is_inside = any(name.startswith(f"{opaque}.") for opaque in facts.get("opaque", []))
     if "[" in name or is_inside or name in exempt or not _is_on(old):
         return
     successor = row.get("renamed", {}).get(name)
     if successor and not after.at(f"spec.{successor}").is_absent:
         return
-    inner = (it for it in exempt if it.startswith(f"{name}.") and "[" not in it)
-    if any(old.resource.at(f"spec.{it}").is_set for it in inner):
+    inner = (prefix for prefix in exempt if prefix.startswith(f"{name}.") and "[" not in prefix)
+    if any(old.resource.at(f"spec.{path}").is_set for path in inner):
         for child in old.children():
             yield from _left_on(child, after, row)
     else:
@@ -140,7 +143,11 @@ def _off_value(old: Field, spellings: dict[str, Any]) -> Any:
     }
     if listed:
         return {key: off for key, off in listed.items() if old[key].is_set} or None
-    parts = {str(it.path[-1]): _off_value(it, spellings) for it in old.children() if _is_on(it)}
+    parts = {
+        str(child.path[-1]): _off_value(child, spellings)
+        for child in old.children()
+        if _is_on(child)
+    }
     return parts if parts and None not in parts.values() else None
 
 

@@ -58,7 +58,8 @@ def policy_overwrites_it(iam: KubernetesObject, side: Side) -> Iterator[Problem]
         elif not has_unknown_grants(policy) and (lost := sorted(grants(iam) - grants(policy))):
             message = (
                 f"Access will flap. {other} overwrites this resource's whole policy at each "
-                f"reconcile, and lacks {code_list(f'{it.role} for {it.member}' for it in lost)} "
+                "reconcile, and lacks "
+                f"{code_list(f'{grant.role} for {grant.member}' for grant in lost)} "
                 f"from {code(iam.label)}. Add that to it, or make it an IAMPartialPolicy."
             )
             fix = (

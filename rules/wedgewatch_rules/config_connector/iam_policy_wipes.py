@@ -39,15 +39,15 @@ def removal_empties_the_policy(
     policy = change.resource
     if change.after or is_abandoned(policy) or not is_deleted_by_itself(change.resource, review):
         return
-    subjects = {(it.kind, it.name) for it in references_in(policy)}
+    subjects = {(reference.kind, reference.name) for reference in references_in(policy)}
     removed = (
-        it.before
-        for it in review.changes
-        if isinstance(it.before, KubernetesObject) and not it.after
+        edit.before
+        for edit in review.changes
+        if isinstance(edit.before, KubernetesObject) and not edit.after
     )
     if not any(
-        (it.kind, it.name) in subjects and it.may_meet(policy) and not is_abandoned(it)
-        for it in removed
+        (gone.kind, gone.name) in subjects and gone.may_meet(policy) and not is_abandoned(gone)
+        for gone in removed
     ):
         message = (
             f"Deleting {code(policy.label)} will empty the whole policy of its resource, with the "
@@ -64,7 +64,7 @@ def creation_drops_service_agents(
     kind = policy.at("spec.resourceRef.kind")
     if change.before or kind.text not in ("Project", "Folder", "Organization"):
         return
-    if not any(same_subject(policy, it, review.base) for it in review.base.at_hand(POLICY)):
+    if not any(same_subject(policy, other, review.base) for other in review.base.at_hand(POLICY)):
         message = (
             f"{code(policy.label)} will overwrite every binding of its {kind.text}, with those "
             "that Google's service agents need. Use an IAMPartialPolicy."

@@ -59,7 +59,7 @@ def annotation_changes(change: Change[KubernetesObject], review: Review) -> Iter
     ):
         return
     for key in ("state-into-spec", "project-id", "folder-id", "organization-id"):
-        old, new = (it.annotation(f"{DOMAIN}/{key}") for it in (before, after))
+        old, new = (version.annotation(f"{DOMAIN}/{key}") for version in (before, after))
         if same_value(old.raw, new.raw) or is_stand_in(old) or is_stand_in(new):
             continue
         edit, label = (
@@ -92,5 +92,5 @@ def annotation_changes(change: Change[KubernetesObject], review: Review) -> Iter
 
 def _is_scope_held(obj: KubernetesObject, scope: Field, side: Side) -> bool:
     references = kind_facts(obj.kind).get("references", {})
-    has_parent = any(it in references or obj.at("spec")[it].is_set for it in _PARENTS)
+    has_parent = any(parent in references or obj.at("spec")[parent].is_set for parent in _PARENTS)
     return controller_of(obj, side) in ("terraform", "dcl") and not (scope.is_absent and has_parent)

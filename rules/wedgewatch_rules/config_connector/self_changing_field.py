@@ -32,18 +32,24 @@ _AUTOMATED: dict[str, list[tuple[str, str, Callable[[Field], object]]]] = {
         (
             "nodeCount",
             "autoscaling",
-            lambda it: it["maxNodeCount"].value or it["totalMaxNodeCount"].value,
+            lambda autoscaling: (
+                autoscaling["maxNodeCount"].value or autoscaling["totalMaxNodeCount"].value
+            ),
         ),
-        ("version", "management.autoUpgrade", lambda it: it.value is True),
+        ("version", "management.autoUpgrade", lambda switch: switch.value is True),
     ],
     f"ContainerCluster.container.{DOMAIN}": [
-        ("nodeVersion", "releaseChannel.channel", lambda it: it.text not in (None, "UNSPECIFIED")),
+        (
+            "nodeVersion",
+            "releaseChannel.channel",
+            lambda channel: channel.text not in (None, "UNSPECIFIED"),
+        ),
     ],
     f"SQLInstance.sql.{DOMAIN}": [
         (
             "settings.diskSize",
             "settings.diskAutoresize",
-            lambda it: it.is_absent or it.value is True,
+            lambda switch: switch.is_absent or switch.value is True,
         ),
     ],
 }

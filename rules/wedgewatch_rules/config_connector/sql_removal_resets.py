@@ -43,11 +43,11 @@ def setting_returns_to_default(
     if not (before and after) or controller_of(after, review.head) != "direct":
         return
     unmanaged = [
-        it.strip() for it in (after.annotation(f"{DOMAIN}/unmanaged").text or "").split(",")
+        word.strip() for word in (after.annotation(f"{DOMAIN}/unmanaged").text or "").split(",")
     ]
     for name, default in _DEFAULTS.items():
-        old, new = (it.at(f"spec.settings.{name}") for it in (before, after))
-        is_managed = not any(f"{new.name}.".startswith(f"{it}.") for it in unmanaged)
+        old, new = (version.at(f"spec.settings.{name}") for version in (before, after))
+        is_managed = not any(f"{new.name}.".startswith(f"{prefix}.") for prefix in unmanaged)
         if (
             new.is_absent
             and old.value not in (None, default)

@@ -51,8 +51,8 @@ def narrowings(
     if old == new:
         return
     retyped = list(_type(old, new))
-    for it in retyped or (it for compare in _COMPARATORS for it in compare(old, new)):
-        yield name, it._replace(keyword=at + it.keyword)
+    for narrowing in retyped or (found for compare in _COMPARATORS for found in compare(old, new)):
+        yield name, narrowing._replace(keyword=at + narrowing.keyword)
     if retyped:
         return
     for key, schema in entries(old.get("properties")).items():
@@ -81,7 +81,7 @@ def _type(old: Schema, new: Schema) -> _Found:
     before, after = _types(old), _types(new)
     taken = after | ({"integer"} if "number" in after else set())
     if after and not (before and before <= taken):
-        was, now = (code(" or ".join(sorted(it)) or "any type") for it in (before, after))
+        was, now = (code(" or ".join(sorted(types)) or "any type") for types in (before, after))
         yield Narrowing(Harm.REFUSES, ("type",), f"goes from {was} to {now}")
 
 
@@ -104,7 +104,7 @@ def _enum(old: Schema, new: Schema) -> _Found:
     before, after = items(old.get("enum")), items(new.get("enum"))
     if after and not before:
         yield Narrowing(Harm.REFUSES, ("enum",), f"now takes only {code_list(after)}")
-    elif after and (lost := [it for it in before if it not in after]):
+    elif after and (lost := [value for value in before if value not in after]):
         yield Narrowing(Harm.REFUSES, ("enum",), f"no longer takes {code_list(lost)}")
 
 
@@ -151,11 +151,13 @@ def _default(old: Schema, new: Schema) -> _Found:
 
 
 def _validations(old: Schema, new: Schema) -> _Found:
-    known = [_essence(it) for it in items(old.get(VALIDATIONS))]
+    known = [_essence(known_rule) for known_rule in items(old.get(VALIDATIONS))]
     for index, validation in enumerate(items(new.get(VALIDATIONS))):
         if _essence(validation) not in known:
             text = str(entries(validation).get("rule"))
-            is_for_new_field = any(_has(new, it) and not _has(old, it) for it in _guards(text))
+            is_for_new_field = any(
+                _has(new, guard) and not _has(old, guard) for guard in _guards(text)
+            )
             what = f"gains the rule {code_span(text)}"
             yield Narrowing(Harm.REFUSES, (VALIDATIONS, index), what, is_for_new_field)
     for keyword in ("allOf", "anyOf", "oneOf", "not"):
@@ -164,7 +166,7 @@ def _validations(old: Schema, new: Schema) -> _Found:
             is_wider = (
                 keyword == "anyOf"
                 and keyword in old
-                and all(it in items(new[keyword]) for it in items(old[keyword]))
+                and all(choice in items(new[keyword]) for choice in items(old[keyword]))
             )
             if not is_wider:
                 yield Narrowing(Harm.REFUSES, (keyword,), f"has a new {code(keyword)} condition")
@@ -191,13 +193,13 @@ def _topology(old: Schema, new: Schema) -> _Found:
     map_type = "x-kubernetes-map-type"
     if new.get(map_type) == "atomic" != old.get(map_type):
         yield Narrowing(Harm.STRIPS, (map_type,), "becomes atomic")
-    before, after = (it.get(LIST_TYPE, "atomic") for it in (old, new))
+    before, after = (schema.get(LIST_TYPE, "atomic") for schema in (old, new))
     if after == "atomic" != before:
         yield Narrowing(Harm.STRIPS, (LIST_TYPE,), "becomes atomic")
     elif after != before and after != "atomic" and (before, after) != ("map", "set"):
         yield Narrowing(Harm.REFUSES, (LIST_TYPE,), f"becomes a {code(after)}, without duplicates")
     elif after == "map" and any(
-        it not in items(new.get(LIST_KEYS)) for it in items(old.get(LIST_KEYS))
+        key not in items(new.get(LIST_KEYS)) for key in items(old.get(LIST_KEYS))
     ):
         what = f"is now keyed by {code_list(items(new.get(LIST_KEYS)))}"
         yield Narrowing(Harm.REFUSES, (LIST_KEYS,), what)

@@ -15,5 +15,5 @@ def takes_all_of(new: str, old: str) -> bool:
 def _is_wider(new: str, old: str) -> bool:
     if new.startswith("^") != old.startswith("^"):
         return False
-    ours, theirs = ({it[0] for it in _MEMBER.finditer(text)} for text in (new, old))
+    ours, theirs = ({member[0] for member in _MEMBER.finditer(text)} for text in (new, old))
     return ours <= theirs if new.startswith("^") else ours >= theirs

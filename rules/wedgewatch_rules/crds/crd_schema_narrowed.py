@@ -61,13 +61,17 @@ def schema_narrows(change: Change[KubernetesObject], _: Review) -> Iterator[Prob
     # Versions often share a schema, so one change to it can stand in each.
     groups: dict[tuple[Harm, bool], dict[str, list[tuple[str, Field]]]] = defaultdict(dict)
     for version, old, new in _served_schemas(before, after):
-        for name, it in narrowings(entries(old.value), entries(new.value)):
+        for name, narrowing in narrowings(entries(old.value), entries(new.value)):
             subject = code(".".join(map(str, name)).replace(".*", "[*]")) if name else "the object"
-            group = groups[it.harm, it.is_slight or name[:1] == ("status",)]
-            group.setdefault(f"{subject} {it.what}", []).append((version, new.at(it.keyword)))
+            group = groups[narrowing.harm, narrowing.is_slight or name[:1] == ("status",)]
+            group.setdefault(f"{subject} {narrowing.what}", []).append(
+                (version, new.at(narrowing.keyword))
+            )
     for (harm, is_slight), changes in groups.items():
         clauses = list(changes)
-        for batch in [clauses] if len(clauses) > _MAX_SEPARATE else [[it] for it in clauses]:
+        for batch in (
+            [clauses] if len(clauses) > _MAX_SEPARATE else [[clause] for clause in clauses]
+        ):
             places = [place for clause in batch for place in changes[clause]]
             names = code_list(dict.fromkeys(version for version, _field in places))
             rest = f"; and {len(batch) - _MAX_SEPARATE} more" * (len(batch) > _MAX_SEPARATE)
@@ -85,7 +89,7 @@ def _served_schemas(
     earlier = versions(before)
     for name, version in versions(after).items():
         pair = [earlier[name], version] if name in earlier else []
-        schemas = [it.at("schema.openAPIV3Schema") for it in pair]
-        is_in_use = all(it["served"].value or it["storage"].value for it in pair)
-        if pair and is_in_use and all(it.value for it in schemas):
+        schemas = [version.at("schema.openAPIV3Schema") for version in pair]
+        is_in_use = all(version["served"].value or version["storage"].value for version in pair)
+        if pair and is_in_use and all(schema.value for schema in schemas):
             yield name, schemas[0], schemas[1]

@@ -80,7 +80,7 @@ def _stored_versions_check(crd: KubernetesObject, version: str) -> Step:
 
 
 def _migration(crd: KubernetesObject, version: str) -> tuple[Step, ...]:
-    storage = [name for name, it in versions(crd).items() if it["storage"].value is True]
+    storage = [name for name, listed in versions(crd).items() if listed["storage"].value is True]
     export = kubectl(crd, "get", "--all-namespaces", "--output=json", "--", crd.name)
     patch = f"--patch={json.dumps({'status': {'storedVersions': storage}})}"
     trim = kubectl(crd, "patch", reference(crd), "--subresource=status", "--type=merge", patch)

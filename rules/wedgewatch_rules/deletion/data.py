@@ -53,7 +53,7 @@ def is_certain_loss(data: Iterable[KubernetesObject]) -> bool:
 
 
 def listed(objects: Iterable[KubernetesObject]) -> str:
-    return code_list(dict.fromkeys(it.label for it in objects))
+    return code_list(dict.fromkeys(obj.label for obj in objects))
 
 
 def protection_of(obj: KubernetesObject) -> str:

@@ -71,11 +71,11 @@ def leaves_the_render(change: Change[KubernetesObject], review: Review) -> Itera
         message = f"{deletes}{', if the applier prunes' if is_guess else ''}: {use}. {advice}"
         yield Problem(at, message, severity=Severity.WARNING if is_guess else None, steps=steps)
         return
-    fellows = (review.change_of(it) for it in review.base.beside(obj, *LOSSES))
+    fellows = (review.change_of(fellow) for fellow in review.base.beside(obj, *LOSSES))
     gone = [
-        it.resource
-        for it in fellows
-        if is_deleted_by_itself(it.resource, review) and not _lasting_use(it, review)
+        fellow.resource
+        for fellow in fellows
+        if is_deleted_by_itself(fellow.resource, review) and not _lasting_use(fellow, review)
     ] or [obj]
     if gone[0] is obj:
         what = f"{listed(gone)} will be deleted, with their data" if gone[1:] else deletes
@@ -117,20 +117,28 @@ def _lasting_use(change: Change[KubernetesObject], review: Review) -> str | None
             return f"{code(heir.label)} takes its place, and starts empty"
     if obj.type == CLAIM:
         had = (
-            review.change_of(it).after
-            for it in near(obj, review.base, *WORKLOADS)
-            if references_to(obj, it)
+            review.change_of(workload).after
+            for workload in near(obj, review.base, *WORKLOADS)
+            if references_to(obj, workload)
         )
-        users = [it for it in near(obj, review.head, *WORKLOADS) if references_to(obj, it)]
-        heirs = [it for it in review.added(CLAIM) if it.target.name == obj.target.name]
-        users += [it for it in filter(None, had) if any(references_to(heir, it) for heir in heirs)]
+        users = [
+            workload
+            for workload in near(obj, review.head, *WORKLOADS)
+            if references_to(obj, workload)
+        ]
+        heirs = [claim for claim in review.added(CLAIM) if claim.target.name == obj.target.name]
+        users += [
+            workload
+            for workload in filter(None, had)
+            if any(references_to(heir, workload) for heir in heirs)
+        ]
         users += [owner for owner in review.head.beside(obj, *DEPLOYERS) if _mounts(owner, obj)]
     elif obj.type == CRD:
         users = review.head.beside(
             obj, f"{obj.at('spec.names.kind').text}.{obj.at('spec.group').text}"
         )
     else:
-        users = [it for it in review.head.beside(obj) if it.namespace == obj.name]
+        users = [other for other in review.head.beside(obj) if other.namespace == obj.name]
     return f"{code(users[0].label)} stays, and depends on it" if users else None
 
 

@@ -40,11 +40,11 @@ def starts_empty(change: Change[KubernetesObject], review: Review) -> Iterator[P
     if change.after or not _claims(old):
         return
     heirs = [
-        it
-        for it in review.added(old.type)
-        if it.target.name == old.target.name and _claims(it) & _claims(old)
+        added
+        for added in review.added(old.type)
+        if added.target.name == old.target.name and _claims(added) & _claims(old)
     ]
-    heirs.sort(key=lambda it: (it.name != old.name, it.source.path != old.source.path))
+    heirs.sort(key=lambda heir: (heir.name != old.name, heir.source.path != old.source.path))
     if not heirs:
         return
     new = heirs[0]
@@ -72,10 +72,16 @@ def starts_empty(change: Change[KubernetesObject], review: Review) -> Iterator[P
 
 
 def _claims(obj: KubernetesObject) -> set[str | None]:
-    return {it.at("metadata.name").text for it in obj.at("spec.volumeClaimTemplates").children()}
+    return {
+        template.at("metadata.name").text
+        for template in obj.at("spec.volumeClaimTemplates").children()
+    }
 
 
 def _images(obj: KubernetesObject) -> set[str]:
     """Without tags. They tell a renamed application from another that takes its place."""
-    images = (it["image"].text or "" for it in obj.at("spec.template.spec.containers").children())
-    return {it.partition("@")[0].rpartition("/")[2].partition(":")[0] for it in images}
+    images = (
+        container["image"].text or ""
+        for container in obj.at("spec.template.spec.containers").children()
+    )
+    return {image.partition("@")[0].rpartition("/")[2].partition(":")[0] for image in images}

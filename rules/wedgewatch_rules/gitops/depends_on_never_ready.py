@@ -47,20 +47,20 @@ def dependency_is_removed(change: Change[KubernetesObject], review: Review) -> I
         return
     # A file that is no longer listed still holds its objects.
     removed = {
-        (it.resource.name, it.resource.source.path)
-        for it in review.changes
-        if not it.after and it.resource.type == gone.type
+        (edit.resource.name, edit.resource.source.path)
+        for edit in review.changes
+        if not edit.after and edit.resource.type == gone.type
     }
     peers = [
-        it
-        for it in gone.neighbours_among(review.head.at_hand(gone.type))
-        if not (it.target.is_loose and (it.name, it.source.path) in removed)
+        peer
+        for peer in gone.neighbours_among(review.head.at_hand(gone.type))
+        if not (peer.target.is_loose and (peer.name, peer.source.path) in removed)
     ]
     heir = heir_of(gone, review)
     for dependent in peers:
         for entry in dependent.at("spec.dependsOn").children():
             if _names(entry, dependent, gone) and not any(
-                _names(entry, dependent, it) for it in peers
+                _names(entry, dependent, peer) for peer in peers
             ):
                 message = (
                     f"{code(dependent.label)} will wait for ever, because it depends on "
@@ -103,12 +103,13 @@ def _way_back(entry: Field, start: KubernetesObject, peers: list[KubernetesObjec
     queue, seen = [(entry, start, list[str]())], set()
     for step, dependent, way in queue:
         # The nearest namesake is the one that is meant.
-        found = next((it for it in peers if _names(step, dependent, it)), None)
+        found = next((peer for peer in peers if _names(step, dependent, peer)), None)
         if found and found.identity == start.identity:
             return way or [start.name]
         if found and found not in seen:
             seen.add(found)
             queue += [
-                (it, found, [*way, found.name]) for it in found.at("spec.dependsOn").children()
+                (dependency, found, [*way, found.name])
+                for dependency in found.at("spec.dependsOn").children()
             ]
     return []

@@ -32,7 +32,7 @@ def needed_bump(
 def _offered_only_by(chart: Chart, other: Chart) -> list[str]:
     """A key that the other chart still reads, or whose whole map it copies, is only a default."""
     dependencies = other.at("dependencies").children()
-    passed_on = {it["alias"].text or it["name"].text for it in dependencies}
+    passed_on = {dependency["alias"].text or dependency["name"].text for dependency in dependencies}
     passed_on |= {name.split("/")[1] for name in other.files if name.startswith("charts/")}
     if passed_on:
         passed_on.add("global")

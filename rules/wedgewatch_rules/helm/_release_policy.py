@@ -58,15 +58,15 @@ def _is_versioned_by_release(side: Side, publishers: list[str]) -> bool:
 
 def returns_to_release(before: Chart, after: Chart, review: Review) -> bool:
     """Whether the change only takes back edits that were merged since the version was set."""
-    old, new = ({**it.files, "values.yaml": it.values_id} for it in (before, after))
+    old, new = ({**version.files, "values.yaml": version.values_id} for version in (before, after))
     edited = {
-        normpath(f"{after.name}/{it}"): new.get(it)
-        for it in old | new
-        if old.get(it) != new.get(it)
+        normpath(f"{after.name}/{key}"): new.get(key)
+        for key in old | new
+        if old.get(key) != new.get(key)
     }
     if not edited or before.body != after.body:
         return False
-    unreleased = takewhile(lambda it: after.source.path not in it, review.history())
+    unreleased = takewhile(lambda paths: after.source.path not in paths, review.history())
     released = {path: ids[0] for commit in unreleased for path, ids in commit.items()}
     return edited.items() <= released.items()
 

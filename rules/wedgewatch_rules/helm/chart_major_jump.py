@@ -33,7 +33,9 @@ def unseen_breaking_change(change: Change[Release], _: Review) -> Iterator[Probl
     before, after = change.before, change.after
     for chart in after.at("unfetched").children() if before and after else ():
         old, new = before.at(chart.path)["version"] if before else chart, chart["version"]
-        majors = [int(found[1]) for it in (old, new) if (found := _MAJOR.match(it.text or ""))]
+        majors = [
+            int(found[1]) for version in (old, new) if (found := _MAJOR.match(version.text or ""))
+        ]
         if len(majors) == 2 and majors[1] > majors[0]:
             message = (
                 f"The chart {code(chart.path[-1])} goes from {old.shown} to {new.shown}, a new "

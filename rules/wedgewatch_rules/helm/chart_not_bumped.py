@@ -81,14 +81,14 @@ def version_stays(change: Change[Chart], review: Review) -> Iterator[Outcome]:
 def _advice(chart: Chart, bump: Bump, reason: str, review: Review) -> ChartBump | None:
     """It counts from the base branch's tip, where the next version may be taken."""
     released = [
-        it
+        version
         for side in (review.base, review.base_tip())
-        if (it := side.part(Kubernetes).chart(chart.name))
+        if (version := side.part(Kubernetes).chart(chart.name))
     ]
     versions = {
         parsed: text
-        for it in released
-        if (parsed := parse_version(text := it.at("version").text or ""))
+        for release in released
+        if (parsed := parse_version(text := release.at("version").text or ""))
     }
     new = parse_version(chart.at("version").text)
     if not (versions and new and (policy := bump_policy(released[0], review))):
@@ -139,14 +139,16 @@ def _problems(
 def _parents(chart: Chart, review: Review) -> Iterator[ChartBump]:
     """Advice for the charts that package this one, and for those that package them."""
     seen = {
-        it.resource.name for it in review.changes if isinstance(it.resource, Chart) and it.is_edit
+        edit.resource.name
+        for edit in review.changes
+        if isinstance(edit.resource, Chart) and edit.is_edit
     }
     queue = [chart]
     for inner in queue:
         for parent in (
-            it
-            for it in review.head.part(Kubernetes).charts_using(inner.name)
-            if it.name not in seen
+            user
+            for user in review.head.part(Kubernetes).charts_using(inner.name)
+            if user.name not in seen
         ):
             seen.add(parent.name)
             queue.append(parent)

@@ -47,28 +47,32 @@ def upgrade_skips_it(change: Change[KubernetesObject], review: Review) -> Iterat
     if not (crd := change.after) or not _is_skipped(change, review):
         return
     fellows = (
-        it for it in review.head.beside(crd, CRD) if it.provenance.chart == crd.provenance.chart
+        fellow
+        for fellow in review.head.beside(crd, CRD)
+        if fellow.provenance.chart == crd.provenance.chart
     )
-    skipped = [it for it in fellows if _is_skipped(review.change_of(it), review)] or [crd]
+    skipped = [fellow for fellow in fellows if _is_skipped(review.change_of(fellow), review)] or [
+        crd
+    ]
     if skipped[0] is not crd:
         return
     chart = code(crd.provenance.chart)
     message = (
         f"An upgrade of {chart} will not apply this change to "
-        f"{code_list(it.name for it in skipped)}, because Helm installs `crds/` only once. Apply "
-        "the CRDs first."
+        f"{code_list(fellow.name for fellow in skipped)}, because Helm installs `crds/` only "
+        "once. Apply the CRDs first."
     )
     # Those of a remote or packaged chart have no file here.
-    texts = review.head.texts(dict.fromkeys(it.source.path for it in skipped))
-    files = [f"--filename={path}" for path, it in texts.items() if crd.kind in it]
+    texts = review.head.texts(dict.fromkeys(fellow.source.path for fellow in skipped))
+    files = [f"--filename={path}" for path, text in texts.items() if crd.kind in text]
     command = shell(*_APPLY, *files) if files else None
     step = Step(
         When.BEFORE_APPLY, f"Apply the CRDs of {chart} to each cluster that has it.", command
     )
     edits = (
-        it.after
-        for it in change.differences
-        if it.after.path[0] == "spec" and it.after.path[-1] != "description"
+        difference.after
+        for difference in change.differences
+        if difference.after.path[0] == "spec" and difference.after.path[-1] != "description"
     )
     yield Problem(
         crd.at("spec"), message, steps=(step,), written_at=next(edits, crd.at("metadata.name"))
@@ -93,8 +97,8 @@ def _is_skipped(change: Change[KubernetesObject], review: Review) -> bool:
 def _essence(data: object) -> object:
     if isinstance(data, dict):
         return {
-            key: _essence(it)
-            for key, it in data.items()
-            if key != "description" or not isinstance(it, str)
+            key: _essence(value)
+            for key, value in data.items()
+            if key != "description" or not isinstance(value, str)
         }
-    return [_essence(it) for it in data] if isinstance(data, list) else data
+    return [_essence(element) for element in data] if isinstance(data, list) else data

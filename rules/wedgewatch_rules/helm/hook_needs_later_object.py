@@ -38,7 +38,7 @@ def pod_cannot_start(change: Change[KubernetesObject], review: Review) -> Iterat
     if is_first and not hook.hook_events & _AT_INSTALL:
         return
     for needed in near(hook, review.head, "ServiceAccount", "ConfigMap", "Secret", CLAIM):
-        used = [it for it in references_to(needed, hook) if not it.is_optional]
+        used = [reference for reference in references_to(needed, hook) if not reference.is_optional]
         if used and not review.change_of(needed).before and not _is_earlier(needed, hook):
             message = (
                 f"The hook {code(hook.label)} will never start, because it needs "
@@ -55,7 +55,9 @@ def _is_earlier(needed: KubernetesObject, hook: KubernetesObject) -> bool:
 
 def _weight(hook: KubernetesObject) -> int:
     texts = (
-        hook.annotation(it).text or ""
-        for it in ("argocd.argoproj.io/sync-wave", "helm.sh/hook-weight")
+        hook.annotation(key).text or ""
+        for key in ("argocd.argoproj.io/sync-wave", "helm.sh/hook-weight")
     )
-    return next((int(it) for it in texts if it.removeprefix("-").isdecimal() and len(it) < 19), 0)
+    return next(
+        (int(text) for text in texts if text.removeprefix("-").isdecimal() and len(text) < 19), 0
+    )

@@ -51,7 +51,7 @@ def helm_will_not_adopt(change: Change[KubernetesObject], _: Review) -> Iterator
         return
     policy = before.annotation("helm.sh/hook-delete-policy").text or ""
     stays = (
-        any(it.endswith(("install", "upgrade")) for it in before.hook_events)
+        any(event.endswith(("install", "upgrade")) for event in before.hook_events)
         and "hook-succeeded" not in policy
     )
     if stays or before.provenance.in_crds_folder:

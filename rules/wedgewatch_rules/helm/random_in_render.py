@@ -43,8 +43,8 @@ def differs_each_time(obj: KubernetesObject, _: Side) -> Iterator[Problem]:
         return
     fields = [
         obj.at(at)
-        for at, it in walk(obj.body)
-        if isinstance(it, Random) and "checksum" not in str(at[-1]).lower()
+        for at, value in walk(obj.body)
+        if isinstance(value, Random) and "checksum" not in str(at[-1]).lower()
     ]
     if fields:
         is_argo = obj.target.applier.tool == "argo-cd"
@@ -53,7 +53,10 @@ def differs_each_time(obj: KubernetesObject, _: Side) -> Iterator[Problem]:
             "`lookup` finds nothing under Argo CD" if is_argo else "Or keep the first with `lookup`"
         )
         message = (
-            f"{code(obj.label)} gets another value for {code_list(it.name for it in fields)} at "
-            f"each render, {harm}. Take it from an existing Secret. {remedy}."
+            f"{code(obj.label)} gets another value for "
+            f"{code_list(field.name for field in fields)} at each render, {harm}. "
+            f"Take it from an existing Secret. {remedy}."
         )
-        yield Problem(obj.root, message, frozenset(it.name for it in fields), written_at=fields[0])
+        yield Problem(
+            obj.root, message, frozenset(field.name for field in fields), written_at=fields[0]
+        )

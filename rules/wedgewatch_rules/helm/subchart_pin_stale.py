@@ -48,24 +48,26 @@ def dependency_build_fails(change: Change[Chart], review: Review) -> Iterator[Pr
     if not (chart := change.after):
         return
     edited = {
-        it.after.name: it.after
-        for it in review.changes
-        if isinstance(it.after, Chart) and it.is_edit
+        edit.after.name: edit.after
+        for edit in review.changes
+        if isinstance(edit.after, Chart) and edit.is_edit
     }
     for parent in (
         chart,
         *(
-            it
-            for it in review.head.part(Kubernetes).charts_using(chart.name)
-            if it.name not in edited
+            user
+            for user in review.head.part(Kubernetes).charts_using(chart.name)
+            if user.name not in edited
         ),
     ):
         earlier = review.base.part(Kubernetes).chart(parent.name) or _before_its_move(
             parent, review
         )
-        known = {it.evidence for it in _stale_pins(earlier, review.base, {})} if earlier else set()
+        known = (
+            {pin.evidence for pin in _stale_pins(earlier, review.base, {})} if earlier else set()
+        )
         yield from (
-            it for it in _stale_pins(parent, review.head, edited) if it.evidence not in known
+            pin for pin in _stale_pins(parent, review.head, edited) if pin.evidence not in known
         )
     before = change.before
     is_relisted = before and not same_value(
@@ -81,14 +83,20 @@ def dependency_build_fails(change: Change[Chart], review: Review) -> Iterator[Pr
             f"`helm dependency build` will fail for {code(chart.name)}, because its dependencies "
             "change and Chart.lock does not. Run `helm dependency update`."
         )
-        at = next(it.after for it in change.differences if it.after.path[0] == "dependencies")
+        at = next(
+            difference.after
+            for difference in change.differences
+            if difference.after.path[0] == "dependencies"
+        )
         yield Problem(at, message, "lock", severity=Severity.WARNING, steps=(_update(chart),))
 
 
 def _before_its_move(chart: Chart, review: Review) -> Chart | None:
     """A chart is paired by its folder, so one that moves is removed and added."""
-    removed = (it.before for it in review.changes if isinstance(it.before, Chart) and not it.after)
-    return next((it for it in removed if it.at("name").text == chart.at("name").text), None)
+    removed = (
+        edit.before for edit in review.changes if isinstance(edit.before, Chart) and not edit.after
+    )
+    return next((gone for gone in removed if gone.at("name").text == chart.at("name").text), None)
 
 
 def _stale_pins(parent: Chart, side: Side, edited: dict[str, Chart]) -> Iterator[Problem]:
@@ -99,7 +107,7 @@ def _stale_pins(parent: Chart, side: Side, edited: dict[str, Chart]) -> Iterator
             entry["version"],
         )
         is_vendored = any(
-            it.startswith((f"charts/{name}-", f"charts/{name}/")) for it in parent.files
+            path.startswith((f"charts/{name}-", f"charts/{name}/")) for path in parent.files
         )
         if subchart is None or is_vendored or not (version := subchart.at("version")).text:
             continue

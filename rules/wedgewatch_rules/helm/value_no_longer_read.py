@@ -35,12 +35,16 @@ def override_is_ignored(change: Change[Release], _: Review) -> Iterator[Problem]
     if not (before and after) or before.digest == after.digest or not after.at("values").raw:
         return
     fading = before.offered() - after.offered()
-    keys = [it for it in fading if after.override(it).is_set and before.override(it).is_set]
+    keys = [
+        override
+        for override in fading
+        if after.override(override).is_set and before.override(override).is_set
+    ]
     # The keys that the chart no longer mentions at all come first.
-    keys.sort(key=lambda it: (it in after.offered(), len(it), it))
+    keys.sort(key=lambda candidate: (candidate in after.offered(), len(candidate), candidate))
     reported: list[tuple[str, ...]] = []
     for key in keys[:_MAX_KEYS]:
-        is_covered = any(key[: len(it)] == it[: len(key)] for it in reported)
+        is_covered = any(key[: len(earlier)] == earlier[: len(key)] for earlier in reported)
         if not is_covered and after.uses(key) is False and before.uses(key):
             reported.append(key)
             message = (

@@ -47,15 +47,17 @@ def next_upgrade_fails(change: Change[KubernetesObject], review: Review) -> Iter
     )
     if change.before or is_old:
         return
-    names = [it.replace(".", mark) for it in workload.provenance.versions for mark in ".-"]
-    if workload.is_hook or workload.is_forced or any(it in workload.name for it in names):
+    names = [
+        version.replace(".", mark) for version in workload.provenance.versions for mark in ".-"
+    ]
+    if workload.is_hook or workload.is_forced or any(name in workload.name for name in names):
         return
     for holder in (workload.at("spec.selector"), workload.at("spec.volumeClaimTemplates")):
         if fields := versioned_fields(workload, holder):
             message = (
                 f"Each later upgrade of {code(workload.label)} will be refused, because "
                 f"{code(holder.name)} cannot change and holds the chart's version, in "
-                f"{code_list(it.path[-1] for it in fields)}. Use only labels that never change "
-                "there."
+                f"{code_list(label.path[-1] for label in fields)}. Use only labels that never "
+                "change there."
             )
             yield Problem(holder, message, written_at=fields[0])

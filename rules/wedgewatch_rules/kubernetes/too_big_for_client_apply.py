@@ -47,7 +47,7 @@ def annotation_overflows(change: Change[KubernetesObject], review: Review) -> It
         applier.tool,
         Fix("Apply it server-side", options.set(value)) if is_argo else None,
         Severity.WARNING if applier.assumed else None,
-        written_at=max(obj.root.children(), key=lambda it: len(str(it.raw))),
+        written_at=max(obj.root.children(), key=lambda field: len(str(field.raw))),
     )
 
 
@@ -71,5 +71,5 @@ def _was_too_big(change: Change[KubernetesObject], review: Review) -> bool:
             and _excess_size(change.before)
         )
     # Where anything was too big before, the applier cannot be the client-side one that is assumed.
-    namesakes = (it for it in review.base.at_hand(obj.type) if it.name == obj.name)
+    namesakes = (earlier for earlier in review.base.at_hand(obj.type) if earlier.name == obj.name)
     return any(map(_excess_size, [*review.base.beside(obj), *namesakes]))

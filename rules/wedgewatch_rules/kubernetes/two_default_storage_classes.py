@@ -46,20 +46,22 @@ def joins_another_default(change: Change[KubernetesObject], review: Review) -> I
     if not (new and (mark := _mark(new))) or _mark(change.before):
         return
     others = [
-        it
-        for it in review.head.beside(new, _CLASS)
-        if _mark(it) and it.name != new.name and it.may_meet(new)
+        other
+        for other in review.head.beside(new, _CLASS)
+        if _mark(other) and other.name != new.name and other.may_meet(new)
     ]
     # Of several new defaults, the last by name speaks for all.
-    if others and all(_mark(review.change_of(it).before) or it.name < new.name for it in others):
+    if others and all(
+        _mark(review.change_of(other).before) or other.name < new.name for other in others
+    ):
         message = (
             f"{code(new.name)} becomes a default StorageClass beside "
-            f"{code_list(it.name for it in others)}, so the newest takes every claim that names "
-            "no class. Leave the mark on only one."
+            f"{code_list(other.name for other in others)}, so the newest takes every claim that "
+            "names no class. Leave the mark on only one."
         )
         yield Problem(mark, message)
 
 
 def _mark(class_: KubernetesObject | None) -> Field | None:
-    marks = (class_.annotation(it) for it in _MARKS) if class_ else iter(())
-    return next((it for it in marks if it.text == "true"), None)
+    marks = (class_.annotation(mark) for mark in _MARKS) if class_ else iter(())
+    return next((mark for mark in marks if mark.text == "true"), None)

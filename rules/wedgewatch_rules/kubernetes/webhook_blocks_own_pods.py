@@ -79,13 +79,15 @@ def _covers_pod_creation(entry: Field) -> bool:
         "resources": {"pods", "*", "*/*"},
     }
     return entry["scope"].text != "Cluster" and all(
-        it & {*entry[key].texts} for key, it in wanted.items()
+        value & {*entry[key].texts} for key, value in wanted.items()
     )
 
 
 def _pod_labels(service: str | None, configuration: KubernetesObject, side: Side) -> object:
     selectors = (
-        it.at("spec.selector") for it in side.beside(configuration, "Service") if it.name == service
+        candidate.at("spec.selector")
+        for candidate in side.beside(configuration, "Service")
+        if candidate.name == service
     )
     workloads = side.beside(configuration, *LONG_RUNNING)
     found = (
@@ -98,7 +100,9 @@ def _pod_labels(service: str | None, configuration: KubernetesObject, side: Side
 
 
 def _namespace_labels(name: str, configuration: KubernetesObject, side: Side) -> object:
-    for namespace in (it for it in side.beside(configuration, "Namespace") if it.name == name):
+    for namespace in (
+        declared for declared in side.beside(configuration, "Namespace") if declared.name == name
+    ):
         written = namespace.at("metadata.labels").children()
-        return {**{it.path[-1]: it.raw for it in written}, _NAME_LABEL: name}
+        return {**{label.path[-1]: label.raw for label in written}, _NAME_LABEL: name}
     return OpenMap({_NAME_LABEL: name})

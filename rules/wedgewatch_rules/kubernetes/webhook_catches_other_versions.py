@@ -68,7 +68,7 @@ class _Versioned:
         for match in entry["rules"].children():
             # An entry for every group is a policy engine's, not this CRD's own handler.
             resources = match["resources"].texts if group in match["apiGroups"].texts else []
-            for name, _, subresource in (it.partition("/") for it in resources):
+            for name, _, subresource in (resource.partition("/") for resource in resources):
                 for operation in _OPERATIONS if name in (plural, "*") else ():
                     if {operation, "*"} & set(match["operations"].texts):
                         key = subresource.strip("*"), operation
@@ -86,13 +86,13 @@ def entry_sees_storage_version(configuration: KubernetesObject, side: Side) -> I
     neighbours = environment.find(configuration.type, depth=Depth.OWN_FILES).resources
     siblings = [
         entry
-        for it in neighbours
-        if it is configuration or it.identity != configuration.identity
-        for entry in it.at("webhooks").children()
+        for neighbour in neighbours
+        if neighbour is configuration or neighbour.identity != configuration.identity
+        for entry in neighbour.at("webhooks").children()
     ]
     for entry in filter(_takes_equivalent_versions, configuration.at("webhooks").children()):
-        problems = [it for crd in crds if (it := _problem(entry, crd, siblings))]
-        for problem in sorted(problems, key=lambda it: it.fix is None)[:1]:
+        problems = [found for crd in crds if (found := _problem(entry, crd, siblings))]
+        for problem in sorted(problems, key=lambda problem: problem.fix is None)[:1]:
             yield _on_marker(problem, side.part(Kubernetes).marker_of(entry))
 
 
@@ -108,10 +108,18 @@ def _on_marker(problem: Problem, marker: Resource | None) -> Problem:
 def _versioned_crds(configuration: KubernetesObject, side: Side) -> Iterator[_Versioned]:
     """Of several copies of a CRD, the one that lies nearest to the configuration counts."""
     copies = configuration.neighbours_among(side.at_hand(CRD))
-    for crd in {it.name: it for it in reversed(copies)}.values():
-        served = [it for it in crd.at("spec.versions").children() if it["served"].value is True]
-        others = {it["name"].text or "" for it in served if it["storage"].value is not True}
-        for storage in (it for it in served if it["storage"].value is True and others):
+    for crd in {copy.name: copy for copy in reversed(copies)}.values():
+        served = [
+            version
+            for version in crd.at("spec.versions").children()
+            if version["served"].value is True
+        ]
+        others = {
+            version["name"].text or "" for version in served if version["storage"].value is not True
+        }
+        for storage in (
+            version for version in served if version["storage"].value is True and others
+        ):
             yield _Versioned(crd, storage, frozenset(others))
 
 
@@ -119,7 +127,9 @@ def _takes_equivalent_versions(entry: Field) -> bool:
     # The v1beta1 API defaulted to Exact.
     is_v1 = (entry.resource.at("apiVersion").text or "").endswith("/v1")
     policy = entry["matchPolicy"]
-    conditions = " ".join(it["expression"].text or "" for it in entry["matchConditions"].children())
+    conditions = " ".join(
+        condition["expression"].text or "" for condition in entry["matchConditions"].children()
+    )
     is_equivalent = policy.text == "Equivalent" or (policy.is_absent and is_v1)
     return is_equivalent and not _TESTS_REQUESTED_VERSION.search(conditions)
 
@@ -127,7 +137,9 @@ def _takes_equivalent_versions(entry: Field) -> bool:
 def _problem(entry: Field, crd: _Versioned, siblings: list[Field]) -> Problem | None:
     matched = crd.versions_matched(entry)
     caught = {
-        key for key, it in matched.items() if it & crd.others and not crd.includes_storage(it)
+        key
+        for key, matching in matched.items()
+        if matching & crd.others and not crd.includes_storage(matching)
     }
     if not caught:
         return None

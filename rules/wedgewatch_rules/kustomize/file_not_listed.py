@@ -56,20 +56,20 @@ def nothing_names_it(change: Change[KubernetesObject], review: Review) -> Iterat
     folders = {
         "",
         *(
-            dirname(normpath(it))
-            for it in resources.texts
-            if it.endswith((".yaml", ".yml", ".json"))
+            dirname(normpath(entry))
+            for entry in resources.texts
+            if entry.endswith((".yaml", ".yml", ".json"))
         ),
     }
     own = kustomization.source.path
     is_mentioned = re.search(
         rf"(?<![\w.-]){re.escape(name)}", review.head.texts([own]).get(own, "")
     )
-    first = next((it for it in review.head.beside(obj) if it.source.path == path), obj)
+    first = next((other for other in review.head.beside(obj) if other.source.path == path), obj)
     if dirname(name) in folders and not is_mentioned and first is obj:
         message = (
             f"{code(name)} will never be applied, because {code(own)} does not list it. Add it to "
             "`resources`."
         )
-        entry = f"./{name}" if any(it.startswith("./") for it in resources.texts) else name
+        entry = f"./{name}" if any(entry.startswith("./") for entry in resources.texts) else name
         yield Problem(obj.root, message, fix=Fix(f"List {code(name)}", resources.append(entry)))

@@ -89,14 +89,18 @@ def _no_longer_matching(
     old = lost.resource
     message = f"{what} no longer matches {code(old.label)} or anything else, so it has no effect."
     if lost.after:
-        edits = sorted((it.after for it in lost.differences), key=lambda it: it.path[-1] != "image")
+        edits = sorted(
+            (difference.after for difference in lost.differences),
+            key=lambda field: field.path[-1] != "image",
+        )
         return Problem(
             name, f"{message} Follow the change there.", name.text, cause=next(iter(edits), None)
         )
     heirs = [
-        it
-        for it in review.added()
-        if it.target == old.target and (it.source.path == old.source.path or it.type == old.type)
+        added
+        for added in review.added()
+        if added.target == old.target
+        and (added.source.path == old.source.path or added.type == old.type)
     ]
     if not heirs:
         return Problem(

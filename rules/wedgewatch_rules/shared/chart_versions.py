@@ -7,10 +7,14 @@ from bot.model import Field, KubernetesObject, walk
 
 def versioned_fields(obj: KubernetesObject, holder: Field) -> list[Field]:
     """The labels below `holder` that hold the chart's `version` or `appVersion`."""
-    versions = [it.replace("+", "_") for it in obj.provenance.versions if re.search(r"\d\.\d", it)]
-    patterns = [re.compile(rf"(?<![\d.]){re.escape(it)}$") for it in versions]
+    versions = [
+        version.replace("+", "_")
+        for version in obj.provenance.versions
+        if re.search(r"\d\.\d", version)
+    ]
+    patterns = [re.compile(rf"(?<![\d.]){re.escape(version)}$") for version in versions]
     return [
         holder.at(address)
         for address, value in (walk(holder.raw) if patterns else ())
-        if isinstance(value, str) and any(it.search(value) for it in patterns)
+        if isinstance(value, str) and any(pattern.search(value) for pattern in patterns)
     ]

@@ -11,7 +11,7 @@ _WHAT_IT_DEPLOYS = (
 def heir_of(removed: KubernetesObject, review: Review) -> KubernetesObject | None:
     """A new one that has its name, or that deploys the same from the same place."""
     for added in review.added_near(removed):
-        fields = [(removed.at(it).raw, added.at(it).raw) for it in _WHAT_IT_DEPLOYS]
+        fields = [(removed.at(path).raw, added.at(path).raw) for path in _WHAT_IT_DEPLOYS]
         is_same_file = added.source.path == removed.source.path
         # Many releases share one chart, so the chart alone says little.
         is_specific = (
@@ -19,7 +19,7 @@ def heir_of(removed: KubernetesObject, review: Review) -> KubernetesObject | Non
             or "Helm" not in removed.kind
             or same_value(removed.at("spec").raw, added.at("spec").raw)
         )
-        deploys_same = any(old for old, _ in fields) and all(same_value(*it) for it in fields)
+        deploys_same = any(old for old, _ in fields) and all(same_value(*pair) for pair in fields)
         is_same_place = same_value(
             removed.at("spec.destination").raw, added.at("spec.destination").raw
         )

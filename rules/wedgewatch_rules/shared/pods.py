@@ -76,7 +76,7 @@ def containers_of(workload: KubernetesObject) -> list[Field]:
 
 def near(obj: KubernetesObject, side: Side, *types: str) -> list[KubernetesObject]:
     """What is deployed with an object, into its namespace."""
-    return [it for it in side.beside(obj, *types) if it.may_be_in(obj.namespace)]
+    return [other for other in side.beside(obj, *types) if other.may_be_in(obj.namespace)]
 
 
 def autoscaler_of(workload: KubernetesObject, side: Side) -> KubernetesObject | None:
@@ -87,7 +87,11 @@ def autoscaler_of(workload: KubernetesObject, side: Side) -> KubernetesObject | 
         )
 
     return next(
-        (it for it in near(workload, side, *AUTOSCALERS) if is_its(it.at("spec.scaleTargetRef"))),
+        (
+            autoscaler
+            for autoscaler in near(workload, side, *AUTOSCALERS)
+            if is_its(autoscaler.at("spec.scaleTargetRef"))
+        ),
         None,
     )
 
@@ -97,23 +101,25 @@ def references_of(workload: KubernetesObject) -> Iterator[Reference]:
     yield Reference("ServiceAccount", spec["serviceAccountName"])
     for word, type_ in _SOURCES.items():
         whole = (
-            it[f"{word}Ref"] for container in containers for it in container["envFrom"].children()
+            entry[f"{word}Ref"]
+            for container in containers
+            for entry in container["envFrom"].children()
         )
         keyed = (
-            it["valueFrom"][f"{word}KeyRef"]
+            variable["valueFrom"][f"{word}KeyRef"]
             for container in containers
-            for it in container["env"].children()
+            for variable in container["env"].children()
         )
-        for source in (it for it in (*whole, *keyed) if it.is_set):
+        for source in (selector for selector in (*whole, *keyed) if selector.is_set):
             key = source["key"] if source["key"].is_set else None
             yield Reference(type_, source["name"], key, source["optional"].value is True, True)
-    mounts = [it for container in containers for it in container["volumeMounts"].children()]
+    mounts = [mount for container in containers for mount in container["volumeMounts"].children()]
     for volume in spec["volumes"].children():
         yield Reference(CLAIM, volume.at("persistentVolumeClaim.claimName"))
         sub_paths = [
-            it["subPath"]
-            for it in mounts
-            if it["name"].raw == volume["name"].raw and it["subPath"].text
+            mount["subPath"]
+            for mount in mounts
+            if mount["name"].raw == volume["name"].raw and mount["subPath"].text
         ]
         for holder in (volume, *volume.at("projected.sources").children()):
             for word, type_ in _SOURCES.items():
@@ -126,17 +132,25 @@ def _in_volume(type_: str, source: Field, sub_paths: list[Field]) -> Iterator[Re
     is_optional, items = source["optional"].value is True, source["items"].children()
     yield Reference(type_, name, None, is_optional)
     for item in items:
-        is_pinned = any(it.text == item["path"].text for it in sub_paths)
+        is_pinned = any(sub_path.text == item["path"].text for sub_path in sub_paths)
         yield Reference(type_, name, item["key"], is_optional, is_pinned)
     # A subPath that names no key gives an empty folder, and no error.
-    yield from (Reference(type_, name, it, True, True) for it in sub_paths if not items)
+    yield from (Reference(type_, name, sub_path, True, True) for sub_path in sub_paths if not items)
 
 
 def references_to(obj: KubernetesObject, workload: KubernetesObject) -> list[Reference]:
-    return [it for it in references_of(workload) if (it.type, it.name.text) == (obj.type, obj.name)]
+    return [
+        reference
+        for reference in references_of(workload)
+        if (reference.type, reference.name.text) == (obj.type, obj.name)
+    ]
 
 
 def entries_of(config: KubernetesObject) -> dict[str, Field]:
     """Those of a ConfigMap or a Secret, by key."""
     sections = ("data", "binaryData", "stringData")
-    return {str(it.path[-1]): it for section in sections for it in config.at(section).children()}
+    return {
+        str(entry.path[-1]): entry
+        for section in sections
+        for entry in config.at(section).children()
+    }

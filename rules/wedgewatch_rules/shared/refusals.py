@@ -48,17 +48,19 @@ def explained(refusal: Refusal, obj: KubernetesObject) -> str:
 
 def common_field(deltas: Sequence[Delta], obj: KubernetesObject) -> Field:
     """The innermost field that holds every difference."""
-    levels = zip(*(it.path for it in deltas), strict=False)
+    levels = zip(*(delta.path for delta in deltas), strict=False)
     shared = takewhile(lambda steps: len(set(steps)) == 1, levels)
     return obj.at(tuple(steps[0] for steps in shared))
 
 
 def first_field(deltas: Sequence[Delta], obj: KubernetesObject) -> Field:
     """The first difference that head spells out, for the finding's line."""
-    fields = [obj.at(it.path) for it in deltas]
+    fields = [obj.at(delta.path) for delta in deltas]
     if obj.type == "Secret":
-        fields = [obj.at(("stringData", *it.path[1:])) for it in deltas if it.path[1:]] + fields
-    return next((it for it in fields if it.is_written), obj.at(deltas[0].path))
+        fields = [
+            obj.at(("stringData", *delta.path[1:])) for delta in deltas if delta.path[1:]
+        ] + fields
+    return next((field for field in fields if field.is_written), obj.at(deltas[0].path))
 
 
 def _described(deltas: Sequence[Delta], obj: KubernetesObject, subject: FieldPath) -> str:

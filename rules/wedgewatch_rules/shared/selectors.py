@@ -8,11 +8,15 @@ from bot.model import Field, OpenMap, Unknown
 
 def has_labels(wanted: Field, labels: Any) -> bool | None:
     """For a plain map, as in a Service."""
-    return _all(_is_among(_label(labels, str(it.path[-1])), [it.raw]) for it in wanted.children())
+    return _all(
+        _is_among(_label(labels, str(label.path[-1])), [label.raw]) for label in wanted.children()
+    )
 
 
 def selects(selector: Field, labels: Any) -> bool | None:
-    expressions = (_meets(it, labels) for it in selector["matchExpressions"].children())
+    expressions = (
+        _meets(expression, labels) for expression in selector["matchExpressions"].children()
+    )
     return _all([has_labels(selector["matchLabels"], labels), *expressions])
 
 
@@ -21,7 +25,7 @@ def _meets(expression: Field, labels: Any) -> bool | None:
     if operator in ("Exists", "DoesNotExist"):
         answer = None if isinstance(value, Unknown) else value is not None
     else:
-        answer = _is_among(value, [it.raw for it in expression["values"].children()])
+        answer = _is_among(value, [choice.raw for choice in expression["values"].children()])
     return None if answer is None else answer == (operator in ("In", "Exists"))
 
 
@@ -32,7 +36,7 @@ def _label(labels: Any, key: str) -> Any:
 
 
 def _is_among(value: Any, choices: list[Any]) -> bool | None:
-    if value is not None and any(isinstance(it, Unknown) for it in (value, *choices)):
+    if value is not None and any(isinstance(candidate, Unknown) for candidate in (value, *choices)):
         return None
     return value in choices
 

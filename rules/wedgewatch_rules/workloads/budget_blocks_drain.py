@@ -35,9 +35,9 @@ def no_pod_may_go(budget: KubernetesObject, side: Side) -> Iterator[Problem]:
     covered = [
         pods for pods in near(budget, side, *SCALED) if selects(spec["selector"], pod_labels(pods))
     ]
-    fields = [_count_of(it, side) for it in covered]
-    counts = [count_in(it, 1) for it in fields]
-    total = sum(it or 0 for it in counts)
+    fields = [_count_of(workload, side) for workload in covered]
+    counts = [count_in(field, 1) for field in fields]
+    total = sum(count or 0 for count in counts)
     if spec["selector"].is_absent or None in counts or (covered and not total):
         return
     if most.raw in (0, "0%"):

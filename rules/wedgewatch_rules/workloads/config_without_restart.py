@@ -56,12 +56,16 @@ def pods_keep_old_value(change: Change[KubernetesObject], review: Review) -> Ite
         # Pulumi replaces it, and with it the pods that refer to it.
         return
     old, new = entries_of(before), entries_of(after)
-    keys = [it for it in new | old if _differs(old.get(it), new.get(it))]
+    keys = [key for key in new | old if _differs(old.get(key), new.get(key))]
     stale = {}
     for workload in near(after, review.head, *LONG_RUNNING) if keys else ():
-        once = [it.key for it in references_to(after, workload) if it.is_read_once]
+        once = [
+            reference.key for reference in references_to(after, workload) if reference.is_read_once
+        ]
         read = [
-            key for key in keys if any(it is None or (it.text == key and key in new) for it in once)
+            key
+            for key in keys
+            if any(read is None or (read.text == key and key in new) for read in once)
         ]
         if read and not _restarts(review.change_of(workload)):
             stale[workload] = read[0]
@@ -69,24 +73,24 @@ def pods_keep_old_value(change: Change[KubernetesObject], review: Review) -> Ite
         return
     key = next(iter(stale.values()))
     message = (
-        f"The running pods of {code_list(it.label for it in stale)} will not see this change to "
-        f"{code(after.label)}, because they read it only at start. Restart them, or put a checksum "
-        "of it in their template."
+        f"The running pods of {code_list(workload.label for workload in stale)} will not see "
+        f"this change to {code(after.label)}, because they read it only at start. Restart them, or "
+        "put a checksum of it in their template."
     )
     steps = tuple(
         Step(
             When.AFTER_APPLY,
-            f"Restart {code(it.label)}.",
-            kubectl(it, "rollout", "restart", reference(it)),
+            f"Restart {code(workload.label)}.",
+            kubectl(workload, "rollout", "restart", reference(workload)),
         )
-        for it in stale
+        for workload in stale
     )
     at = after.at((old | new)[key].path)
     yield Problem(after.at(at.path[:1]), message, steps=steps, written_at=at)
 
 
 def _differs(old: Field | None, new: Field | None) -> bool:
-    texts = [_stored(it) if it else "" for it in (old, new)]
+    texts = [_stored(version) if version else "" for version in (old, new)]
     return None not in texts and texts[0] != texts[1]
 
 
@@ -108,12 +112,15 @@ def _restarts(change: Change[KubernetesObject]) -> bool:
         *template.at("metadata.annotations").children(),
     ]
     if any(
-        name in str(it.path[-1]) and it.raw != "false" for it in annotations for name in _RELOADERS
+        name in str(annotation.path[-1]) and annotation.raw != "false"
+        for annotation in annotations
+        for name in _RELOADERS
     ):
         return True
     # Others install only a new version of the chart.
     versions = () if workload.target.is_declared else workload.provenance.versions[:1]
-    values = [it for _, it in walk(template["metadata"].raw)]
+    values = [value for _, value in walk(template["metadata"].raw)]
     return workload.at("spec.replicas").raw == 0 or any(
-        isinstance(it, Unknown) or (isinstance(it, str) and it.endswith(versions)) for it in values
+        isinstance(value, Unknown) or (isinstance(value, str) and value.endswith(versions))
+        for value in values
     )

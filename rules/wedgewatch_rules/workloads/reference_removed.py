@@ -43,7 +43,7 @@ rule = Rule("reference-removed", __doc__, Severity.WARNING, Effect.BREAKS)
 _HASH = re.compile(r"-[bcdfghkmt2456789]{10}$")
 _ROUTES = (
     "Ingress.networking.k8s.io",
-    *(f"{it}Route.gateway.networking.k8s.io" for it in ("HTTP", "GRPC", "TCP", "TLS")),
+    *(f"{protocol}Route.gateway.networking.k8s.io" for protocol in ("HTTP", "GRPC", "TCP", "TLS")),
 )
 
 
@@ -68,7 +68,7 @@ def _lost_keys(
 ) -> Iterator[Problem]:
     old, new = entries_of(before), entries_of(after)
     is_unseen = after.is_never_updated or any(
-        isinstance(it.raw, Unknown) for it in after.root.children()
+        isinstance(section.raw, Unknown) for section in after.root.children()
     )
     if is_unseen or old.keys() <= new.keys():
         return
@@ -88,9 +88,13 @@ def _needs(
     config: KubernetesObject, side: Side, *names: str
 ) -> Iterator[tuple[KubernetesObject, Reference]]:
     for workload in near(config, side, *WORKLOADS):
-        for it in references_of(workload):
-            if it.type == config.type and it.name.text in names and not it.is_optional:
-                yield workload, it
+        for reference in references_of(workload):
+            if (
+                reference.type == config.type
+                and reference.name.text in names
+                and not reference.is_optional
+            ):
+                yield workload, reference
 
 
 def _unhashed(config: KubernetesObject) -> str:
@@ -100,11 +104,11 @@ def _unhashed(config: KubernetesObject) -> str:
 def _rehashed(gone: KubernetesObject, review: Review) -> KubernetesObject | None:
     """What the same generator makes now."""
     added = (
-        it
-        for it in review.added(gone.type)
-        if (it.target, it.namespace) == (gone.target, gone.namespace)
+        new
+        for new in review.added(gone.type)
+        if (new.target, new.namespace) == (gone.target, gone.namespace)
     )
-    return next((it for it in added if _unhashed(it) == _unhashed(gone)), None)
+    return next((new for new in added if _unhashed(new) == _unhashed(gone)), None)
 
 
 @rule.on_change(KubernetesObject, "Service")
@@ -113,12 +117,12 @@ def route_needs_what_is_gone(change: Change[KubernetesObject], review: Review) -
     if change.after or _is_made_otherwise(service, review):
         return
     heirs = [
-        it
-        for it in review.added("Service")
-        if (it.target, it.source.path) == (service.target, service.source.path)
+        added
+        for added in review.added("Service")
+        if (added.target, added.source.path) == (service.target, service.source.path)
     ]
     for route in near(service, review.head, *_ROUTES):
-        for name in (it for it in _backends(route) if it.text == service.name):
+        for name in (backend for backend in _backends(route) if backend.text == service.name):
             message = (
                 f"{code(route.label)} will answer with errors, because its backend "
                 f"{code(service.label)} is no longer deployed. Update the reference."
@@ -141,7 +145,7 @@ def route_needs_what_is_gone(change: Change[KubernetesObject], review: Review) -
 def _backends(route: KubernetesObject) -> Iterator[Field]:
     yield route.at("spec.defaultBackend.service.name")
     for entry in route.at("spec.rules").children():
-        yield from (it.at("backend.service.name") for it in entry.at("http.paths").children())
+        yield from (path.at("backend.service.name") for path in entry.at("http.paths").children())
         for backend in entry["backendRefs"].children():
             if backend["kind"].text in (None, "Service") and backend["namespace"].text in (
                 None,
@@ -153,11 +157,13 @@ def _backends(route: KubernetesObject) -> Iterator[Field]:
 def _is_made_otherwise(gone: KubernetesObject, review: Review) -> bool:
     """By a custom resource that the change adds or edits, and that bears or mentions its name."""
     edited = (
-        it.after for it in review.changes if it.is_edit and isinstance(it.after, KubernetesObject)
+        edit.after
+        for edit in review.changes
+        if edit.is_edit and isinstance(edit.after, KubernetesObject)
     )
     makers = (
-        it
-        for it in edited
-        if it.is_custom and it.type not in (*_ROUTES, *WORKLOADS) and it.may_meet(gone)
+        obj
+        for obj in edited
+        if obj.is_custom and obj.type not in (*_ROUTES, *WORKLOADS) and obj.may_meet(gone)
     )
-    return any(value == gone.name for it in makers for _, value in walk(it.body))
+    return any(value == gone.name for maker in makers for _, value in walk(maker.body))

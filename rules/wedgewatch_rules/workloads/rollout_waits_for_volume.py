@@ -60,8 +60,8 @@ def _starts_new_pod_first(deployment: KubernetesObject) -> bool:
     if not replicas or strategy["type"].raw not in (None, "RollingUpdate"):
         return False
     surge, unavailable = (
-        "25%" if it.is_absent else it.raw
-        for it in (
+        "25%" if share.is_absent else share.raw
+        for share in (
             strategy.at("rollingUpdate.maxSurge"),
             strategy.at("rollingUpdate.maxUnavailable"),
         )

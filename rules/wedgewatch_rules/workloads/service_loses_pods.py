@@ -54,13 +54,21 @@ def endpoints_vanish(change: Change[KubernetesObject], review: Review) -> Iterat
 
 def _judge(change: Change[KubernetesObject], review: Review) -> Iterator[Problem]:
     before, after = change.before, change.after
-    if not (before and after and all(it.at("spec.selector").children() for it in (before, after))):
+    if not (
+        before
+        and after
+        and all(version.at("spec.selector").children() for version in (before, after))
+    ):
         return
     had = [pods for pods in near(before, review.base, *WORKLOADS) if _selected(before, pods)]
     if not had:
         return
-    moved = filter(None, (review.change_of(it).after for it in had))
-    has = [it for it in (*near(after, review.head, *WORKLOADS), *moved) if _may_select(after, it)]
+    moved = filter(None, (review.change_of(workload).after for workload in had))
+    has = [
+        workload
+        for workload in (*near(after, review.head, *WORKLOADS), *moved)
+        if _may_select(after, workload)
+    ]
     if has:
         yield from _lost_ports(before, after, had, has, review)
     elif not _may_be_served_otherwise(after, had, review):
@@ -85,8 +93,8 @@ def _lost_ports(
     review: Review,
 ) -> Iterator[Problem]:
     old, new = _named_ports(had), _named_ports(has)
-    broken = {it["targetPort"].text for it in before.at("spec.ports").children()} - old.keys()
-    for target in (it["targetPort"] for it in after.at("spec.ports").children()):
+    broken = {port["targetPort"].text for port in before.at("spec.ports").children()} - old.keys()
+    for target in (port["targetPort"] for port in after.at("spec.ports").children()):
         if (
             target.text is None
             or target.text in new
@@ -96,7 +104,9 @@ def _lost_ports(
             continue
         was = old.get(target.text)
         heirs = [
-            it for it in new.values() if was and it["containerPort"].raw == was["containerPort"].raw
+            port
+            for port in new.values()
+            if was and port["containerPort"].raw == was["containerPort"].raw
         ]
         fix = (
             Fix(f"Target {heirs[0]['name'].shown}", target.set(heirs[0]["name"].text))
@@ -118,11 +128,11 @@ def _lost_ports(
 def _named_ports(workloads: list[KubernetesObject]) -> dict[str, Field]:
     ports = (
         port
-        for it in workloads
-        for container in containers_of(it)
+        for workload in workloads
+        for container in containers_of(workload)
         for port in container["ports"].children()
     )
-    return {name: it for it in ports if (name := it["name"].text)}
+    return {name: port for port in ports if (name := port["name"].text)}
 
 
 def _selected(service: KubernetesObject, workload: KubernetesObject) -> bool:
@@ -150,9 +160,11 @@ def _may_select(service: KubernetesObject, workload: KubernetesObject) -> bool:
 def _may_be_served_otherwise(
     service: KubernetesObject, had: list[KubernetesObject], review: Review
 ) -> bool:
-    files = {it.source.path for it in had}
+    files = {workload.source.path for workload in had}
     others = review.head.environment_of(service).find(*WORKLOADS, depth=Depth.OWN_FILES).resources
     if any(_may_select(service, other) for other in others if other.source.path not in files):
         return True
-    is_gone = not any(review.change_of(it).after for it in had)
-    return is_gone and any(it.is_custom and it.target == service.target for it in review.added())
+    is_gone = not any(review.change_of(workload).after for workload in had)
+    return is_gone and any(
+        added.is_custom and added.target == service.target for added in review.added()
+    )
