@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
+from dataclasses import replace
 from functools import cached_property
 
 from bot.cluster.actions import planned
@@ -54,7 +55,7 @@ class Planner:
             ),
         ]
         reported = self.unread_files.broken if self._settings.is_on(UNREADABLE_MANIFEST) else ()
-        return Plan(
+        plan = Plan(
             changes,
             entries,
             unchecked=[
@@ -67,6 +68,9 @@ class Planner:
             unclaimed=self._unclaimed,
             targets=frozenset(target.name for target in self._comparison.affected),
         )
+        # An edit with no trace in the Plan may act on the part of a Target that was left out.
+        told = set(plan.unchanged()).union(*map(plan.files_behind, plan.entries))
+        return replace(plan, unread=plan.unread | (plan.read.keys() - told))
 
     def _read(self, workspace: KubernetesWorkspace, loose: Iterable[str]) -> Reading:
         """The Resources in loose files, and the charts that hold changed files or ship them."""
@@ -91,7 +95,9 @@ class Planner:
         """The files that gave a Resource, or that are listed as unchecked already."""
         taken: set[str] = set()
         for side in (self._before, self._after):
-            taken.update(resource.source.path for resource in side.resources)
+            # What a Chart.yaml does shows only in a render.
+            objects = (resource for resource in side.resources if not resource.is_package)
+            taken.update(resource.source.path for resource in objects)
             failures = side.failures.items()
             taken.update(path for path, why in failures if not isinstance(why, OtherToolsFile))
         return taken
@@ -107,11 +113,14 @@ class Planner:
         }
 
     def _shaping(self, name: str) -> set[str]:
-        """A Target's own files, and those of the objects that declare it."""
+        """A Target's own files, its owner's, and those that feed its generators."""
         sides = self._comparison.rendered[name].sides
         inputs = {path for side in sides for path in side.inputs}
         places = {side.unit.place for side in sides if side.unit.owner}
-        return self._comparison.head.workspace.contents.with_real(inputs | places)
+        parameters = {
+            obj.provenance.generated_from for side in sides for obj in side.rendering.objects
+        }
+        return self._comparison.head.workspace.contents.with_real(inputs | places | parameters)
 
     def _may_have_moved(self, old: Resource, new: Resource) -> bool:
         # A file that a Target no longer lists is not deployed by other means.

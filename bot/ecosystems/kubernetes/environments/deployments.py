@@ -95,7 +95,7 @@ class KubernetesDeployments(Kubernetes):
 
     def is_deployed(self, chart: str) -> bool:
         path, targets = join(chart, charts.CHART_FILE), self._targets
-        units = (*targets.units.values(), *targets.as_written)
+        units = (*targets.units.values(), *targets.written.units)
         return any(unit.owner and path in targets.inputs(unit) for unit in units)
 
     def chart(self, folder: str) -> Chart | None:

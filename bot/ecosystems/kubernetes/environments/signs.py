@@ -25,7 +25,7 @@ class Signs:
         """The files that spell out the kind or generate it, and those that install such a file."""
         workspace, targets = self._workspace, self._targets
         contents = workspace.contents
-        taken = targets.claimed([*targets.units.values(), *targets.as_written])
+        taken = targets.claimed([*targets.units.values(), *targets.written.units])
         paths = {
             *workspace.plain.mentioning(kind),
             *workspace.index.mentioning(contents, list(filter(contents.has, taken)), kind),
@@ -33,7 +33,7 @@ class Signs:
         if generator := _GENERATORS.get(kind):
             files = contents.texts(workspace.kustomizations.files.values())
             paths.update(path for path, file in files.items() if generator in file.text)
-        installers = (unit for unit in targets.as_written if targets.inputs(unit) & paths)
+        installers = (unit for unit in targets.written.units if targets.inputs(unit) & paths)
         return frozenset(paths.union([unit.place for unit in installers]))
 
     @cached_property
@@ -51,7 +51,7 @@ class Signs:
             )
         )
         return frozenset(
-            {*remote, *(unit.place for unit in self._targets.as_written if self.is_opaque(unit))}
+            {*remote, *(unit.place for unit in self._targets.written.units if self.is_opaque(unit))}
         )
 
     def _is_opaque(self, unit: Unit) -> bool:

@@ -84,6 +84,8 @@ class Unit:
     owner: KubernetesObject | None = field(default=None, compare=False)
     parent: "Unit | None" = field(default=None, compare=False)
     """What deploys the owner."""
+    deploys_itself: bool = field(default=False, compare=False)
+    """Its owner was found in a render of the very files that it deploys."""
 
     @property
     def lineage(self) -> list["Unit"]:

@@ -18,10 +18,13 @@ from bot.model import KubernetesObject, Target
 from bot.model.kubernetes.provenance import Provenance
 from bot.tools.cache import Cache, digest
 
-_KIND = re.compile(r"""kind["']?\s*:\s*(?:[&!]\S*\s+)?["']?(\*|\w+)""")
+COMPUTED_KIND = "{{"
+"""Stands for a kind that a template works out."""
+
+_KIND = re.compile(r"""kind["']?\s*:\s*(?:[&!]\S*\s+)?["']?(\*|\{\{|\w+)""")
 _FROM_ALIAS = "*"
 _BATCH = 2000
-_FORMAT = "index 2"
+_FORMAT = "index 3"
 _MAX_STORED = 200_000
 _WORTH_STORING = 20
 

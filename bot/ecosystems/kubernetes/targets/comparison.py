@@ -17,6 +17,8 @@ from bot.files.paths import folder_of, folders_above, join, within
 from bot.files.sorts import is_code, is_prose
 from bot.model import Resource
 
+_MAX_ROUNDS = 4
+
 
 @dataclass(frozen=True)
 class Rendered:
@@ -80,11 +82,20 @@ class Comparison:
         for side in sides:
             side.add_tops()
         self._render_needed()
-        concerned = self._concerned_kustomizations()
-        for side in sides:
-            side.add_assumed(concerned)
-        self._render_needed()
+        # An assumed chart may hold owners, which take files from others or set them free.
+        for _ in range(_MAX_ROUNDS):
+            concerned = self._concerned_kustomizations()
+            for side in sides:
+                side.add_assumed(concerned)
+            owners = self._owners()
+            self._render_needed()
+            if owners == self._owners():
+                break
         self.affected = [it for name, it in self.rendered.items() if self._is_affected(name)]
+
+    def _owners(self) -> list[set[str]]:
+        sides = self.base.units, self.head.units
+        return [{name for name, unit in units.items() if unit.owner} for units in sides]
 
     def _concerned_kustomizations(self) -> set[str]:
         """A large repository has thousands that have nothing to do with the change."""
@@ -92,7 +103,9 @@ class Comparison:
         found: set[str] = set()
         for side in (self.base, self.head):
             known = side.workspace.kustomizations
-            found |= known.above({*self.changed, *self._stirred, *side.declaring_files, *reclaimed})
+            found |= known.above(
+                {*self.changed, *self._stirred, *side.written.declaring_files, *reclaimed}
+            )
             closed_above = side.workspace.contents.closed_above
             found |= known.above(path for path in known.users if closed_above(path) in self.changed)
             # A base is a Target of its own for as long as nothing builds on it.
@@ -103,8 +116,15 @@ class Comparison:
         return found
 
     def _render_needed(self) -> None:
-        while names := [it for it in self._names() if self._is_needed(it)]:
+        self._withdraw_claimed()
+        while names := list(filter(self._is_needed, self._names())):
             self._render(names)
+            self._withdraw_claimed()
+
+    def _withdraw_claimed(self) -> None:
+        while moved := self.base.withdraw_claimed() | self.head.withdraw_claimed():
+            stale = [name for name in sorted(moved) if self.rendered.pop(name, None)]
+            self._render([name for name in stale if self._sides(name)])
 
     def _names(self) -> list[str]:
         return list(self.head.units | self.base.units)
@@ -128,7 +148,9 @@ class Comparison:
         if rendered and len(rendered.sides) == len(self._sides(name)):
             return False
         return self._is_affected(name) or any(
-            side.may_declare_targets(unit) or self._stirred & side.inputs(unit)
+            side.written.may_declare_targets(unit)
+            or self._stirred & side.inputs(unit)
+            or side.written.may_point_a_release_at(unit, self._release_parts)
             for side, unit in self._sides(name)
         )
 
@@ -142,12 +164,20 @@ class Comparison:
     @cached_property
     def _stirred(self) -> set[str]:
         """The files of the HelmReleases and the like whose chart, source or values change."""
-        old, new = ({(it.place, it) for it in side.as_written} for side in (self.base, self.head))
+        old, new = (
+            {(it.place, it) for it in side.written.units} for side in (self.base, self.head)
+        )
         return {place for place, _ in old ^ new} | {
             unit.place
             for side in (self.base, self.head)
-            for unit in side.as_written
+            for unit in side.written.units
             if self.changed & side.inputs(unit)
+        }
+
+    @cached_property
+    def _release_parts(self) -> set[str]:
+        return {
+            name for side in (self.base, self.head) for name in side.written.parts(self.changed)
         }
 
     def _render(self, names: list[str]) -> None:

@@ -1,45 +1,29 @@
 """The Targets of one side. Those that a rendered object declares are found level by level."""
 
 import os
-import re
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
 from copy import copy
 from dataclasses import replace
-from functools import cached_property, partial
+from functools import partial
 from itertools import count
 
-from bot.ecosystems.kubernetes.gitops.application_sets import application_set_unit
-from bot.ecosystems.kubernetes.gitops.applications import application_unit
 from bot.ecosystems.kubernetes.gitops.context import Context
-from bot.ecosystems.kubernetes.gitops.flux_kustomizations import flux_kustomization_unit
-from bot.ecosystems.kubernetes.gitops.helm_releases import helm_release_unit
+from bot.ecosystems.kubernetes.gitops.owners import unit_of
 from bot.ecosystems.kubernetes.helm.installs import Install
 from bot.ecosystems.kubernetes.helm.packages import RemoteChart
 from bot.ecosystems.kubernetes.rendering.units import NotRendered, OutOfReach, Rendering, Unit
-from bot.ecosystems.kubernetes.sources.charts import chart_above
-from bot.ecosystems.kubernetes.sources.plain_files import KUBECTL
+from bot.ecosystems.kubernetes.sources.charts import CHART_FILE, VALUES_FILE
 from bot.ecosystems.kubernetes.sources.workspace import KubernetesWorkspace
 from bot.ecosystems.kubernetes.targets import assumed
 from bot.ecosystems.kubernetes.targets.unseen import allowing_for_unseen, closed_folders
+from bot.ecosystems.kubernetes.targets.written import WrittenOwners
 from bot.files.failures import crash_reason
-from bot.model import (
-    APPLICATION,
-    APPLICATION_SET,
-    DEPLOYERS,
-    FLUX_KUSTOMIZATION,
-    HELM_RELEASE,
-    KubernetesObject,
-)
+from bot.files.paths import join
+from bot.model import DEPLOYERS, KubernetesObject
 
-_UNIT_OF: dict[str, Callable[[Context], Unit]] = {
-    FLUX_KUSTOMIZATION: flux_kustomization_unit,
-    HELM_RELEASE: helm_release_unit,
-    APPLICATION: application_unit,
-    APPLICATION_SET: application_set_unit,
-}
-_PARENT_KINDS = ("Kustomization", "Application", "ApplicationSet")
-_DECLARES = re.compile(r"""apiVersion["']?:\s*["']?(kustomize\.toolkit\.fluxcd|argoproj)\.io/""")
 _NO_CHART = RemoteChart("", "", "")
+_ONLY_LISTS = {"apiVersion", "kind", "resources"}
 _MAX_DEPTH = 10
 _MAX_THREADS = 8
 _TOO_DEEP = (OutOfReach(f"it lies more than {_MAX_DEPTH} Argo CD or Flux objects deep"),)
@@ -52,15 +36,20 @@ class FoundTargets:
         self.upgraded: set[str] = set()
         """The Targets that are installed already, so that helm renders an upgrade."""
         self._inputs: dict[tuple[object, ...], frozenset[str]] = {}
-        self._claimed: tuple[int, set[str]] = 0, set()
+        self._claimed: set[str] | None = None
         self._has_skipped_overlays = False
         self._renderings: dict[str, Rendering] = {}
         self._deployed: dict[str, Sequence[KubernetesObject]] = {}
+        self._twins: list[Unit] = []
+        """Owners that a second Target deploys too. They take over if the first is withdrawn."""
+        self.written = WrittenOwners(workspace, self.inputs)
 
     def copy(self) -> "FoundTargets":
-        """One that can find more Targets without this one changing. They share their renders."""
+        """One that can find more Targets without this one changing."""
         other = copy(self)
         other.units, other._deployed = dict(self.units), dict(self._deployed)
+        other._renderings, other._twins = dict(self._renderings), list(self._twins)
+        other.upgraded = set(self.upgraded)
         return other
 
     def inputs(self, unit: Unit) -> frozenset[str]:
@@ -97,8 +86,9 @@ class FoundTargets:
 
     def unclaimed(self, paths: Iterable[str]) -> list[str]:
         """Those that belong to no Target, nor to an overlay that was not looked at."""
-        if self._claimed[0] != len(self.units):
-            self._claimed = len(self.units), self.claimed()
+        if self._claimed is None:
+            self._claimed = self.claimed()
+        claimed = self._claimed
         known, is_deployed = self.workspace.kustomizations, self.workspace.scope.includes
 
         def is_in_overlay(path: str) -> bool:
@@ -107,7 +97,7 @@ class FoundTargets:
             )
 
         def is_claimed(path: str) -> bool:
-            return path in self._claimed[1] and not self._is_only_packaged(path)
+            return path in claimed and not self._is_only_packaged(path)
 
         return [path for path in paths if not is_claimed(path) and not is_in_overlay(path)]
 
@@ -124,106 +114,144 @@ class FoundTargets:
             for recipe in recipes
         )
 
-    @cached_property
-    def as_written(self) -> list[Unit]:
-        """The Target of each Argo CD or Flux object, before anything has patched that object."""
-        workspace = self.workspace
-        units = [
-            _unit_of(Context(workspace, owner)) for owner in workspace.plain.objects(*DEPLOYERS)
-        ]
-        known = workspace.kustomizations
-        listed = (path for path in known.users if not workspace.scope.includes(path))
-        reached = {
-            path
-            for used in listed
-            if any(workspace.scope.includes(known.files[folder]) for folder in known.above([used]))
-            for path in (
-                known.reached_from(known.references(used))[1] if used in known.files else [used]
-            )
-        }
-        seen, fresh = set[str](), units
-        while paths := self._set_aside(reached.union(*map(self.inputs, fresh)) - seen):
-            seen.update(paths)
-            owners = (obj for obj in workspace.plain.objects_in(paths) if obj.type in DEPLOYERS)
-            fresh = [_unit_of(Context(workspace, owner)) for owner in owners]
-            units = units + fresh
-        return units
-
-    def _set_aside(self, paths: Iterable[str]) -> list[str]:
-        """What an applier reaches is deployed, whatever its folder is called."""
-        scope, contents = self.workspace.scope, self.workspace.contents
-        return sorted(
-            path
-            for path in paths
-            if not (scope.includes(path) or scope.is_skipped(path))
-            and contents.has(path)
-            and not chart_above(path, contents.blob_ids)
-        )
-
     def add_tops(self) -> None:
-        """The Argo CD and Flux objects that nothing else deploys, and overlays that hold such."""
-        above = self.workspace.kustomizations.above(it.place for it in self.as_written)
-        roots = assumed.root_folders(self.workspace, self.claimed(self.as_written), above)
-        holders = list(assumed.kustomize_units(self.workspace, roots))
-        held = self.claimed(holders).union(
-            *(self.inputs(it) - {it.place} for it in self.as_written)
+        """The owners that nothing else seems to deploy, and the overlays that hold such.
+
+        A render may show otherwise, and then `withdraw_claimed` takes them back.
+        """
+        known, written = self.workspace.kustomizations, self.written.units
+        # An overlay may patch away the very path by which its owner claims it.
+        claimed = self.workspace.contents.with_real(
+            set[str]().union(*(self.inputs(unit) - self._patching(unit) for unit in written))
         )
-        for unit in [*(it for it in self.as_written if it.place not in held), *holders]:
+        above = known.above(unit.place for unit in written)
+        roots = assumed.root_folders(self.workspace, claimed, above)
+        holders = list(assumed.kustomize_units(self.workspace, roots))
+        held = self.claimed(holders).union(*(self.inputs(unit) - {unit.place} for unit in written))
+        for unit in [*(unit for unit in written if unit.place not in held), *holders]:
             self._add(unit)
+
+    def _patching(self, unit: Unit) -> set[str]:
+        """The kustomizations that hold a Target's owner, unless they only list it."""
+        known = self.workspace.kustomizations
+        folders = known.above([unit.place])
+        is_patched = any(known.data(folder).keys() - _ONLY_LISTS for folder in folders)
+        return {known.files[folder] for folder in folders} if is_patched else set()
 
     def add_assumed(self, among: Iterable[str] | None = None) -> None:
         """`among` are the folders of the kustomizations to look at, where that is not all."""
-        recipes = (recipe for it in self.units.values() for recipe in it.recipes)
-        deployed = {
-            it.chart for it in recipes if isinstance(it, Install) and isinstance(it.chart, str)
-        }
-        roots = assumed.root_folders(self.workspace, self.claimed(), among)
+        claimed = self.claimed()
+        roots = assumed.root_folders(self.workspace, claimed, among)
+        overlays = list(assumed.kustomize_units(self.workspace, roots))
         self._has_skipped_overlays = among is not None
+        held = claimed | self.claimed(overlays)
+        # Only a placeholder seemed to deploy these.
+        orphans = (unit for unit in self.written.units if unit.place not in held)
+        tops = [unit.owner for unit in self.units.values() if not unit.parent]
         for unit in [
-            *assumed.kustomize_units(self.workspace, roots),
-            *assumed.chart_units(self.workspace, deployed),
+            *(unit for unit in orphans if unit.owner not in tops),
+            *overlays,
+            *assumed.chart_units(self.workspace, self._installed_charts()),
         ]:
             self._add(unit)
 
     def add_children(self, unit: Unit, objects: Sequence[KubernetesObject]) -> None:
         self._deployed[unit.target.name] = objects
         lineage = unit.lineage
-        around = [obj for it in reversed(lineage) for obj in self._deployed.get(it.target.name, ())]
+        around = [
+            obj for above in reversed(lineage) for obj in self._deployed.get(above.target.name, ())
+        ]
         for obj in objects if len(lineage) <= _MAX_DEPTH else ():
             # Flux's bootstrap Kustomization, and Argo CD's root Application, deploy themselves.
-            is_above = any(it.owner and _is_same(it.owner, obj) for it in lineage)
-            if obj.type in _UNIT_OF and not is_above:
-                child = _unit_of(Context(self.workspace, obj, unit, around))
+            if obj.type in DEPLOYERS and not any(_is_same(above.owner, obj) for above in lineage):
+                child = unit_of(Context(self.workspace, obj, unit, around))
                 limit = _TOO_DEEP if len(lineage) == _MAX_DEPTH else ()
-                self._add(replace(child, recipes=child.recipes + limit))
+                if not self._is_sample(unit, child):
+                    self._add(replace(child, recipes=child.recipes + limit))
+
+    def _is_sample(self, parent: Unit, child: Unit) -> bool:
+        """Whether an owner comes from values with which nobody installs its chart."""
+        if not parent.target.alternative:
+            return False
+        chart, values = parent.target.alternative
+        is_overridden = values == VALUES_FILE and any(
+            parent.target.rivals(unit.target) for unit in self.units.values()
+        )
+        leads_nowhere = any(
+            isinstance(recipe, OutOfReach) and recipe.is_verdict for recipe in child.recipes
+        )
+        return (is_overridden and leads_nowhere) or chart in self._installed_charts()
+
+    def withdraw_claimed(self) -> set[str]:
+        """Takes back the tops that a rendered owner turns out to deploy, with all below them.
+
+        Returns the names of the Targets that are gone, or that now stand elsewhere.
+        """
+        before, entrances = dict(self.units), self._entrances()
+        claimers, files = defaultdict(list), set(entrances.values())
+        for unit in before.values():
+            for path in self.inputs(unit) & files if unit.owner else ():
+                claimers[path].append(unit)
+        for name, entrance in entrances.items():
+            live = [unit for unit in claimers[entrance] if unit.target.name in self.units]
+            below = [unit for unit in live if _top_of(unit) == name]
+            if below and not before[name].owner:
+                self._remove(name)
+                for heir in (unit.lineage[1] for unit in below):
+                    self.units[heir.target.name] = replace(heir, parent=None, deploys_itself=True)
+            elif len(live) > len(below):
+                self._remove(name)
+        return {name for name, unit in before.items() if self.units.get(name) is not unit}
+
+    def _entrances(self) -> dict[str, str]:
+        """By the name of each top, the file through which another Target would deploy it."""
+        installed, found = self._installed_charts(), {}
+        for name, top in self.units.items():
+            if top.parent or top.deploys_itself:
+                continue
+            if top.owner:
+                found[name] = top.place
+            elif not top.target.alternative:
+                found[name] = self.workspace.kustomizations.files[top.place]
+            elif top.place in installed and not self.workspace.local_charts.is_published:
+                found[name] = join(top.place, CHART_FILE)
+        return found
+
+    def _remove(self, top: str) -> None:
+        for name in [name for name, unit in self.units.items() if _top_of(unit) == top]:
+            del self.units[name]
+            self._renderings.pop(name, None)
+            self._deployed.pop(name, None)
+            self.upgraded.discard(name)
+        self._claimed = None
+        twins, self._twins = self._twins, []
+        for twin in twins:
+            if twin.parent and twin.parent.target.name in self.units:
+                self._add(twin)
+
+    def _installed_charts(self) -> set[str]:
+        recipes = (recipe for unit in self.units.values() if unit.owner for recipe in unit.recipes)
+        installs = (recipe for recipe in recipes if isinstance(recipe, Install))
+        return {install.chart for install in installs if isinstance(install.chart, str)}
 
     def objects_as_written(self, unit: Unit) -> list[KubernetesObject]:
         """What stands in for a render that failed."""
         return self.workspace.plain.objects_in(sorted(self.inputs(unit)))
 
-    def may_declare_targets(self, unit: Unit) -> bool:
-        """Other than those of HelmReleases, which claim no files that matter unless they change."""
-        if unit.owner and unit.owner.type == APPLICATION_SET:
-            return True
-        return not self.declaring_files.isdisjoint(self.inputs(unit))
-
-    @cached_property
-    def declaring_files(self) -> set[str]:
-        paths = {path for it in _PARENT_KINDS for path in self.workspace.plain.mentioning(it)}
-        texts = self.workspace.contents.texts(
-            paths.difference(self.workspace.kustomizations.files.values())
-        )
-        reached = (unit.owner for unit in self.as_written if unit.owner)
-        return {
-            *(path for path, file in texts.items() if _DECLARES.search(file.text)),
-            *(owner.source.path for owner in reached if owner.kind in _PARENT_KINDS),
-        }
-
     def _add(self, unit: Unit) -> None:
         for name in _names_for(unit):
             named = replace(unit, target=replace(unit.target, name=name))
-            if self.units.setdefault(name, named) == named or not unit.owner:
+            known = self.units.setdefault(name, named)
+            if known is named:
+                self._claimed = None
+            elif known == named and unit.parent:
+                self._twins.append(unit)
+            if known == named or not unit.owner:
                 return
+
+
+def _top_of(unit: Unit) -> str:
+    return unit.lineage[0].target.name
 
 
 def _names_for(unit: Unit) -> Iterator[str]:
@@ -248,13 +276,6 @@ def render_together(jobs: Sequence[tuple[FoundTargets, str]]) -> None:
         list(pool.map(lambda job: job[0].rendering(job[1]), jobs))
 
 
-def _unit_of(context: Context) -> Unit:
-    try:
-        return _UNIT_OF[context.owner.type](context)
-    except Exception as error:
-        return context.unit(KUBECTL, [OutOfReach(crash_reason(error))])
-
-
-def _is_same(one: KubernetesObject, other: KubernetesObject) -> bool:
-    is_near = one.namespace == other.namespace or not one.namespace
-    return (one.type, one.name) == (other.type, other.name) and is_near
+def _is_same(one: KubernetesObject | None, other: KubernetesObject) -> bool:
+    is_namesake = one and (one.type, one.name) == (other.type, other.name)
+    return bool(one and is_namesake and one.namespace in (other.namespace, ""))

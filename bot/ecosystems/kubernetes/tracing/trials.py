@@ -30,12 +30,15 @@ class Trials:
     def _render(self, target: str, texts: Mapping[str, str | None], in_base: bool) -> Rendering:
         workspace = (self._comparison.base if in_base else self._comparison.head).workspace
         targets = FoundTargets(workspace.on(workspace.contents.edited(texts)))
-        targets.upgraded = self._comparison.head.upgraded
+        targets.upgraded = set(self._comparison.head.upgraded)
         lineage = self._comparison.rendered[target].sides[0 if in_base else -1].unit.lineage
-        if lineage[0].owner:
+        top = lineage[0]
+        if top.owner and not top.deploys_itself:
             targets.add_tops()
+            if top.target.name not in targets.units:
+                targets.add_assumed(())
         else:
-            targets.units[lineage[0].target.name] = lineage[0]
+            targets.units[top.target.name] = top
         for name in (it.target.name for it in lineage[:-1]):
             if unit := targets.units.get(name):
                 rendering = targets.rendering(name)

@@ -124,7 +124,7 @@ def _is_stillborn(new: Rendered, failure: NotRendered, comparison: Comparison) -
         return False
     # The path may be another repository's, or another branch's.
     base = comparison.base
-    here = {source for old in base.as_written if base.inputs(old) for source in old.sources}
+    here = {source for old in base.written.units if base.inputs(old) for source in old.sources}
     return bool(new.inputs & comparison.changed) or bool(unit.sources and here >= {*unit.sources})
 
 
