@@ -1,0 +1,1 @@
+"""What becomes of rules' verdicts, and of Targets that do not render."""
