@@ -248,6 +248,33 @@ def test_values_that_the_repository_does_not_show_make_an_error_a_warning(report
     assert ([it.severity for it in result.findings], result.conclusion) == (["warning"], "neutral")
 
 
+def test_a_chart_file_that_no_render_takes_is_not_unchanged(report):
+    library = {"lib/Chart.yaml": "apiVersion: v2\nname: lib\nversion: 1.0.0\ntype: library\n"}
+    result = report(library | NO_BUMPS, edited(library, "1.0.0", "1.0.1"))
+    assert (result.unchanged, [gap.path for gap in result.unchecked]) == ((), ["lib/Chart.yaml"])
+
+
+def test_an_edit_that_may_act_on_a_missing_subchart_is_not_unchanged(report):
+    base = NO_BUMPS | chart(
+        more="dependencies: [{name: db, version: 1.0.0, repository: 'https://127.0.0.1:1'}]\n"
+    )
+    result = report(base, edited(base, "region: west", "db: {size: 2}"))
+    assert (result.unchanged, result.unreadable_paths) == ((), {"chart/values.yaml"})
+
+
+def test_a_generators_file_is_behind_the_application_that_it_changes(report):
+    template = {"metadata": {"name": "{{zone}}"}, "spec": {"source": HERE | {"path": "base"}}}
+    spec = {
+        "generators": [{"git": HERE | {"files": [{"path": "zone.json"}]}}],
+        "template": template,
+    }
+    files = BASE | {"set.yaml": manifest("argoproj.io/v1alpha1", "ApplicationSet", "all", spec)}
+    result = report(files | {"zone.json": '{"zone": "east"}'}, {"zone.json": '{"zone": "west"}'})
+    assert {entry.paths for entry in result.plan if "Application" in entry.resource} == {
+        ("zone.json",)
+    }
+
+
 def test_a_failed_render_is_no_deletion_and_stops_no_other_target(report):
     claim = manifest("v1", "PersistentVolumeClaim", "data", {})
     base = CHART | BASE | {"chart/templates/claim.yaml": claim}

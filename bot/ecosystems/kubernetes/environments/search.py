@@ -4,7 +4,11 @@ from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
 from functools import cache
 
-from bot.ecosystems.kubernetes.environments.controllers import MAKERS, may_make
+from bot.ecosystems.kubernetes.environments.controllers import (
+    MAKERS,
+    comes_with_the_cluster,
+    may_make,
+)
 from bot.ecosystems.kubernetes.environments.untouched import (
     MAX_RENDERS,
     UntouchedTargets,
@@ -40,7 +44,10 @@ class Search:
         key = replace(question, near=None), place, word
         if key not in self._found:
             self._untouched().open(question, lambda: self._is_answered(question, word), word)
-            self._found[key] = self._gather(question)
+            found = self._gather(question)
+            if question.depth is Depth.ALL and not self._is_answered(question, word):
+                found = replace(found, doubts=[*self._makers(question), *found.doubts])
+            self._found[key] = found
         return self._found[key]
 
     def _is_answered(self, question: Question, word: str) -> bool:
@@ -71,7 +78,6 @@ class Search:
             doubts.append(f"{names} would take more than {MAX_RENDERS} renders")
         written = self._workspace.plain.objects(question.type) if unread else []
         stand_ins = [obj for obj in written if obj.source.path in unread]
-        doubts += self._makers(question) if question.depth is Depth.ALL else ()
         return Found([*found, *stand_ins], doubts, {*loose.guesses, *stand_ins})
 
     def _renderings(self, question: Question) -> Mapping[Unit, Rendering]:
@@ -103,12 +109,13 @@ class Search:
                 yield f"the release name of {name} is not known"
 
     def _makers(self, question: Question) -> Iterator[str]:
+        if comes_with_the_cluster(question):
+            yield "Kubernetes itself makes one of that name"
         for type_ in MAKERS.get(question.type, ()):
             makers = self.find(Question(type_, near=question.near, depth=Depth.OWN_FILES))
             for maker in makers.resources:
                 is_near = not question.near or question.near.may_meet(maker)
-                is_there = is_near and maker.may_be_in(question.namespace or "")
-                if is_there and may_make(maker, question.type, question.name):
+                if is_near and may_make(maker, question):
                     yield f"a controller makes one from {code(maker.label)}"
 
     def _read_loose(self, type_: str) -> Found[KubernetesObject]:

@@ -22,7 +22,8 @@ class UntouchedTargets:
         self.targets = comparison.head.copy()
         self.signs = Signs(self.targets)
         self.rendered: dict[str, Rendering] = {}
-        self._searched: set[frozenset[str]] = set()
+        self._spent = 0
+        self._charts_among: dict[frozenset[str], set[str]] = {}
 
     def open(self, question: Question, is_answered: Callable[[], bool], word: str = "") -> None:
         """Those come first whose files hold `word`, or the name that is asked for."""
@@ -51,8 +52,9 @@ class UntouchedTargets:
     ) -> None:
         """All or none of each level, since a part of them could not show that there is none."""
         while units := self._waiting(paths, question, with_opaque):
-            if len(self.rendered) + len(units) > MAX_RENDERS:
+            if self._spent + len(units) > MAX_RENDERS:
                 return
+            self._spent += len(units)
             render_together([(self.targets, unit.target.name) for unit in units])
             for unit in units:
                 rendering = self.targets.rendering(unit.target.name)
@@ -63,10 +65,13 @@ class UntouchedTargets:
                     if rendering.failure
                     else rendering.objects,
                 )
+            for name in self.targets.withdraw_claimed():
+                self.rendered.pop(name, None)
 
     def _waiting(self, paths: frozenset[str], question: Question, with_opaque: bool) -> list[Unit]:
-        if paths not in self._searched:
-            self._searched.add(paths)
+        written = self.targets.written
+        if paths not in self._charts_among:
+            self._charts_among[paths] = written.chart_names(paths)
             self.targets.add_assumed(self.targets.workspace.kustomizations.above(paths))
         return [
             unit
@@ -75,6 +80,7 @@ class UntouchedTargets:
             if not paths.isdisjoint(self.targets.inputs(unit))
             or (unit.owner and unit.place in paths and not with_opaque)
             or (with_opaque and self.signs.is_opaque(unit))
+            or written.may_point_a_release_at(unit, self._charts_among[paths])
         ]
 
 

@@ -177,7 +177,9 @@ class Comparison:
     @cached_property
     def _release_parts(self) -> set[str]:
         return {
-            name for side in (self.base, self.head) for name in side.written.parts(self.changed)
+            name
+            for side in (self.base, self.head)
+            for name in side.written.release_parts(self.changed)
         }
 
     def _render(self, names: list[str]) -> None:

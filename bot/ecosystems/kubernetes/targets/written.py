@@ -74,24 +74,34 @@ class WrittenOwners:
                 found.add(unit.place)
         return found
 
-    def parts(self, paths: Collection[str]) -> set[str]:
-        """The names by which a HelmRelease would take one of the files, or a chart of owners."""
+    def chart_names(self, paths: Collection[str]) -> set[str]:
+        """Of the folders of the charts that take one of the files, or that hold owners."""
         if not self._release_files:
             return set()
-        workspace, local_charts = self._workspace, self._workspace.local_charts
-        telling = self.declaring_files.union(paths)
-        folders = (
-            folder for folder in local_charts.folders if local_charts.inputs(folder) & telling
-        )
+        local_charts, telling = self._workspace.local_charts, self.declaring_files.union(paths)
+        return {
+            basename(folder)
+            for folder in local_charts.folders
+            if local_charts.inputs(folder) & telling
+        }
+
+    def release_parts(self, paths: Collection[str]) -> set[str]:
+        """The names by which a HelmRelease would take a chart, a source or values in the files."""
+        if not self._release_files:
+            return set()
+        workspace = self._workspace
         objects = workspace.plain.objects_in(paths)
         values = (
             path
-            for path in set(paths) - {obj.source.path for obj in objects}
+            for path in filter(
+                workspace.contents.has, {*paths} - {obj.source.path for obj in objects}
+            )
             if path.endswith(MANIFEST_SUFFIXES) and not workspace.kustomizations.is_input(path)
             if not charts.chart_above(path, workspace.contents.blob_ids)
         )
         return {
-            *map(basename, [*folders, *values]),
+            *self.chart_names(paths),
+            *map(basename, values),
             *(obj.name for obj in objects if _FEEDS_A_RELEASE.fullmatch(obj.type)),
         }
 

@@ -4,6 +4,7 @@ import json
 
 import pytest
 
+from bot.tools import sandbox
 from tests.support.charts import (
     LOCAL_CHART,
     NO_BUMPS,
@@ -265,3 +266,19 @@ def test_a_chart_from_elsewhere_that_makes_applications(change, charts):
     result = change(files, edited(APP, "web", "edge")).review(chart_hosts=(charts.host,))
 
     assert result.targets == ("Application shop/shop",)
+
+
+def test_other_releases_are_not_rendered_on_the_way(change, monkeypatch):
+    def folder(name):
+        return {
+            f"flux/{name}.yaml": flux_kustomization(name, f"./{name}"),
+            f"{name}/kustomization.yaml": f"resources: [release.yaml]\nnamespace: {name}\n",
+            f"{name}/release.yaml": release(f"./charts/{name}"),
+            **chart(f"charts/{name}"),
+        }
+
+    built, run = [], sandbox.run
+    monkeypatch.setattr(sandbox, "run", lambda *call: built.extend(call[2]) or run(*call))
+    change(folder("one") | NO_BUMPS, folder("two")).review()
+
+    assert {path.split("/")[-2] for path in built if path.endswith("release.yaml")} == {"two"}

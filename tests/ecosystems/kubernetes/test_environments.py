@@ -7,6 +7,7 @@ from bot.review import pipeline
 from bot.review.packs import load_rules
 from tests.support.charts import (
     NO_BUMPS,
+    application,
     chart,
     flux_kustomization,
     flux_source,
@@ -118,6 +119,21 @@ REPOSITORIES = {
         DEPLOYED_CHART | {"root.yaml": flux_kustomization("all", "./flux")},
         YES,
     ),
+    "a default that the chart's only release overrides": (
+        edited(DEPLOYED_CHART, "name: main", "name: main2")
+        | broker_chart(TEMPLATED)
+        | {"root.yaml": flux_kustomization("all", "./flux")},
+        NO,
+    ),
+    "a release whose chart is patched in": (
+        broker_chart(TEMPLATED, "name: other\n")
+        | {
+            "flux/release.yaml": DEPLOYED_CHART["flux/release.yaml"].replace("./mq", "./nothing"),
+            "flux/kustomization.yaml": "resources: [release.yaml]\npatches: [{path: chart.yaml}]\n",
+            "flux/chart.yaml": helm_release(chart={"spec": {"chart": "./mq"}}),
+        },
+        YES,
+    ),
     "production's overlay": (overlay("prod"), YES),
     "only staging's overlay": (overlay("staging"), NO),
     "an overlay that renames it": (overlay("prod", "namePrefix: eu-\n"), NO),
@@ -164,6 +180,21 @@ def test_a_secret_may_come_from_a_generator_or_a_controller(ask):
     assert ask({"app/kustomization.yaml": generator}, "Secret", "db") is YES
     assert ask({"db.yaml": external}, "Secret", "db") is CANNOT_TELL
     assert ask({"db.yaml": external}, "Secret", "a") is NO
+
+
+def test_the_cluster_and_the_appliers_make_objects_too(ask):
+    creates = {"syncOptions": ["CreateNamespace=true"]}
+    argo = overlay("prod") | {
+        "app.yaml": application(source={"path": "mq/overlays/prod"}, syncPolicy=creates)
+    }
+    claims = {"volumeClaimTemplates": [{"metadata": {"name": "data"}}]}
+    database = {"db.yaml": manifest("apps/v1", "StatefulSet", "db", claims)}
+
+    assert ask({}, "ServiceAccount", "default") is CANNOT_TELL
+    assert ask(argo, "Namespace", "shop") is CANNOT_TELL
+    assert ask(argo, "Namespace", "other") is NO
+    assert ask(database, "PersistentVolumeClaim", "data-db-0") is CANNOT_TELL
+    assert ask(database, "PersistentVolumeClaim", "data") is NO
 
 
 def test_past_the_budget_it_cannot_tell(ask, monkeypatch):
