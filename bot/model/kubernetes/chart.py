@@ -35,7 +35,9 @@ class Chart(Resource):
     @property
     def local_dependencies(self) -> list[tuple[Field, str]]:
         """Each `file://` entry of `dependencies`, and the folder that it names."""
-        found = ((it, it["repository"].text or "") for it in self.at("dependencies").children())
+        found = (
+            (entry, entry["repository"].text or "") for entry in self.at("dependencies").children()
+        )
         return [
             (entry, normpath(f"{self.name}/{address.removeprefix('file://')}"))
             for entry, address in found

@@ -6,7 +6,7 @@ from tests.support.git import Link
 from tests.support.samples import BARE_MEMBER, CONFIG_MAP, MEMBER
 
 BOMB = "a0: &a0 [x, x]\n" + "".join(
-    f"a{it + 1}: &a{it + 1} [{', '.join([f'*a{it}'] * 9)}]\n" for it in range(12)
+    f"a{level + 1}: &a{level + 1} [{', '.join([f'*a{level}'] * 9)}]\n" for level in range(12)
 )
 PAST_LIMITS = {
     "aliases": CONFIG_MAP + BOMB,
@@ -29,8 +29,8 @@ def test_a_new_bad_file_is_unchecked(report, cause):
     path, content = BAD_FILES[cause]
     result = report({"iam/a.yaml": MEMBER}, {"iam/a.yaml": BARE_MEMBER, path: content})
 
-    assert [it.path for it in result.findings] == ["iam/a.yaml"]
-    assert [(it.path, cause in it.reason) for it in result.unchecked] == [(path, True)]
+    assert [finding.path for finding in result.findings] == ["iam/a.yaml"]
+    assert [(gap.path, cause in gap.reason) for gap in result.unchecked] == [(path, True)]
 
 
 # kubectl refuses the alias bomb too.

@@ -14,15 +14,15 @@ def as_list(text):
 
 
 STYLES = {
-    "among other documents": lambda it: f"---\n{CONFIG_MAP}---\n{it}---\n",
+    "among other documents": lambda text: f"---\n{CONFIG_MAP}---\n{text}---\n",
     "in a List": as_list,
-    "with comments": lambda it: it.replace("\n", "  # née\n# 😀\n"),
+    "with comments": lambda text: text.replace("\n", "  # née\n# 😀\n"),
     "without a last newline": str.rstrip,
-    "flow style": lambda it: yaml.dump(yaml.safe_load(it), default_flow_style=True),
-    "indented by four": lambda it: yaml.dump(yaml.safe_load(it), indent=4),
-    "JSON": lambda it: json.dumps(yaml.safe_load(it), indent="\t"),
-    "JSON on one line": lambda it: json.dumps(yaml.safe_load(it)),
-    "with an anchor": lambda it: it.replace("name: ledger", "name: &n ledger", 1).replace(
+    "flow style": lambda text: yaml.dump(yaml.safe_load(text), default_flow_style=True),
+    "indented by four": lambda text: yaml.dump(yaml.safe_load(text), indent=4),
+    "JSON": lambda text: json.dumps(yaml.safe_load(text), indent="\t"),
+    "JSON on one line": lambda text: json.dumps(yaml.safe_load(text)),
+    "with an anchor": lambda text: text.replace("name: ledger", "name: &n ledger", 1).replace(
         "name: ledger", "name: *n"
     ),
 }
@@ -51,12 +51,14 @@ def test_restyling_alone_finds_nothing(report, style):
     "path", ["a b/ü 😀.yaml", "-rf.yml", ":(top)*.yaml", "new\nline.yaml", 'q"`$(x)`.json']
 )
 def test_odd_file_names(report, path):
-    assert [it.path for it in report({path: MEMBER}, {path: BARE_MEMBER}).findings] == [path]
+    assert [finding.path for finding in report({path: MEMBER}, {path: BARE_MEMBER}).findings] == [
+        path
+    ]
 
 
 def test_utf_16_reads_like_utf_8(report):
     result = report({"a.yaml": MEMBER}, {"a.yaml": BARE_MEMBER.encode("utf-16")})
-    assert [it.rule for it in result.findings] == ["kcc-iam-ref-api-version"]
+    assert [finding.rule for finding in result.findings] == ["kcc-iam-ref-api-version"]
 
 
 @pytest.mark.parametrize("folder", ["tests", "app/testdata", "examples", "docs", "releases/v1.2.3"])
@@ -71,4 +73,4 @@ def test_an_environment_called_test_is_deployed(report):
 def test_a_kustomize_patch_is_no_object(report):
     base = {"o/kustomization.yaml": "patches: [{path: a.yaml}]\n", "o/a.yaml": MEMBER}
     result = report(base, {"o/a.yaml": BARE_MEMBER})
-    assert (result.findings, [it.path for it in result.unchecked]) == ((), ["o"])
+    assert (result.findings, [gap.path for gap in result.unchecked]) == ((), ["o"])

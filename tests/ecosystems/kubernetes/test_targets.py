@@ -86,8 +86,10 @@ def test_a_chart_is_rendered_without_a_dependency_that_is_not_fetched(report):
     )
     result = report(base, edited(base, "tier: web", "tier: edge"))
 
-    assert [it.rule for it in result.findings] == ["immutable-field"]
-    assert [(it.path, "`charts.test`" in it.reason) for it in result.unchecked] == [("chart", True)]
+    assert [finding.rule for finding in result.findings] == ["immutable-field"]
+    assert [(gap.path, "`charts.test`" in gap.reason) for gap in result.unchecked] == [
+        ("chart", True)
+    ]
 
 
 def test_the_configured_kubernetes_version_reaches_the_chart(report):
@@ -132,7 +134,7 @@ def test_a_component_reaches_only_its_users(refused):
 
 def test_only_affected_targets_are_rendered_and_each_only_once(change, monkeypatch, tmp_path):
     runs, run = [], sandbox.run
-    monkeypatch.setattr(sandbox, "run", lambda *it: runs.append(it[0].name) or run(*it))
+    monkeypatch.setattr(sandbox, "run", lambda *call: runs.append(call[0].name) or run(*call))
     pull = change(BASE | CHART, edited(CHART, "west", "east"))
 
     assert pull.review(cache=tmp_path / "cache").targets == ("chart",)
@@ -199,7 +201,7 @@ def test_an_application_sets_generators(refused, generator, name, path, names):
     targets, _ = refused(
         BASE | {"set.yaml": manifest("argoproj.io/v1alpha1", "ApplicationSet", "all", spec)}
     )
-    assert targets == [f"Application {it}" for it in names]
+    assert targets == [f"Application {own}" for own in names]
 
 
 def test_flux_substitutes_variables_from_a_config_map(refused):
@@ -245,7 +247,10 @@ def test_values_that_the_repository_does_not_show_make_an_error_a_warning(report
         )
     }
     result = report(base, edited(base, "tier: web", "tier: edge"))
-    assert ([it.severity for it in result.findings], result.conclusion) == (["warning"], "neutral")
+    assert ([finding.severity for finding in result.findings], result.conclusion) == (
+        ["warning"],
+        "neutral",
+    )
 
 
 def test_a_chart_file_that_no_render_takes_is_not_unchanged(report):
@@ -279,7 +284,10 @@ def test_a_failed_render_is_no_deletion_and_stops_no_other_target(report):
     claim = manifest("v1", "PersistentVolumeClaim", "data", {})
     base = CHART | BASE | {"chart/templates/claim.yaml": claim}
     result = report(base, edited(BASE, "web", "edge") | {"chart/templates/api.yaml": "{{ end }}"})
-    assert sorted(it.rule for it in result.findings) == ["immutable-field", "render-failed"]
+    assert sorted(finding.rule for finding in result.findings) == [
+        "immutable-field",
+        "render-failed",
+    ]
 
 
 def test_a_charts_first_application_is_not_compared_with_its_sample_install(report):
@@ -292,7 +300,7 @@ def test_a_bases_first_overlay_does_not_block(report):
     overlay = {
         "overlays/prod/kustomization.yaml": "resources: [../../base]\ncommonLabels: {a: b}\n"
     }
-    assert [it.severity for it in report(BASE, overlay).findings] == ["warning"]
+    assert [finding.severity for finding in report(BASE, overlay).findings] == ["warning"]
 
 
 @pytest.mark.parametrize(
@@ -308,4 +316,4 @@ def test_a_helm_releases_post_renderer_runs(report, patches, rule):
     result = report(
         CHART | {"release.yaml": helm_release(chart=LOCAL_CHART)}, {"release.yaml": release}
     )
-    assert [(it.rule, it.path) for it in result.findings] == [(rule, "release.yaml")]
+    assert [(finding.rule, finding.path) for finding in result.findings] == [(rule, "release.yaml")]

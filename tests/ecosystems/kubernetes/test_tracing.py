@@ -69,7 +69,10 @@ def test_a_suppression_counts_on_the_blamed_line(report):
         "chart/values.yaml": "# wedgewatch: ignore[immutable-field] always reinstalled\ntier: web\n"
     }
     result = report(base, edited(base, "tier: web", "tier: edge"))
-    assert (result.findings, [it.path for it in result.suppressed]) == ((), ["chart/values.yaml"])
+    assert (result.findings, [entry.path for entry in result.suppressed]) == (
+        (),
+        ["chart/values.yaml"],
+    )
 
 
 def test_undoing_the_last_edit_of_a_value_is_only_a_warning(change):
@@ -86,7 +89,7 @@ def test_a_value_that_goes_into_a_secret_is_never_shown(report):
     base = CHART | {"chart/templates/db.yaml": secret, "chart/templates/api.yaml": user}
     result = report(base, edited(base, "west", SECRET_VALUE))
 
-    assert [(it.rule, it.path) for it in result.findings] == [
+    assert [(finding.rule, finding.path) for finding in result.findings] == [
         ("config-without-restart", "chart/values.yaml")
     ]
     assert SECRET_VALUE not in repr(result)
@@ -108,7 +111,7 @@ def test_a_new_overlay_is_not_blamed_for_what_its_base_had(report):
 def test_past_the_limit_of_trials_the_finding_stays_on_the_template(change, monkeypatch):
     monkeypatch.setattr(trials, "MAX_TRIALS", 0)
     pull = change(CHART, edited(CHART, "tier: web", "tier: edge", "1.0.0", "1.0.1"))
-    assert [it.path for it in pull.review().findings] == ["chart/templates/api.yaml"]
+    assert [finding.path for finding in pull.review().findings] == ["chart/templates/api.yaml"]
 
 
 def test_a_skipped_chart_is_not_rendered(report):
@@ -118,7 +121,7 @@ def test_a_skipped_chart_is_not_rendered(report):
 
 def test_each_hunk_can_be_undone_alone():
     base, head = TextFile("f", "a\nb\nc\nd\ne"), TextFile("f", "new\na\nB\nC\nd\n")
-    assert [it.undone()["f"] for it in hunks_between(base, head)] == [
+    assert [hunk.undone()["f"] for hunk in hunks_between(base, head)] == [
         "a\nB\nC\nd\n",
         "new\na\nb\nC\nd\n",
         "new\na\nB\nc\nd\n",

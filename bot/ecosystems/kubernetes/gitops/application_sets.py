@@ -175,14 +175,16 @@ class _Generators:
             return {str(prefix): {"path": path}} if prefix else {"path": path}
 
         if entries := _maps(dig(settings, ["directories"])):
-            folders = sorted({it for path in paths for it in folders_above(path)[:-1]})
-            visible = [it for it in folders if not re.search(r"(^|/)\.", it)]
-            yield from (under_prefix(_path(it)) for it in _chosen(visible, entries, _fits_by_part))
+            folders = sorted({folder for path in paths for folder in folders_above(path)[:-1]})
+            visible = [folder for folder in folders if not re.search(r"(^|/)\.", folder)]
+            yield from (
+                under_prefix(_path(folder)) for folder in _chosen(visible, entries, _fits_by_part)
+            )
         chosen = _chosen(paths, _maps(dig(settings, ["files"])), _fits_greedily)
         for path, file in self._contents.texts(chosen).items():
             name = {"filename": basename(path), "filenameNormalized": normalized(basename(path))}
             try:
-                data: Any = next((it.data for it in load_documents(file)), {})
+                data: Any = next((document.data for document in load_documents(file)), {})
             except Unreadable as error:
                 self.gaps.append(f"{code(path)} cannot be read: {error}")
                 continue
@@ -216,7 +218,14 @@ def _chosen(
     paths: list[str], entries: list[dict[str, Any]], fits: Callable[[str, str], bool]
 ) -> list[str]:
     verdicts = (
-        (path, [it.get("exclude") is True for it in entries if fits(path, str(it.get("path")))])
+        (
+            path,
+            [
+                entry.get("exclude") is True
+                for entry in entries
+                if fits(path, str(entry.get("path")))
+            ],
+        )
         for path in paths
     )
     return [path for path, excluded in verdicts if excluded and not any(excluded)]

@@ -76,7 +76,7 @@ class Context:
         owner = self.owner
         around = owner.environment | environment_of(owner.source.path) | {*filter(None, [cluster])}
         name = f"{owner.label} ({', '.join(sorted(around))})" if around else owner.label
-        environment = around.union(*(environment_of(f"{it}/") for it in folders))
+        environment = around.union(*(environment_of(f"{folder}/") for folder in folders))
         target = Target(name, applier, namespace or "", environment, is_declared=True)
         whole = [*recipes, unmodelled(owner.kind, owner.at("spec").raw)]
         telling = tuple(recipe for recipe in whole if recipe != Remarks())

@@ -95,9 +95,11 @@ def _before_copying(context: Context, artifact: str | None, path: str) -> str | 
     type_ = "ArtifactGenerator.source.extensions.fluxcd.io"
     for generator in context.owner.neighbours_among(context.workspace.plain.objects(type_)):
         artifacts = [
-            it for it in generator.at("spec.artifacts").children() if it["name"].text == artifact
+            entry
+            for entry in generator.at("spec.artifacts").children()
+            if entry["name"].text == artifact
         ]
-        for copy in reversed([step for it in artifacts for step in it["copy"].children()]):
+        for copy in reversed([step for entry in artifacts for step in entry["copy"].children()]):
             start, end = (
                 repository_path((copy[key].text or "").partition("/")[2].removesuffix("**"))
                 for key in ("from", "to")

@@ -32,12 +32,12 @@ _FUNCTIONS: dict[str, Callable[..., Any]] = {
 
 def filled(data: Any, parameters: Mapping[str, Any]) -> Any:
     if isinstance(data, dict):
-        return {filled(key, parameters): filled(it, parameters) for key, it in data.items()}
+        return {filled(key, parameters): filled(value, parameters) for key, value in data.items()}
     if isinstance(data, list):
-        return [filled(it, parameters) for it in data]
+        return [filled(item, parameters) for item in data]
     if not isinstance(data, str):
         return data
-    return _ACTION.sub(lambda it: as_text(_value(it[1], parameters), it[0]), data)
+    return _ACTION.sub(lambda action: as_text(_value(action[1], parameters), action[0]), data)
 
 
 def as_text(value: Any, otherwise: str = "") -> str:
@@ -57,7 +57,7 @@ def _value(expression: str, parameters: Mapping[str, Any]) -> Any:
     try:
         for stage in expression.split("|"):
             name, *words = shlex.split(stage, posix=False)
-            operands = [*(_operand(it, parameters) for it in words), *piped]
+            operands = [*(_operand(word, parameters) for word in words), *piped]
             piped = [_FUNCTIONS[name](*operands) if operands else _operand(name, parameters)]
     except (KeyError, TypeError, ValueError, AttributeError):
         return None

@@ -32,29 +32,29 @@ _OWN_VERSION = re.compile(r"\.Chart\.(App)?Version")
 def charts_shipping(workspace: KubernetesWorkspace, changed: Iterable[str]) -> dict[str, list[str]]:
     """The changed source files, by the folder of each chart that deploys their image."""
     code = [
-        it
-        for it in changed
-        if is_code(it) and not _TEST.search(it) and workspace.scope.includes(it)
+        path
+        for path in changed
+        if is_code(path) and not _TEST.search(path) and workspace.scope.includes(path)
     ]
     folders = (
         [
-            it
-            for it in workspace.local_charts.folders
-            if workspace.scope.includes(join(it, charts.CHART_FILE))
+            folder
+            for folder in workspace.local_charts.folders
+            if workspace.scope.includes(join(folder, charts.CHART_FILE))
         ]
         if code
         else []
     )
     if not folders or not any(
-        _IMAGE_BUILD.fullmatch(basename(it)) for it in workspace.contents.blob_ids
+        _IMAGE_BUILD.fullmatch(basename(path)) for path in workspace.contents.blob_ids
     ):
         return {}
-    workspace.contents.texts(join(it, charts.VALUES_FILE) for it in folders)
+    workspace.contents.texts(join(folder, charts.VALUES_FILE) for folder in folders)
     names = {path: _project_names(workspace, path) for path in code}
     shipped = {}
     for folder in folders:
         images = _images(workspace, folder)
-        paths = [it for it in code if names[it] & images]
+        paths = [path for path in code if names[path] & images]
         if paths and _tags_by_own_version(workspace, folder):
             shipped[folder] = paths
     return shipped
@@ -84,9 +84,11 @@ def _images(workspace: KubernetesWorkspace, folder: str) -> set[str]:
 
 def _tags_by_own_version(workspace: KubernetesWorkspace, folder: str) -> bool:
     paths = (
-        it for it in workspace.contents.under(folder) if charts.is_template(within(it, folder))
+        path
+        for path in workspace.contents.under(folder)
+        if charts.is_template(within(path, folder))
     )
-    texts = {path: it.text for path, it in workspace.contents.texts(paths).items()}
+    texts = {path: file.text for path, file in workspace.contents.texts(paths).items()}
     helpers = Templates(texts).names_reaching(_OWN_VERSION)
     lines = (line for text in texts.values() for line in _IMAGE_LINE.findall(text))
-    return any(_OWN_VERSION.search(it) or includes(it, helpers) for it in lines)
+    return any(_OWN_VERSION.search(line) or includes(line, helpers) for line in lines)

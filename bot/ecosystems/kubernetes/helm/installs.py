@@ -83,7 +83,9 @@ class Install:
 
     def inputs(self, workspace: KubernetesWorkspace) -> Iterable[str]:
         files = (
-            it.path for it in self.values if isinstance(it, ValuesFile) and not it.is_in_package
+            layer.path
+            for layer in self.values
+            if isinstance(layer, ValuesFile) and not layer.is_in_package
         )
         return {
             *files,
@@ -115,7 +117,8 @@ class _Render:
     def result(self) -> Rendering:
         rendering = Rendering(gaps=self._package.gaps)
         rendering.gaps += [
-            f"it is rendered without the values in {it}" for it in self._install.unseen_values
+            f"it is rendered without the values in {holder}"
+            for holder in self._install.unseen_values
         ]
         try:
             self._packer.pack(self._install.chart)
@@ -176,7 +179,9 @@ class _Render:
     @cached_property
     def _templates(self) -> dict[str, str]:
         files = self._package.files.items()
-        return {path: it.decode(errors="replace") for path, it in files if _IS_TEMPLATE.match(path)}
+        return {
+            path: data.decode(errors="replace") for path, data in files if _IS_TEMPLATE.match(path)
+        }
 
     @cached_property
     def _uncertainty(self) -> Uncertainty:
@@ -189,7 +194,7 @@ class _Render:
         # The extra file keeps the cache from answering with the first render.
         files = {path: text.encode() for path, text in others.items()} | {".second": b""}
         second = self._run(replace(self._package, files=self._package.files | files), layers)
-        if [it.template for it in first] != [it.template for it in second]:
+        if [one.template for one in first] != [one.template for one in second]:
             raise NotRendered("which objects it renders is left to chance")
         return [
             one._replace(body=common_part(one.body, other.body, self._sort_in(one.template)))
@@ -233,10 +238,10 @@ class _Render:
             body,
             partial(writings_in, file, body, target) if file else tuple,
             partial(_kind_line, file) if file else self._home,
-            lambda: [*(it.field for it in self._overrides), *self._defaults],
+            lambda: [*(writing.field for writing in self._overrides), *self._defaults],
             printed.output,
         )
-        files = tuple(it.path for it in self._install.values if isinstance(it, ValuesFile))
+        files = tuple(layer.path for layer in self._install.values if isinstance(layer, ValuesFile))
         made = Provenance(
             self._name,
             self._versions,
@@ -251,7 +256,7 @@ class _Render:
     @cached_property
     def _versions(self) -> tuple[str, ...]:
         described = self._package.data(charts.CHART_FILE)
-        return tuple(str(it) for key in ("version", "appVersion") if (it := described.get(key)))
+        return tuple(str(described[key]) for key in ("version", "appVersion") if described.get(key))
 
     @cached_property
     def _installation(self) -> Installation | None:
@@ -269,17 +274,19 @@ class _Render:
     def _overrides(self) -> list[Writing]:
         """Where they are written, the strongest first."""
         written = (
-            (it.written_at, it.key)
-            if isinstance(it, InlineValues)
-            else (self._values_file(it.path), ())
-            for it in reversed(self._install.values)
+            (layer.written_at, layer.key)
+            if isinstance(layer, InlineValues)
+            else (self._values_file(layer.path), ())
+            for layer in reversed(self._install.values)
         )
         return [Writing(field, ("values", *key)) for field, key in written if field]
 
     @cached_property
     def _defaults(self) -> list[Field]:
         paths = (
-            it for name, it in self._package.origins.items() if name.endswith(charts.VALUES_FILE)
+            origin
+            for name, origin in self._package.origins.items()
+            if name.endswith(charts.VALUES_FILE)
         )
         return list(filter(None, map(self._values_file, sorted(paths, key=len))))
 
@@ -294,7 +301,7 @@ class _Render:
             # As a field, the name can be traced to the edit that changes it.
             body["chart"] = self._installation.chart
         source = RenderedSource(self._home().file.path, body, lambda: self._overrides, self._home)
-        whole = digest(*(it for _, it in sorted(self._package.files.items())))
+        whole = digest(*(data for _, data in sorted(self._package.files.items())))
         offered, uses = cache(self._offered), self._uses if is_rendered else lambda _: None
         target, owner = self._unit.target, self._unit.owner
         return Release(
@@ -321,17 +328,20 @@ class _Render:
                 if path.startswith(f"{prefix}templates/") and not path.endswith("/NOTES.txt")
             )
             found = [at for at, _ in walk(defaults)] + [
-                key for it in own for key in charts.values_named(it)
+                key for text in own for key in charts.values_named(text)
             ]
             keys.update(
-                (*above, *map(str, it[:cut])) for it in found for cut in range(1, len(it) + 1)
+                (*above, *map(str, key[:cut])) for key in found for cut in range(1, len(key) + 1)
             )
         return keys
 
     def _uses(self, key: ValuesKey) -> bool | None:
-        others = [as_json(without(_parsed(it), key)).encode() for it in self._layers]
+        others = [as_json(without(_parsed(layer), key)).encode() for layer in self._layers]
         try:
-            one, other = ([it.body for it in self._printed(it)] for it in (self._layers, others))
+            one, other = (
+                [printed.body for printed in self._printed(variant)]
+                for variant in (self._layers, others)
+            )
         except NotRendered as failure:
             return True if failure.is_verdict else None
         return one != other

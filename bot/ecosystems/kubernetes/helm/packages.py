@@ -61,7 +61,7 @@ class Package:
 
     def file_called(self, printed: str) -> str:
         """The file that helm means by a path such as `app/charts/alias/templates/a.yaml`."""
-        fitting = (it for it in self.prefixes if printed.startswith(it))
+        fitting = (known for known in self.prefixes if printed.startswith(known))
         prefix = max(fitting, key=len, default="")
         return self.prefixes.get(prefix, "") + printed.removeprefix(prefix)
 
@@ -90,10 +90,10 @@ class Packer:
     def _add_folder(self, folder: str, prefix: str) -> None:
         contents = self._workspace.contents
         blobs = dict(contents.read(self._workspace.local_charts.own_files(folder)))
-        if any(it.size > MAX_FILE_BYTES for it in blobs.values()):
+        if any(blob.size > MAX_FILE_BYTES for blob in blobs.values()):
             raise NotRendered(f"a file is past the size limit of {MAX_FILE_BYTES // 2**20} MiB")
-        self._add_files({within(path, folder): it.data for path, it in blobs.items()}, prefix)
-        self.package.origins |= {prefix + within(it, folder): it for it in blobs}
+        self._add_files({within(path, folder): blob.data for path, blob in blobs.items()}, prefix)
+        self.package.origins |= {prefix + within(path, folder): path for path in blobs}
 
     def _add_files(self, files: Mapping[str, bytes], prefix: str) -> None:
         self.package.files |= {prefix + name: data for name, data in files.items()}
@@ -108,20 +108,20 @@ class Packer:
         if depth > _MAX_DEPTH:
             raise NotRendered("its dependencies form a circle, or are nested too deeply")
         wanted = dependencies_in(
-            *(package.data(prefix + it) for it in (CHART_FILE, "requirements.yaml"))
+            *(package.data(prefix + name) for name in (CHART_FILE, "requirements.yaml"))
         )
-        locked = dependencies_in(*(package.data(prefix + it) for it in LOCK_FILES))
+        locked = dependencies_in(*(package.data(prefix + name) for name in LOCK_FILES))
         present = self._vendored(prefix, folder)
         for dependency in wanted:
             if dependency.name not in present:
                 inner = f"{prefix}charts/dependency-{len(present)}/"
-                pins = [it.version for it in locked if it.name == dependency.name]
-                pins = [it for it in pins if is_within(it, dependency.version)]
+                pins = [lock.version for lock in locked if lock.name == dependency.name]
+                pins = [pin for pin in pins if is_within(pin, dependency.version)]
                 source = self._add_dependency(dependency, pins, inner, folder, is_top=not prefix)
                 present[dependency.name] = inner, source
         for name, (inner, source) in present.items():
-            names = {it.alias or name for it in wanted if it.name == name} | {name}
-            paths = [f"{above}charts/{it}/" for above in printed for it in names]
+            names = {used.alias or name for used in wanted if used.name == name} | {name}
+            paths = [f"{above}charts/{alias}/" for above in printed for alias in names]
             self._complete(inner, paths, source, depth + 1)
 
     def _vendored(self, prefix: str, folder: str | None) -> dict[str, tuple[str, str | None]]:
@@ -129,7 +129,7 @@ class Packer:
         from bot.tools.archives import BadArchive, unpack
 
         package = self.package
-        for path in [it for it in package.files if it.startswith(prefix)]:
+        for path in [name for name in package.files if name.startswith(prefix)]:
             if archive := _ARCHIVE.fullmatch(path.removeprefix(prefix)):
                 try:
                     files = unpack(package.files.pop(path))
@@ -137,7 +137,7 @@ class Packer:
                     raise NotRendered(f"{code(path)} cannot be used: {error}") from None
                 self._add_files(files, f"{prefix}charts/{archive[1]}/")
         found = {}
-        for path in [it for it in package.files if it.startswith(prefix)]:
+        for path in [name for name in package.files if name.startswith(prefix)]:
             if subchart := _SUBCHART.fullmatch(path.removeprefix(prefix)):
                 source = package.origins.get(path, "").removesuffix(f"/{CHART_FILE}")
                 place = f"{prefix}charts/{subchart[1]}/"
@@ -197,10 +197,10 @@ def _names_an_address(schema: bytes) -> bool:
     """Helm would fetch what a schema refers to, from the network or the disk."""
     try:
         return any(
-            (at[-1] in ("$ref", "$dynamicRef") and not it.startswith("#"))
-            or (at[-1] == "$schema" and not re.match(r"https?://json-schema\.org/", it))
-            for at, it in walk(json.loads(schema))
-            if at and isinstance(it, str)
+            (at[-1] in ("$ref", "$dynamicRef") and not value.startswith("#"))
+            or (at[-1] == "$schema" and not re.match(r"https?://json-schema\.org/", value))
+            for at, value in walk(json.loads(schema))
+            if at and isinstance(value, str)
         )
     except RecursionError:
         return True
@@ -210,5 +210,5 @@ def _names_an_address(schema: bytes) -> bool:
 
 def is_switched_off(condition: str, values: Mapping[str, Any]) -> bool:
     """The first path of a dependency's `condition` that leads to a boolean decides."""
-    found = (dig(values, it.strip().split(".")) for it in condition.split(","))
-    return next((it for it in found if isinstance(it, bool)), True) is False
+    found = (dig(values, path.strip().split(".")) for path in condition.split(","))
+    return next((value for value in found if isinstance(value, bool)), True) is False

@@ -49,12 +49,12 @@ def _kustomized(tools: Toolbox, printed: list[Printed], kustomization: Any) -> l
     if not printed:
         return []
     by_file = {f"{index}.yaml": one for index, one in enumerate(printed)}
-    files = {name: as_json(it.body).encode() for name, it in by_file.items()}
+    files = {name: as_json(one.body).encode() for name, one in by_file.items()}
     own = {key: kustomization[key] for key in ("patches", "images") if key in kustomization}
     patches = own.get("patches")
-    if isinstance(patches, list) and any(dig(it, ["path"]) for it in patches):
+    if isinstance(patches, list) and any(dig(patch, ["path"]) for patch in patches):
         raise NotRendered("a post-renderer's patch is not inline")
     files["kustomization.yaml"] = json.dumps(own | {"resources": list(by_file)}).encode()
     built = build(tools, ROOT, False, files)
-    templates = {name: it.template for name, it in by_file.items()}
-    return [Printed(templates.get(it.origin, ""), it.body) for it in built]
+    templates = {name: one.template for name, one in by_file.items()}
+    return [Printed(templates.get(made.origin, ""), made.body) for made in built]

@@ -146,9 +146,9 @@ def _apis(minor: int) -> tuple[list[str], frozenset[bytes]]:
         if is_on and life.get("introduced", 0) <= minor < life.get("removed", minor + 1):
             served |= {version, f"{version}/{kind}"}
     served |= {"apiextensions.k8s.io/v1", "apiextensions.k8s.io/v1/CustomResourceDefinition"}
-    return sorted(served), frozenset(it.encode() for it in every - served)
+    return sorted(served), frozenset(api.encode() for api in every - served)
 
 
 def _without_apis(data: bytes, gone: frozenset[bytes]) -> bytes:
     """`helm template` says yes to every group version that ever was, and no flag takes one away."""
-    return _ASKS_FOR_API.sub(lambda it: it[1] + b'gone"' if it[2] in gone else it[0], data)
+    return _ASKS_FOR_API.sub(lambda call: call[1] + b'gone"' if call[2] in gone else call[0], data)

@@ -39,9 +39,9 @@ class TemplateSource:
         if len(edits) == 1 and COMPUTED in (edits[0].field.text or ""):
             return self._quoting(edits[0])
         spelled = self.mask.spell(edits, earlier) or []
-        splices = [Splice(self._unmasked(it.span), it.text) for it in spelled]
+        splices = [Splice(self._unmasked(splice.span), splice.text) for splice in spelled]
         # Writing over an action would fix one render, and take the choice from every other.
-        return None if any("{{" in it.span.text for it in splices) else splices or None
+        return None if any("{{" in splice.span.text for splice in splices) else splices or None
 
     def _quoting(self, edit: FieldEdit) -> list[Splice] | None:
         """The one edit that keeps a computed value computed."""
@@ -63,24 +63,32 @@ def writings_in(file: TextFile, body: Any, target: Target) -> list[Writing]:
     documents = []
     for part in parts_of(TextFile(file.path, masked(file.text), file.has_bom)):
         try:
-            documents += [it for it in load_part(part) if isinstance(it.data, dict)]
+            documents += [
+                document for document in load_part(part) if isinstance(document.data, dict)
+            ]
         except Unreadable:
             continue
-    fitting = [it for it in documents if _fits(it.data.get("kind"), body.get("kind"))]
+    fitting = [
+        document for document in documents if _fits(document.data.get("kind"), body.get("kind"))
+    ]
     name = ["metadata", "name"]
     ranked = sorted(
         fitting,
-        key=lambda it: (
-            _fits(dig(it.data, name), dig(body, name)),
-            len(str(dig(it.data, name)).replace(COMPUTED, "")),
+        key=lambda document: (
+            _fits(dig(document.data, name), dig(body, name)),
+            len(str(dig(document.data, name)).replace(COMPUTED, "")),
         ),
         reverse=True,
     )
-    sources = ((it.data, TemplateSource(file, YamlSource(it))) for it in ranked[:1])
-    return [Writing(Resource("File", file.path, data, it, target).root) for data, it in sources]
+    sources = (
+        (document.data, TemplateSource(file, YamlSource(document))) for document in ranked[:1]
+    )
+    return [
+        Writing(Resource("File", file.path, data, source, target).root) for data, source in sources
+    ]
 
 
 def _fits(written: Any, rendered: Any) -> bool:
     if not isinstance(written, str) or COMPUTED not in written:
         return written is not None and written == rendered
-    return all(it in str(rendered) for it in re.findall(rf"[^\s{COMPUTED}]+", written))
+    return all(word in str(rendered) for word in re.findall(rf"[^\s{COMPUTED}]+", written))

@@ -35,7 +35,7 @@ class Block(NamedTuple):
 def actions_in(text: str) -> Iterator[Action]:
     # Nothing after the last closing brace is an action, and searching it would take long.
     found = _ACTION.finditer(text, 0, text.rfind("}}") + 2)
-    return (Action(it.start(), it.end(), it[1]) for it in found)
+    return (Action(match.start(), match.end(), match[1]) for match in found)
 
 
 def blocks_in(text: str) -> Iterator[Block]:
@@ -53,7 +53,7 @@ def blocks_in(text: str) -> Iterator[Block]:
 def masked(text: str) -> str:
     """Text of the same length that is most often YAML, with a filler for each computed scalar."""
     characters, actions = list(text), list(actions_in(text))
-    definitions = (it for it in blocks_in(text) if it.heads[0].code.startswith("define"))
+    definitions = (block for block in blocks_in(text) if block.heads[0].code.startswith("define"))
     for start, end, _ in [*actions, *definitions]:
         characters[start:end] = re.sub(r"[^\r\n]", " ", text[start:end])
     blank = "".join(characters)
@@ -92,7 +92,9 @@ class Templates:
                     outside = outside.replace(text[start:end], "")
             pieces[path] = outside
         return {
-            name: "\n".join(it.code for it in actions_in(text) if not it.code.startswith("/*"))
+            name: "\n".join(
+                action.code for action in actions_in(text) if not action.code.startswith("/*")
+            )
             for name, text in pieces.items()
         }
 
@@ -104,7 +106,7 @@ def calls(code: str, function: re.Pattern[str]) -> bool:
 def includes(code: str, names: set[str]) -> bool:
     """A file is included as `print $.Template.BasePath "/secret.yaml"`."""
     return any(
-        literal in names or (literal[0] == "/" and any(it.endswith(literal) for it in names))
+        literal in names or (literal[0] == "/" and any(name.endswith(literal) for name in names))
         for literal in _LITERAL.findall(code)
     )
 
@@ -120,10 +122,20 @@ def spans_resting_on(text: str, function: re.Pattern[str], names: set[str]) -> l
     actions, blocks = list(actions_in(text)), list(blocks_in(text))
     while True:
         spans = [
-            range(it.start, it.end) for it in blocks if any(is_reached(h.code) for h in it.heads)
+            range(block.start, block.end)
+            for block in blocks
+            if any(is_reached(head.code) for head in block.heads)
         ]
-        reached = [it for it in actions if is_reached(it.code) or any(it.start in s for s in spans)]
-        assigned = {name for it in reached for name in _ASSIGNED.findall(it.code)}
+        reached = [
+            action
+            for action in actions
+            if is_reached(action.code) or any(action.start in span for span in spans)
+        ]
+        assigned = {name for action in reached for name in _ASSIGNED.findall(action.code)}
         if assigned <= variables:
-            return spans + [range(it.start, it.end) for it in reached if not _SILENT.match(it.code)]
+            return spans + [
+                range(action.start, action.end)
+                for action in reached
+                if not _SILENT.match(action.code)
+            ]
         variables |= assigned

@@ -71,15 +71,17 @@ class Uncertainty:
         source = RenderedSource(template, body, lambda: writings, lambda: file.at(0))
         # A block around the whole object decides whether it is rendered, and not what it holds.
         kind = source.locate(("kind",)).start
-        inner = [it for it in spans if kind not in it]
+        inner = [span for span in spans if kind not in span]
         result, places = body, []
         for address, value in walk(body):
             if isinstance(value, dict | list) or not source.is_written(address):
                 continue
             places.append(span := source.locate(address))
-            if address not in _IDENTITY and any(_overlap(it, span.start, span.end) for it in inner):
+            if address not in _IDENTITY and any(
+                _overlap(resting, span.start, span.end) for resting in inner
+            ):
                 result = _with(result, address, Unknown())
-        is_placed = (any(_overlap(it, at.start, at.end) for at in places) for it in inner)
+        is_placed = (any(_overlap(resting, at.start, at.end) for at in places) for resting in inner)
         return result, len(inner) < len(spans) or not all(is_placed)
 
     @cached_property
@@ -87,7 +89,7 @@ class Uncertainty:
         # Argo CD runs `helm template`, so there a lookup finds as little as it does here.
         if self._target.applier.tool == "argo-cd":
             return set()
-        is_used = any("lookup" in it for it in self._templates.texts.values())
+        is_used = any("lookup" in text for text in self._templates.texts.values())
         return self._templates.names_reaching(_LOOKUP) if is_used else set()
 
 

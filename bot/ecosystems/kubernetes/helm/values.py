@@ -55,5 +55,5 @@ def merged(layers: Iterable[Any]) -> dict[str, Any]:
 def without(values: Any, key: tuple[str, ...]) -> Any:
     if not isinstance(values, dict) or key[0] not in values:
         return values
-    rest = {name: it for name, it in values.items() if name != key[0]}
+    rest = {name: value for name, value in values.items() if name != key[0]}
     return rest | {key[0]: without(values[key[0]], key[1:])} if key[1:] else rest

@@ -58,7 +58,7 @@ class Build:
                 f"{code(path)} is past the size limit of {MAX_FILE_BYTES // 2**20} MiB"
             )
         files = {path: blob.data for path, blob in blobs.items()}
-        kustomizations = {it: workspace.kustomizations.data(it) for it in folders} | {
+        kustomizations = {folder: workspace.kustomizations.data(folder) for folder in folders} | {
             self.folder: root
         }
         gaps: list[str] = []
@@ -74,7 +74,7 @@ class Build:
             running.build, workspace.tools, self.folder, root.get("kind") == "Component"
         )
         try:
-            made = (self._object(workspace, unit, it, kustomizations) for it in build(files))
+            made = (self._object(workspace, unit, built, kustomizations) for built in build(files))
             objects = list(filter(None, made))
         except NotRendered as failure:
             return Rendering(gaps=gaps, failure=failure)
@@ -100,8 +100,8 @@ class Build:
         for key, added in json.loads(self.additions).items():
             own = root.get(key)
             if isinstance(own, list) and isinstance(added, list):
-                names = [dig(it, ["name"]) for it in added] if key == "images" else []
-                added = [it for it in own if dig(it, ["name"]) not in names] + added
+                names = [dig(image, ["name"]) for image in added] if key == "images" else []
+                added = [entry for entry in own if dig(entry, ["name"]) not in names] + added
             root[key] = own | added if isinstance(own, dict) and isinstance(added, dict) else added
         return root
 
@@ -162,8 +162,8 @@ def _within_reach(
             gaps.append(f"it is built without the plug-in {code(plugin.get('kind'))}")
             dropped.append(address)
     kept = dict(data)
-    for key in {str(it[0]) for it in dropped}:
-        kept[key] = [it for index, it in enumerate(data[key]) if (key, index) not in dropped]
+    for key in {str(address[0]) for address in dropped}:
+        kept[key] = [entry for index, entry in enumerate(data[key]) if (key, index) not in dropped]
         kept.setdefault("resources", [])
     for key in ("helmCharts", "helmChartInflationGenerator"):
         if kept.pop(key, None):

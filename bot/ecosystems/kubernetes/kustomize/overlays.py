@@ -45,11 +45,15 @@ def overlays_of(
     build: _Builder,
     objects: list[KubernetesObject],
 ) -> list[Resource]:
-    documents = ((it, workspace.kustomizations.document(it)) for it in kustomizations)
-    holders = [(folder, root_of(it, unit.target)) for folder, it in documents if it]
+    documents = ((folder, workspace.kustomizations.document(folder)) for folder in kustomizations)
+    holders = [
+        (folder, root_of(document, unit.target)) for folder, document in documents if document
+    ]
     if unit.owner and unit.owner.type == FLUX_KUSTOMIZATION:
         holders.append((next(iter(kustomizations)), unit.owner.at("spec")))
-    entries = [_Entry(folder, it) for folder, holder in holders for it in _overrides(holder)]
+    entries = [
+        _Entry(folder, override) for folder, holder in holders for override in _overrides(holder)
+    ]
     probe = cache(partial(_probe, workspace, unit, kustomizations, files, build, entries, objects))
 
     def matches(holder: Resource) -> dict[Address, list[KubernetesObject | None]] | None:
@@ -58,19 +62,25 @@ def overlays_of(
         own = (entry for entry in probed if entry.field.resource is holder)
         return {entry.field.address: probed[entry] for entry in own}
 
-    whole = digest(*(files[it] for it in sorted(files))) if entries else ""
+    whole = digest(*(files[path] for path in sorted(files))) if entries else ""
     return [
         Overlay(
-            "Overlay", it.source.path, it.body, it.source, unit.target, whole, partial(matches, it)
+            "Overlay",
+            holder.source.path,
+            holder.body,
+            holder.source,
+            unit.target,
+            whole,
+            partial(matches, holder),
         )
-        for it in dict.fromkeys(entry.field.resource for entry in entries)
+        for holder in dict.fromkeys(entry.field.resource for entry in entries)
     ]
 
 
 def _overrides(holder: Field) -> Iterator[Field]:
     for key in _PATCH_LISTS:
-        yield from (it for it in holder[key].children() if it["target"].children())
-    yield from (it for it in holder["images"].children() if it["name"].text)
+        yield from (patch for patch in holder[key].children() if patch["target"].children())
+    yield from (image for image in holder["images"].children() if image["name"].text)
 
 
 def _probe(
@@ -83,29 +93,33 @@ def _probe(
     objects: list[KubernetesObject],
 ) -> dict[_Entry, list[KubernetesObject | None]] | None:
     found: dict[_Entry, list[KubernetesObject | None]] = {}
-    by_identity = {it.identity: it for it in objects}
+    by_identity = {obj.identity: obj for obj in objects}
     # Flux's own entry for an image takes the place of the kustomization's.
     entries = [
-        it
-        for it in entries
-        if not it.is_image or it.field.raw in kustomizations[it.folder]["images"]
+        entry
+        for entry in entries
+        if not entry.is_image or entry.field.raw in kustomizations[entry.folder]["images"]
     ]
     # A later `images` entry overwrites the tag of an earlier one, so each folder takes its turn.
-    turns = [it for it, data in kustomizations.items() if data.get("images")] or [""]
+    turns = [folder for folder, data in kustomizations.items() if data.get("images")] or [""]
     for turn in turns:
-        marked = [it for it in entries if turn == (it.folder if it.is_image else turns[0])]
+        marked = [
+            entry for entry in entries if turn == (entry.folder if entry.is_image else turns[0])
+        ]
         changed = dict(files)
         for folder, data in kustomizations.items():
             path = workspace.kustomizations.files.get(folder) or join(folder, "kustomization.yaml")
-            own = {number: it for number, it in enumerate(marked) if it.folder == folder}
+            own = {number: entry for number, entry in enumerate(marked) if entry.folder == folder}
             changed[path] = json.dumps(_marked(workspace, folder, data, own)).encode()
         try:
             built = build(changed) if marked else []
         except NotRendered:
             return None
-        found.update({it: [] for it in marked})
-        for it, obj in ((it, by_identity.get(identity_of(it.body, unit.target))) for it in built):
-            for number in {int(n) for n in _MARKER.findall(it.text) if int(n) < len(marked)}:
+        found.update({entry: [] for entry in marked})
+        for made, obj in (
+            (made, by_identity.get(identity_of(made.body, unit.target))) for made in built
+        ):
+            for number in {int(n) for n in _MARKER.findall(made.text) if int(n) < len(marked)}:
                 found[marked[number]].append(obj)
     return found
 
@@ -117,7 +131,7 @@ def _marked(
     for number, entry in entries.items():
         written, marker = entry.field.raw, f"wedgewatch-mark-{number}"
         if entry.is_image:
-            images = [_tagged(it, marker) if it == written else it for it in images]
+            images = [_tagged(image, marker) if image == written else image for image in images]
         else:
             patch = {"kind": "Any", "metadata": {"name": "any", "annotations": {marker: "yes"}}}
             markers.append((written, {"target": written["target"], "patch": json.dumps(patch)}))
@@ -126,7 +140,7 @@ def _marked(
         patches += [marker for marked, marker in markers if marked == written]
         patches += [] if _deletes(workspace, folder, written) else [written]
     patches += [marker for marked, marker in markers if marked not in (data.get("patches") or [])]
-    images = [it if _MARKER.search(str(it)) else _untagged(it) for it in images]
+    images = [image if _MARKER.search(str(image)) else _untagged(image) for image in images]
     return dict(data, patches=patches, images=images)
 
 

@@ -14,12 +14,14 @@ from bot.model.values import dig
 from bot.tools.sandbox import CannotRun
 from bot.tools.toolbox import Toolbox
 
-_TREE, _TOP = "wedgewatch-tree", "wedgewatch-top"
+_FILES, _TOP = "wedgewatch-files", "wedgewatch-top"
 _ORIGIN = "config.kubernetes.io/origin"
-_ORIGIN_PATH = re.compile(rf"^(?:path|configuredIn): ['\"]?\.\./{_TREE}/(.*?)['\"]?$", re.MULTILINE)
+_ORIGIN_PATH = re.compile(
+    rf"^(?:path|configuredIn): ['\"]?\.\./{_FILES}/(.*?)['\"]?$", re.MULTILINE
+)
 # Go's pointers differ from run to run.
-_NOISE = re.compile(rf"(\.\./)?{_TREE}/| &\{{0x[0-9a-fx ]+\}}")
-_FOLDER = re.compile(rf"accumulation of path '{_TREE}/?([^']*)'")
+_NOISE = re.compile(rf"(\.\./)?{_FILES}/| &\{{0x[0-9a-fx ]+\}}")
+_FOLDER = re.compile(rf"accumulation of path '{_FILES}/?([^']*)'")
 
 
 class Built(NamedTuple):
@@ -32,10 +34,10 @@ def build(
     tools: Toolbox, folder: str, is_component: bool, files: Mapping[str, bytes]
 ) -> list[Built]:
     top = {
-        "components" if is_component else "resources": [f"../{_TREE}/{folder}"],
+        "components" if is_component else "resources": [f"../{_FILES}/{folder}"],
         "buildMetadata": ["originAnnotations"],
     }
-    placed = {f"{_TREE}/{path}": data for path, data in files.items()}
+    placed = {f"{_FILES}/{path}": data for path, data in files.items()}
     placed[f"{_TOP}/kustomization.yaml"] = json.dumps(top).encode()
     try:
         # Flux builds so, and only the Target's own inputs are there to be read.
@@ -44,14 +46,19 @@ def build(
         )
         if answer.succeeded:
             documents = load_documents(TextFile("", answer.text))
-            return [built_from(it.data, it.span.text) for it in documents if it.data]
+            return [
+                built_from(document.data, document.span.text)
+                for document in documents
+                if document.data
+            ]
     except CannotRun as error:
         raise NotRendered(str(error)) from None
     except Unreadable as error:
         raise NotRendered(f"kustomize's output cannot be read: {error.reason}") from None
     culprit = [folder, *_FOLDER.findall(answer.text)][-1]
     path = next(
-        (it for it in files if it.lower().startswith(f"{culprit}/kustomization".lower())), None
+        (name for name in files if name.lower().startswith(f"{culprit}/kustomization".lower())),
+        None,
     )
     complaint = quoted(_NOISE.sub("", answer.text), files)
     raise NotRendered(f"kustomize fails with {complaint}", is_verdict=True, path=path)

@@ -44,10 +44,12 @@ class Variables:
         return dict(self.values)
 
     def applied_to(self, built: Built) -> tuple[Any, tuple[VariableFault, ...]]:
-        switches = (dig(built.body, ["metadata", it, _SWITCH]) for it in ("labels", "annotations"))
+        switches = (
+            dig(built.body, ["metadata", part, _SWITCH]) for part in ("labels", "annotations")
+        )
         if "disabled" in switches:
             return built.body, ()
-        for name in (it for it in self._values if not _NAME.fullmatch(it)):
+        for name in (name for name in self._values if not _NAME.fullmatch(name)):
             raise NotRendered(f"Flux refuses the variable name {code(name)}", is_verdict=True)
         if "$" not in built.text:
             return built.body, ()
@@ -71,7 +73,10 @@ class Variables:
                     self._expanded(value, emptied)
                 except _Malformed as error:
                     faults.append(VariableFault(address, str(error), is_malformed=True))
-                faults += [VariableFault(address, it, False) for it in dict.fromkeys(emptied)]
+                faults += [
+                    VariableFault(address, expression, False)
+                    for expression in dict.fromkeys(emptied)
+                ]
         return tuple(faults)
 
     def _expanded(self, text: str, emptied: list[str], depth: int = 0) -> str:

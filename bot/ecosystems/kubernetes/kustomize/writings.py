@@ -38,12 +38,12 @@ def _declaration(workspace: KubernetesWorkspace, unit: Unit, built: Built) -> li
     if document and workspace.kustomizations.files[folder] == built.origin:
         key = "secretGenerator" if kind == "Secret" else "configMapGenerator"
         entries = root_of(document, unit.target)[key].children()
-        named = {it["name"].text or "": it for it in entries}
+        named = {entry["name"].text or "": entry for entry in entries}
     else:
         objects = workspace.plain.objects_in([built.origin])
-        named = {it.name: it.root for it in objects if it.kind == kind}
+        named = {obj.name: obj.root for obj in objects if obj.kind == kind}
     # A prefix, a suffix or a hash may have been added to the name.
-    fitting = [it for it in named if it in name or len(named) == 1]
+    fitting = [written for written in named if written in name or len(named) == 1]
     return [Writing(named[max(fitting, key=len)])] if fitting else []
 
 
@@ -61,7 +61,7 @@ def _patches(workspace: KubernetesWorkspace, folder: str) -> Iterator[tuple[Any,
                 documents = load_documents(file) if file else _inline(kustomization, address)
             except Unreadable:
                 continue
-            yield from ((dig(entry, ["target"]), it) for it in documents)
+            yield from ((dig(entry, ["target"]), document) for document in documents)
 
 
 def _inline(kustomization: Document, address: Address) -> list[Document]:
@@ -81,7 +81,7 @@ def _in_patch(patch: Field, target: Any, body: Any) -> Iterator[Writing]:
     selector = target or {"kind": patch["kind"].text, "name": patch.at("metadata.name").text}
     kind, name = dig(selector, ["kind"]), str(dig(selector, ["name"]) or "")
     # A name is a pattern, and the object's may have grown since.
-    fits = all(it in str(dig(body, ["metadata", "name"])) for it in re.findall(r"[\w-]+", name))
+    fits = all(word in str(dig(body, ["metadata", "name"])) for word in re.findall(r"[\w-]+", name))
     if kind not in (None, body.get("kind")) or not (fits or "|" in name):
         return
     if isinstance(patch.raw, dict):
@@ -97,7 +97,7 @@ def _mount(pointer: str, value: Any, body: Any) -> Address:
         holder = dig(body, address)
         step: str | int = token.replace("~1", "/").replace("~0", "~")
         if isinstance(holder, list):
-            appended = [n for n, it in enumerate(holder) if it == value] or [len(holder) - 1]
+            appended = [n for n, item in enumerate(holder) if item == value] or [len(holder) - 1]
             step = int(token) if token.isdecimal() else appended[-1]
         address = (*address, step)
     return address

@@ -50,7 +50,7 @@ class RenderedSource:
         return self.find_writings()
 
     def extent(self) -> Span:
-        whole = [it.field.resource for it in self._writings if not it.mount]
+        whole = [writing.field.resource for writing in self._writings if not writing.mount]
         return whole[-1].source.extent() if whole else self.fallback()
 
     def locate(self, address: Address, earlier: Any = None) -> Span:
@@ -64,7 +64,7 @@ class RenderedSource:
         return any(depth == len(address) for _, depth in self._places(address))
 
     def literal(self, address: Address) -> str | None:
-        written = (it.literal for it, depth in self._places(address) if depth == len(address))
+        written = (field.literal for field, depth in self._places(address) if depth == len(address))
         return next(written, None) or (self.output.literal(address) if self.output else None)
 
     def spell(self, edits: Sequence[FieldEdit], earlier: Any = None) -> list[Splice] | None:
@@ -75,8 +75,10 @@ class RenderedSource:
         options = [self._candidates(edit) for edit in edits]
         for fields in zip(*options, strict=False):
             resource = fields[0].resource
-            if all(it.resource is resource for it in fields):
-                moved = [replace(edit, field=it) for edit, it in zip(edits, fields, strict=True)]
+            if all(field.resource is resource for field in fields):
+                moved = [
+                    replace(edit, field=field) for edit, field in zip(edits, fields, strict=True)
+                ]
                 yield from proposals(resource, moved)
 
     def _candidates(self, edit: FieldEdit) -> list[Field]:
@@ -84,18 +86,20 @@ class RenderedSource:
         places = self._places(address)
         copied = list(self._in_values(address))
         if edit.action is Action.REMOVE or edit.field.is_set:
-            return [*(it for it, depth in places if depth == len(address)), *copied]
-        return [*copied, *(it for it, _ in places)]
+            return [*(field for field, depth in places if depth == len(address)), *copied]
+        return [*copied, *(field for field, _ in places)]
 
     def _places(self, address: Address) -> list[tuple[Field, int]]:
         """The field in each Writing, with how much of the address that spells, best first."""
         found = [
-            (*self._translate(it, address), order)
-            for order, it in enumerate(self._writings)
-            if address[: len(it.mount)] == it.mount
+            (*self._translate(writing, address), order)
+            for order, writing in enumerate(self._writings)
+            if address[: len(writing.mount)] == writing.mount
         ]
         # What a patch leaves out is the declaration's.
-        found.sort(key=lambda it: (-it[1], it[2] if 0 < it[1] == len(address) else -it[2]))
+        found.sort(
+            key=lambda place: (-place[1], place[2] if 0 < place[1] == len(address) else -place[2])
+        )
         return [(field, depth) for field, depth, _ in found]
 
     def _translate(self, writing: Writing, address: Address) -> tuple[Field, int]:
@@ -114,7 +118,7 @@ class RenderedSource:
         for cut in range(len(address), 1, -1):
             wanted = dig(self.body, address[:cut])
             for values in self.find_values() if wanted not in (None, {}, []) else ():
-                equal = (at for at, it in walk(values.raw) if same_value(it, wanted))
+                equal = (at for at, value in walk(values.raw) if same_value(value, wanted))
                 for at in islice(equal, _MAX_NAMESAKES):
                     yield values.at((*at, *address[cut:]))
 
@@ -132,14 +136,14 @@ def _counterpart(rendered: Any, index: int, written: list[Any]) -> int:
     item = dig(rendered, [index])
     if item is None:
         return len(written)
-    key = next((it for it in _ITEM_KEYS if dig(item, [it]) is not None), None)
-    marks = [dig(it, [key]) if key else it for it in written]
-    twins = [n for n, it in enumerate(rendered) if key and dig(it, [key]) == item[key]]
-    same = [n for n, it in enumerate(marks) if it == (item[key] if key else item)]
+    key = next((name for name in _ITEM_KEYS if dig(item, [name]) is not None), None)
+    marks = [dig(candidate, [key]) if key else candidate for candidate in written]
+    twins = [n for n, sibling in enumerate(rendered) if key and dig(sibling, [key]) == item[key]]
+    same = [n for n, mark in enumerate(marks) if mark == (item[key] if key else item)]
     if same:
         rank = twins.index(index) if twins else 0
         return same[rank] if rank < len(same) else len(written)
     if len(written) == len(rendered) and (not key or COMPUTED in str(marks[index])):
         return index
-    computed = [n for n, it in enumerate(marks) if COMPUTED in str(it)]
+    computed = [n for n, mark in enumerate(marks) if COMPUTED in str(mark)]
     return computed[0] if len(computed) == 1 else len(written)

@@ -39,7 +39,9 @@ _VALUES_REFERENCE = re.compile(r"\.Values((?:\.\w+)*)")
 
 def chart_above(path: str, paths: Collection[str]) -> str | None:
     """The folder of the innermost chart that holds a path."""
-    return next((it for it in folders_above(path) if join(it, CHART_FILE) in paths), None)
+    return next(
+        (folder for folder in folders_above(path) if join(folder, CHART_FILE) in paths), None
+    )
 
 
 def packaging_chart(chart: str, paths: Collection[str]) -> str:
@@ -60,7 +62,7 @@ def read_chart(workspace: Workspace, folder: str, code_paths: Iterable[str] = ()
     target = target_of(join(folder, CHART_FILE), workspace.scope, Target(folder, HELM))
     ((path, blob),) = contents.read([join(folder, CHART_FILE)])
     document = load_mapping(decode(contents.real(path), blob), as_text)
-    members = {within(it, folder): it for it in contents.under(folder)}
+    members = {within(path, folder): path for path in contents.under(folder)}
     texts = contents.texts(path for name, path in members.items() if is_template(name))
     is_ignored = _ignore_matcher(contents.text(join(folder, IGNORE_FILE)))
     files = {
@@ -68,7 +70,7 @@ def read_chart(workspace: Workspace, folder: str, code_paths: Iterable[str] = ()
         for name, member in members.items()
         if _shapes_install(name, folder) and not is_ignored(name)
     }
-    locks = filter(None, (mapping_at(contents, join(folder, it), as_text) for it in LOCK_FILES))
+    locks = filter(None, (mapping_at(contents, join(folder, name), as_text) for name in LOCK_FILES))
     return Chart(
         "Chart",
         folder,
@@ -78,20 +80,20 @@ def read_chart(workspace: Workspace, folder: str, code_paths: Iterable[str] = ()
         files,
         values=_values(contents.text(join(folder, VALUES_FILE))),
         values_id=contents.blob_ids.get(join(folder, VALUES_FILE)),
-        values_read=frozenset(key for it in texts.values() for key in values_named(it.text)),
-        locked=next((_versions(it.data.get("dependencies")) for it in locks), None),
-        image_code={it: contents.blob_ids.get(it, "") for it in code_paths},
+        values_read=frozenset(key for file in texts.values() for key in values_named(file.text)),
+        locked=next((_versions(lock.data.get("dependencies")) for lock in locks), None),
+        image_code={code_path: contents.blob_ids.get(code_path, "") for code_path in code_paths},
     )
 
 
 def values_named(template: str) -> list[tuple[str, ...]]:
     """The paths that a template names after `.Values`."""
-    return [tuple(it.split(".")[1:]) for it in _VALUES_REFERENCE.findall(template)]
+    return [tuple(reference.split(".")[1:]) for reference in _VALUES_REFERENCE.findall(template)]
 
 
 def _versions(entries: Any) -> dict[str, str]:
     listed = entries if isinstance(entries, list) else []
-    return {str(dig(it, ["name"])): str(dig(it, ["version"])) for it in listed}
+    return {str(dig(entry, ["name"])): str(dig(entry, ["version"])) for entry in listed}
 
 
 def is_template(name_in_chart: str) -> bool:

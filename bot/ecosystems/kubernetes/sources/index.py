@@ -55,14 +55,14 @@ class Index:
         known = vars(self).get("known")
         if known and len(known.kinds) + len(known.links) >= self._size_stored + _WORTH_STORING:
             newest = (
-                islice(it.items(), max(0, len(it) - _MAX_STORED), None)
-                for it in (known.kinds, known.links)
+                islice(table.items(), max(0, len(table) - _MAX_STORED), None)
+                for table in (known.kinds, known.links)
             )
             self._cache.put(self._key, msgspec.json.encode(_Stored(*map(dict, newest))))
 
     def scan(self, contents: Contents, paths: Iterable[str]) -> None:
         ids, kinds = contents.blob_ids, self.known.kinds
-        unseen = [it for it in paths if ids[it] not in kinds]
+        unseen = [path for path in paths if ids[path] not in kinds]
         for start in range(0, len(unseen), _BATCH):
             for path, blob in contents.read(unseen[start : start + _BATCH]):
                 kinds[ids[path]] = _kinds_in(path, blob)
@@ -70,7 +70,7 @@ class Index:
     def mentioning(self, contents: Contents, paths: Collection[str], kind: str = "") -> list[str]:
         """The paths that may declare a kind, or any, found without parsing."""
         self.scan(contents, paths)
-        found = ((it, self.known.kinds[contents.blob_ids[it]]) for it in paths)
+        found = ((path, self.known.kinds[contents.blob_ids[path]]) for path in paths)
         return [path for path, kinds in found if kinds and (not kind or may_hold(kinds, kind))]
 
     def objects(
@@ -80,7 +80,7 @@ class Index:
         key = path, blob_id, target
         if key not in self._objects:
             found = read_manifest(path, blob, target)
-            self._objects[key] = [replace(it, provenance=made) for it in found] if made else found
+            self._objects[key] = [replace(obj, provenance=made) for obj in found] if made else found
         return self._objects[key]
 
 

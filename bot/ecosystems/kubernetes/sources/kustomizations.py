@@ -38,8 +38,8 @@ _PATHS = {
             *("replacements.*.path", "configurations.*", "crds.*", "openapi.path"),
             *("helmCharts.*.valuesFile", "helmCharts.*.additionalValuesFiles.*"),
             *(
-                f"{it}Generator.*.{key}"
-                for it in ("configMap", "secret")
+                f"{sort}Generator.*.{key}"
+                for sort in ("configMap", "secret")
                 for key in _GENERATOR_FILES
             ),
         ),
@@ -77,7 +77,9 @@ class Kustomizations:
         self._contents, self._index = contents, index
         self._documents: dict[str, Document | None] = {}
         self._references: dict[str, list[Reference]] = {}
-        self.files = {folder_of(it): it for it in sorted(contents.named(*KUSTOMIZATION_FILES))}
+        self.files = {
+            folder_of(path): path for path in sorted(contents.named(*KUSTOMIZATION_FILES))
+        }
         """By folder."""
 
     @cached_property
@@ -87,13 +89,16 @@ class Kustomizations:
         keys = {folder: ids[path] + path for folder, path in self.files.items()}
         links = {folder: stored[key] for folder, key in keys.items() if key in stored}
         unseen = self.files.keys() - links
-        self._contents.texts(self.files[it] for it in unseen)
+        self._contents.texts(self.files[folder] for folder in unseen)
         for folder in sorted(unseen):
             references = self.references(folder)
-            listed = [it.path for it in references if it.use is Use.OBJECTS]
-            links[folder] = listed, [it.path for it in references if it.use is not Use.OBJECTS]
+            listed = [reference.path for reference in references if reference.use is Use.OBJECTS]
+            links[folder] = (
+                listed,
+                [reference.path for reference in references if reference.use is not Use.OBJECTS],
+            )
             # What a plug-in reads depends on other files too.
-            if not any(it.use is Use.PLUGIN for it in references):
+            if not any(reference.use is Use.PLUGIN for reference in references):
                 stored[keys[folder]] = links[folder]
         return links
 
@@ -108,10 +113,12 @@ class Kustomizations:
 
     def above(self, paths: Iterable[str]) -> set[str]:
         """The folders of those that read one of the paths, or that build on one that does."""
-        queue = [folder_of(it) if self.files.get(folder_of(it)) == it else it for it in paths]
-        found = {it for it in queue if it in self.files}
+        queue = [
+            folder_of(path) if self.files.get(folder_of(path)) == path else path for path in paths
+        ]
+        found = {path for path in queue if path in self.files}
         for path in queue:
-            users = [it for it in self.users.get(path, ()) if it not in found]
+            users = [user for user in self.users.get(path, ()) if user not in found]
             found.update(users)
             queue += users
         return found
@@ -133,26 +140,32 @@ class Kustomizations:
         return self._references[folder]
 
     def references_in(self, data: dict[str, Any], folder: str) -> list[Reference]:
-        present = (it for it in _PATHS.items() if it[0].partition(".")[0] in data)
-        found = [it for pattern, use in present for it in _find(data, pattern, folder, use)]
+        present = (entry for entry in _PATHS.items() if entry[0].partition(".")[0] in data)
+        found = [
+            reference for pattern, use in present for reference in _find(data, pattern, folder, use)
+        ]
         # A plug-in's settings name files too, from the folder of the kustomization that runs it.
         return found + [
-            Reference((), it.text, it.path, Use.DATA)
+            Reference((), reference.text, reference.path, Use.DATA)
             for settings in self.plugin_settings(data, folder).values()
             for body in settings
             for pattern in _PLUGIN_PATHS
-            for it in _find(body, pattern, folder, Use.DATA)
+            for reference in _find(body, pattern, folder, Use.DATA)
         ]
 
     def plugin_settings(self, data: dict[str, Any], folder: str) -> dict[Address, list[Any]]:
         """The documents behind each entry of `generators`, `transformers` and `validators`."""
         settings: dict[Address, list[Any]] = {}
-        for pattern in (it for it, use in _PATHS.items() if use is Use.PLUGIN and it[:-2] in data):
+        for pattern in (
+            pattern for pattern, use in _PATHS.items() if use is Use.PLUGIN and pattern[:-2] in data
+        ):
             for address, text in _strings(data, pattern.split(".")):
                 path = join(folder, text)
                 paths = self._contents.under(path) if path in self.files else [path]
                 files = self._contents.texts(paths).values()
-                settings[address] = _bodies([text] if "\n" in text else [it.text for it in files])
+                settings[address] = _bodies(
+                    [text] if "\n" in text else [file.text for file in files]
+                )
         return settings
 
     def reached_from(self, references: Iterable[Reference]) -> tuple[list[str], set[str]]:
@@ -172,7 +185,7 @@ class Kustomizations:
     def is_input(self, path: str) -> bool:
         """Whether it is a patch or the like, which may look like an object and is none."""
         users = self.users.get(path, ())
-        is_listed = any(path in self._links[it][0] for it in users)
+        is_listed = any(path in self._links[user][0] for user in users)
         return self.files.get(folder_of(path)) == path or (bool(users) and not is_listed)
 
 
@@ -199,7 +212,7 @@ def _bodies(texts: list[str]) -> list[Any]:
     bodies = []
     for text in texts:
         try:
-            bodies += [it.data for it in load_documents(TextFile("", text))]
+            bodies += [document.data for document in load_documents(TextFile("", text))]
         except Unreadable:
             continue
-    return [it for it in bodies if dig(it, ["metadata"])]
+    return [body for body in bodies if dig(body, ["metadata"])]

@@ -40,7 +40,11 @@ class Dependency(NamedTuple):
 
 def dependencies_in(*descriptions: Mapping[str, Any]) -> list[Dependency]:
     """From Chart.yaml, and from the requirements.yaml of older charts."""
-    lists = (it["dependencies"] for it in descriptions if isinstance(it.get("dependencies"), list))
+    lists = (
+        description["dependencies"]
+        for description in descriptions
+        if isinstance(description.get("dependencies"), list)
+    )
     return [
         Dependency(*(str(dig(entry, [key]) or "") for key in Dependency._fields))
         for entries in lists
@@ -64,7 +68,7 @@ class LocalCharts:
         """Whether the repository's automation packages charts for others."""
         files = self._contents.texts(filter(_WORKFLOW.fullmatch, self._contents.blob_ids))
         is_signed = bool(self._contents.named(*_SIGNS_OF_PUBLISHING))
-        return is_signed or any(_PUBLISHES.search(it.text) for it in files.values())
+        return is_signed or any(_PUBLISHES.search(file.text) for file in files.values())
 
     def description(self, folder: str, name: str = charts.CHART_FILE) -> dict[str, Any]:
         if (path := join(folder, name)) not in self._data:
@@ -77,11 +81,13 @@ class LocalCharts:
 
     def dependencies(self, folder: str) -> list[Dependency]:
         names = charts.CHART_FILE, "requirements.yaml"
-        return dependencies_in(*(self.description(folder, it) for it in names))
+        return dependencies_in(*(self.description(folder, name) for name in names))
 
     def own_files(self, folder: str) -> list[str]:
         return [
-            it for it in self._contents.under(folder) if charts.is_read(within(it, folder), folder)
+            path
+            for path in self._contents.under(folder)
+            if charts.is_read(within(path, folder), folder)
         ]
 
     def is_stray(self, path: str) -> bool:
@@ -112,7 +118,10 @@ class LocalCharts:
         for chart in queue:
             own = self.own_files(chart)
             paths.update(own)
-            nested = [folder_of(it) for it in own if basename(it) == charts.CHART_FILE]
-            used = [it.folder_from(chart) or self.stand_in(it) for it in self.dependencies(chart)]
-            queue += {it for it in [*nested, *used] if it and it not in queue}
+            nested = [folder_of(path) for path in own if basename(path) == charts.CHART_FILE]
+            used = [
+                dependency.folder_from(chart) or self.stand_in(dependency)
+                for dependency in self.dependencies(chart)
+            ]
+            queue += {other for other in [*nested, *used] if other and other not in queue}
         return paths

@@ -39,13 +39,13 @@ class PlainFiles:
         for type_ in types:
             if type_ not in self._objects:
                 found = self.objects_in(self.mentioning(type_.partition(".")[0]))
-                self._objects[type_] = [it for it in found if it.type == type_]
-        return [it for type_ in types for it in self._objects[type_]]
+                self._objects[type_] = [obj for obj in found if obj.type == type_]
+        return [obj for type_ in types for obj in self._objects[type_]]
 
     def crds_mentioning(self, kind: str) -> list[KubernetesObject]:
         """Deployed or not."""
         paths = self._index.mentioning(self._contents, self._crd_paths, kind)
-        return [it for it in self.objects_in(paths) if it.type == CRD]
+        return [obj for obj in self.objects_in(paths) if obj.type == CRD]
 
     def mentioning(self, kind: str) -> list[str]:
         """The deployed files that may declare a kind."""
@@ -55,14 +55,16 @@ class PlainFiles:
     def manifests_in(self, folder: str) -> list[str]:
         """The deployed ones that lie directly in it."""
         if folder not in self._manifests:
-            below = (it for it in self._contents.under(folder) if it.endswith(MANIFEST_SUFFIXES))
-            own = (it for it in below if folder_of(it) == folder)
+            below = (
+                path for path in self._contents.under(folder) if path.endswith(MANIFEST_SUFFIXES)
+            )
+            own = (path for path in below if folder_of(path) == folder)
             self._manifests[folder] = list(filter(self._scope.includes, own))
         return self._manifests[folder]
 
     def objects_in(self, paths: Iterable[str]) -> list[KubernetesObject]:
-        manifests = (it for it in paths if it.endswith(MANIFEST_SUFFIXES))
-        return [it for it in self.read(manifests).resources if isinstance(it, KubernetesObject)]
+        manifests = (path for path in paths if path.endswith(MANIFEST_SUFFIXES))
+        return [obj for obj in self.read(manifests).resources if isinstance(obj, KubernetesObject)]
 
     def read(self, paths: Iterable[str]) -> Reading:
         """Patches and templates with actions are passed over, since they are not objects."""
@@ -90,7 +92,7 @@ class PlainFiles:
     def _by_kinds(self) -> dict[str, list[str]]:
         ids, kinds = self._contents.blob_ids, self._index.known.kinds
         paths = self._contents.ending_in(MANIFEST_SUFFIXES)
-        unseen = (it for it in paths if ids[it] not in kinds)
+        unseen = (path for path in paths if ids[path] not in kinds)
         self._index.scan(self._contents, filter(self._scope.includes, unseen))
         grouped = defaultdict(list)
         for path in paths:

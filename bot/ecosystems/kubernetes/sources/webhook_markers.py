@@ -51,13 +51,15 @@ class _MarkerSource:
 
     def spell(self, edits: Sequence[FieldEdit], earlier: Any = None) -> list[Splice] | None:
         file, start, splices = self.options.file, self.options.start, []
-        written = {it[1]: it.span(2) for it in _OPTION.finditer(self.options.text)}
+        written = {option[1]: option.span(2) for option in _OPTION.finditer(self.options.text)}
         for edit in edits:
             key = str(edit.field.address[-1])
             if edit.action is not Action.SET or not re.fullmatch(r"\w+", str(edit.value)):
                 return None
             if key in written:
-                splices.append(Splice(Span(file, *(start + it for it in written[key])), edit.value))
+                splices.append(
+                    Splice(Span(file, *(start + offset for offset in written[key])), edit.value)
+                )
             else:
                 splices.append(Splice(file.at(self.options.end), f",{key}={edit.value}"))
         return splices

@@ -25,7 +25,7 @@ def root_folders(
 
     def is_root(folder: str) -> bool:
         path, users = known.files[folder], known.users.get(folder, ())
-        is_used = any(it != folder and is_deployed(known.files[it]) for it in users)
+        is_used = any(user != folder and is_deployed(known.files[user]) for user in users)
         is_template = "/templates/" in f"/{path}" and charts.chart_above(
             path, workspace.contents.blob_ids
         )
@@ -59,9 +59,9 @@ def chart_units(workspace: KubernetesWorkspace, deployed: Collection[str]) -> It
             continue
         target = Target(folder, _applier(workspace, path, charts.HELM))
         names = (
-            within(it, folder)
-            for it in workspace.contents.under(folder)
-            if not workspace.scope.is_skipped(it)
+            within(member, folder)
+            for member in workspace.contents.under(folder)
+            if not workspace.scope.is_skipped(member)
         )
         for name in [charts.VALUES_FILE, *filter(charts.is_other_values, names)]:
             values = (ValuesFile(join(folder, name)),) if name != charts.VALUES_FILE else ()

@@ -41,7 +41,7 @@ class Pair:
 
     @property
     def is_comparable(self) -> bool:
-        return not any(it.rendering.failure for it in self.sides)
+        return not any(side.rendering.failure for side in self.sides)
 
     def resources(self, side: Rendered | None) -> list[Resource]:
         if side is None:
@@ -91,7 +91,7 @@ class Comparison:
             self._render_needed()
             if owners == self._owners():
                 break
-        self.affected = [it for name, it in self.rendered.items() if self._is_affected(name)]
+        self.affected = [pair for name, pair in self.rendered.items() if self._is_affected(name)]
 
     def _owners(self) -> list[set[str]]:
         sides = self.base.units, self.head.units
@@ -110,9 +110,13 @@ class Comparison:
             found |= known.above(path for path in known.users if closed_above(path) in self.changed)
             # A base is a Target of its own for as long as nothing builds on it.
             edited = (
-                it for it in map(folder_of, self.changed) if known.files.get(it) in self.changed
+                folder
+                for folder in map(folder_of, self.changed)
+                if known.files.get(folder) in self.changed
             )
-            found.update(it.path for folder in edited for it in known.references(folder))
+            found.update(
+                reference.path for folder in edited for reference in known.references(folder)
+            )
         return found
 
     def _render_needed(self) -> None:
@@ -130,7 +134,7 @@ class Comparison:
         return list(self.head.units | self.base.units)
 
     def _sides(self, name: str) -> list[tuple[FoundTargets, Unit]]:
-        return [(it, it.units[name]) for it in (self.base, self.head) if name in it.units]
+        return [(side, side.units[name]) for side in (self.base, self.head) if name in side.units]
 
     def _is_affected(self, name: str) -> bool:
         if any(self.changed & side.inputs(unit) for side, unit in self._sides(name)):
@@ -157,15 +161,15 @@ class Comparison:
     @cached_property
     def _charts_with_new_values(self) -> set[str]:
         """Their defaults show which faults the chart had before."""
-        added = (it for it in self.changed if not self.base.workspace.contents.has(it))
-        found = ((it, chart_above(it, self.head.workspace.contents.blob_ids)) for it in added)
+        added = (path for path in self.changed if not self.base.workspace.contents.has(path))
+        found = ((path, chart_above(path, self.head.workspace.contents.blob_ids)) for path in added)
         return {chart for path, chart in found if chart and is_other_values(within(path, chart))}
 
     @cached_property
     def _stirred(self) -> set[str]:
         """The files of the HelmReleases and the like whose chart, source or values change."""
         old, new = (
-            {(it.place, it) for it in side.written.units} for side in (self.base, self.head)
+            {(unit.place, unit) for unit in side.written.units} for side in (self.base, self.head)
         )
         return {place for place, _ in old ^ new} | {
             unit.place
@@ -188,10 +192,10 @@ class Comparison:
             if name in self.base.units and name in self.head.units:
                 self._choose_action(name)
             base, head = (
-                Rendered(it.units[name], it.rendering(name), it.inputs(it.units[name]))
-                if name in it.units
+                Rendered(side.units[name], side.rendering(name), side.inputs(side.units[name]))
+                if name in side.units
                 else None
-                for it in (self.base, self.head)
+                for side in (self.base, self.head)
             )
             self.rendered[name] = pair = Pair(name, base, head)
             # Both sides fall back alike, or a failed render would look like a deletion.
@@ -215,22 +219,25 @@ class Comparison:
         """The files to read as they are written, in base and in head."""
         failed = {
             path
-            for it in self.affected
-            if not it.is_comparable
-            for side in it.sides
+            for pair in self.affected
+            if not pair.is_comparable
+            for side in pair.sides
             for path in side.inputs
         }
         fine = {
             path
-            for it in self.affected
-            if it.is_comparable
-            for side in it.sides
+            for pair in self.affected
+            if pair.is_comparable
+            for side in pair.sides
             for path in side.inputs
         }
         fallback = self.changed & failed - fine
         # What a new Target takes over may have been deployed by hand.
         taken = {
-            path for it in self.affected if it.head and it.is_comparable for path in it.head.inputs
+            path
+            for pair in self.affected
+            if pair.head and pair.is_comparable
+            for path in pair.head.inputs
         }
         old, new = self.base.workspace.contents, self.head.workspace.contents
         was_loose = self.base.unclaimed(self.changed | taken)

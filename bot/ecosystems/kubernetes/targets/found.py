@@ -93,7 +93,7 @@ class FoundTargets:
 
         def is_in_overlay(path: str) -> bool:
             return self._has_skipped_overlays and any(
-                is_deployed(known.files[it]) for it in known.above([path])
+                is_deployed(known.files[folder]) for folder in known.above([path])
             )
 
         def is_claimed(path: str) -> bool:

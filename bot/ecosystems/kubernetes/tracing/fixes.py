@@ -27,7 +27,7 @@ class Speller:
                 return self._proven[file.path, text]
             rendering = self._trials.render(resource.target.name, {file.path: text})
             fixed = counterpart(resource, rendering) if rendering else None
-            if fixed and all(is_achieved(it, resource.body, fixed.body) for it in edits):
+            if fixed and all(is_achieved(edit, resource.body, fixed.body) for edit in edits):
                 self._proven[file.path, text] = splices
                 return splices
         return None

@@ -29,12 +29,12 @@ class Tracer:
         if resource.target.name not in self._comparison.rendered or resource.target.is_loose:
             return None
         written = Place.as_written(field, change)
-        old, new = (it and it.at(field.path).raw for it in (change.before, change.after))
+        old, new = (side and side.at(field.path).raw for side in (change.before, change.after))
         is_reapplied = isinstance(resource, KubernetesObject) and not change.differences
         if change.before and change.after and same_value(old, new) and not is_reapplied:
             return written
         hunks, words = self._reaching(resource.target.name), _words(field, old, new)
-        if own := next((it for it in hunks if it.touches(*written)), None):
+        if own := next((hunk for hunk in hunks if hunk.touches(*written)), None):
             return Place.in_hunk(own, words) if written.in_base and own.new else written
 
         def is_undone(rendering: Rendering) -> bool:
@@ -59,9 +59,9 @@ class Tracer:
         words = re.findall(r"[\w./-]{4,}", failure.reason)[:_MAX_WORDS]
         file = self._comparison.head.workspace.contents.text(failure.path or "")
         named = file.at(file.start_of(failure.line)) if file else None
-        if named and failure.line > 1 and any(it.touches(named, False) for it in hunks):
+        if named and failure.line > 1 and any(hunk.touches(named, False) for hunk in hunks):
             return Place(named)
-        cause = self._cause(target, hunks, words, lambda it: it.failure is None)
+        cause = self._cause(target, hunks, words, lambda rendering: rendering.failure is None)
         if cause is None and named is None and hunks:
             cause = _ranked(hunks, words)[0]
         if cause:
@@ -89,13 +89,16 @@ class Tracer:
         comparison, paths = self._comparison, set[str]()
         pair = comparison.rendered[target]
         for side in pair.sides:
-            paths |= side.inputs | {it.place for it in side.unit.lineage}
-        is_redeclared = len({it.unit for it in pair.sides}) > 1 or not paths & comparison.changed
+            paths |= side.inputs | {unit.place for unit in side.unit.lineage}
+        is_redeclared = (
+            len({side.unit for side in pair.sides}) > 1 or not paths & comparison.changed
+        )
         if is_redeclared:
             # A source, a ConfigMap of values or a parent's patch may lie anywhere.
-            paths |= {it for it in comparison.changed if it.endswith(MANIFEST_SUFFIXES)}
+            paths |= {path for path in comparison.changed if path.endswith(MANIFEST_SUFFIXES)}
         real = {
-            comparison.head.workspace.contents.real(it): it for it in paths & comparison.changed
+            comparison.head.workspace.contents.real(path): path
+            for path in paths & comparison.changed
         }
         return [hunk for path in sorted(real) for hunk in self._in_file(real[path])]
 
@@ -103,7 +106,7 @@ class Tracer:
         if path not in self._hunks:
             sides = self._comparison.base, self._comparison.head
             self._hunks[path] = list(
-                hunks_between(*(it.workspace.contents.text(path) for it in sides))
+                hunks_between(*(side.workspace.contents.text(path) for side in sides))
             )
         return self._hunks[path]
 
@@ -113,19 +116,19 @@ def _words(field: Field, old: object, new: object) -> list[str]:
     before, after = (
         {
             str(part)
-            for address, it in walk(side)
-            for part in (*address[-1:], it)
+            for address, value in walk(side)
+            for part in (*address[-1:], value)
             if isinstance(part, str | int)
         }
         for side in (old, new)
     )
-    keys = [it for it in field.path[-2:] if isinstance(it, str)]
+    keys = [step for step in field.path[-2:] if isinstance(step, str)]
     return [*keys, *sorted(before ^ after)[:_MAX_WORDS], field.resource.name]
 
 
 def _ranked(hunks: Iterable[Hunk], words: list[str]) -> list[Hunk]:
     def rank(hunk: Hunk) -> tuple[int, bool]:
         text = hunk.text
-        return -sum(it in text for it in words), hunk.file.path.endswith(CHART_FILE)
+        return -sum(word in text for word in words), hunk.file.path.endswith(CHART_FILE)
 
     return sorted(hunks, key=rank)

@@ -39,7 +39,7 @@ class Trials:
                 targets.add_assumed(())
         else:
             targets.units[top.target.name] = top
-        for name in (it.target.name for it in lineage[:-1]):
+        for name in (unit.target.name for unit in lineage[:-1]):
             if unit := targets.units.get(name):
                 rendering = targets.rendering(name)
                 is_whole = rendering.failure is None
@@ -51,6 +51,8 @@ class Trials:
 
 def counterpart(resource: Resource, rendering: Rendering) -> Resource | None:
     found = (
-        it for it in (*rendering.objects, *rendering.facts) if it.identity == resource.identity
+        other
+        for other in (*rendering.objects, *rendering.facts)
+        if other.identity == resource.identity
     )
     return next(found, None)

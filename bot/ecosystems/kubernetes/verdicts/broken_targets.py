@@ -27,7 +27,7 @@ class BrokenTargets:
     @cached_property
     def paths(self) -> set[str]:
         """The files of the Targets that could not be compared."""
-        failed = (side for it in self._pairs if not it.is_comparable for side in it.sides)
+        failed = (side for pair in self._pairs if not pair.is_comparable for side in pair.sides)
         return {path for side in failed for path in (*side.inputs, side.unit.place)}
 
     def may_hide(self, change: Change[Resource]) -> bool:
@@ -38,7 +38,7 @@ class BrokenTargets:
         if target.is_loose:
             return change.resource.source.path in self.paths
         lineage = rendered[target.name].sides[0].unit.lineage
-        return any(_has_new_gaps(rendered[it.target.name]) for it in lineage)
+        return any(_has_new_gaps(rendered[unit.target.name]) for unit in lineage)
 
     def problems(
         self, tracer: Tracer, reported: Collection[str], relaunched: Collection[str]
@@ -61,7 +61,8 @@ class BrokenTargets:
             if group[0][0].base:
                 message += " It rendered before this change."
             is_meant = all(
-                it.is_guard and pair.sides[-1].unit.place in relaunched for pair, it in group
+                failure.is_guard and pair.sides[-1].unit.place in relaunched
+                for pair, failure in group
             )
             severity = Severity.WARNING if is_meant else Severity.ERROR
             yield FileProblem(RENDER_FAILED, place, message, severity, names)
@@ -166,7 +167,7 @@ def _lacks(pair: Pair) -> Iterator[Unchecked]:
         for source in dict.fromkeys(new for new in side.unit.sources if new not in earlier_sources):
             yield Unchecked(place, f"it now takes {source}, which this commit does not show")
     if failure:
-        is_elsewhere = any(isinstance(it, OutOfReach) for it in side.unit.recipes)
+        is_elsewhere = any(isinstance(recipe, OutOfReach) for recipe in side.unit.recipes)
         is_new = (
             not pair.base.rendering.failure
             if pair.base
