@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import Enum, auto
 
-from bot.cluster.values import Delta
 from bot.model import FieldPath
+from bot.model.diff import Delta
 
 
 class Cause(Enum):

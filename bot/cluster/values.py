@@ -2,9 +2,10 @@
 
 from collections.abc import Iterator
 from enum import Enum
-from typing import Any, NamedTuple
+from typing import Any
 
-from bot.model import FieldPath, Maybe, Named, Unknown, same_value
+from bot.model import FieldPath, Maybe, Unknown, same_value
+from bot.model.diff import Delta, Differ
 
 
 class Assigned(Enum):
@@ -14,12 +15,6 @@ class Assigned(Enum):
 
 
 ASSIGNED = Assigned.VALUE
-
-
-class Delta(NamedTuple):
-    path: FieldPath
-    old: Any
-    new: Any
 
 
 def dig(data: Any, path: str | FieldPath) -> Any:
@@ -37,37 +32,20 @@ def items(value: Any) -> list[Any]:
     return value if isinstance(value, list) else []
 
 
-def deltas(old: Any, new: Any, path: FieldPath = ()) -> Iterator[Delta]:
-    """The innermost places that certainly differ."""
-    if same_value(old, new) or isinstance(old, Unknown | Maybe) or isinstance(new, Unknown | Maybe):
-        return
-    if isinstance(old, dict) and isinstance(new, dict):
-        for key in new | old:
-            yield from deltas(old.get(key), new.get(key), (*path, key))
-    elif isinstance(old, list) and isinstance(new, list):
-        yield from _list_deltas(old, new, path)
-    else:
-        yield Delta(path, old, new)
+class _AsServerSees(Differ):
+    """It gives only what certainly differs. A list that gains or loses a nameless item is one."""
+
+    def is_same(self, old: Any, new: Any) -> bool:
+        return same_value(old, new) or any(isinstance(side, Unknown | Maybe) for side in (old, new))
+
+    def in_lists(self, lists: Delta) -> Iterator[Delta]:
+        return super().in_lists(lists) if lists.old and lists.new else iter([lists])
+
+    def in_resized_lists(self, lists: Delta) -> Iterator[Delta]:
+        yield lists
 
 
-def _list_deltas(old: list[Any], new: list[Any], path: FieldPath) -> Iterator[Delta]:
-    before, after = _by_name(old), _by_name(new)
-    if before and after:
-        if [name for name in before if name in after] != [name for name in after if name in before]:
-            yield Delta(path, list(before), list(after))
-        for name in after | before:
-            yield from deltas(before.get(name), after.get(name), (*path, Named(name)))
-    elif len(old) == len(new):
-        for index, pair in enumerate(zip(old, new, strict=True)):
-            yield from deltas(*pair, path=(*path, index))
-    else:
-        yield Delta(path, old, new)
-
-
-def _by_name(listed: list[Any]) -> dict[str, Any]:
-    """Empty unless each item has a name of its own."""
-    named = {name: entry for entry in listed if isinstance(name := dig(entry, "name"), str)}
-    return named if len(named) == len(listed) else {}
+deltas = _AsServerSees().deltas
 
 
 def holds_stand_in(value: Any) -> bool:

@@ -4,8 +4,9 @@ from dataclasses import dataclass
 from typing import Any
 
 from bot.cluster.schemas.crds import Custom
-from bot.cluster.values import Delta, dig
+from bot.cluster.values import dig
 from bot.model import FieldPath, KubernetesObject, Side
+from bot.model.diff import Delta
 
 
 @dataclass(frozen=True)

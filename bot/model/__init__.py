@@ -3,7 +3,7 @@
 from bot.model.answer import Answer
 from bot.model.change import Change, Difference
 from bot.model.environment import Depth, Environment, Found
-from bot.model.field import Field, FieldEdit, State
+from bot.model.field_value import State
 from bot.model.kubernetes.api_versions import api_lives
 from bot.model.kubernetes.chart import Chart
 from bot.model.kubernetes.deployments import Kubernetes
@@ -43,7 +43,7 @@ from bot.model.report import (
     Unchecked,
     When,
 )
-from bot.model.resource import Resource
+from bot.model.resource import Field, FieldEdit, Resource
 from bot.model.review import Review
 from bot.model.rule import Fix, Outcome, Problem, Rule
 from bot.model.settings import Settings

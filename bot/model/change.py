@@ -5,8 +5,7 @@ from functools import cached_property
 from typing import Any, Generic, NamedTuple, TypeVar
 
 from bot.model.diff import Differ
-from bot.model.field import Field
-from bot.model.resource import Resource
+from bot.model.resource import Field, Resource
 
 R_co = TypeVar("R_co", bound=Resource, covariant=True)
 

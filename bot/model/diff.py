@@ -36,7 +36,7 @@ class Differ:
     def within(self, whole: Delta) -> Iterator[Delta]:
         if self.is_same(whole.old, whole.new):
             return
-        if isinstance(whole.old, list) and isinstance(whole.new, list):
+        if self.are_lists(whole.old, whole.new):
             yield from self.in_lists(whole)
         elif self.are_maps(whole.old, whole.new):
             for entry in self.entries(whole):
@@ -47,6 +47,9 @@ class Differ:
     def is_same(self, old: Any, new: Any) -> bool:
         """True where there is no need to look further."""
         return same_value(old, new)
+
+    def are_lists(self, old: Any, new: Any) -> bool:
+        return isinstance(old, list) and isinstance(new, list)
 
     def are_maps(self, old: Any, new: Any) -> bool:
         return isinstance(old, dict) and isinstance(new, dict)

@@ -7,9 +7,8 @@ from fnmatch import fnmatchcase
 from typing import Any, TypeVar
 
 from bot.model.change import Change
-from bot.model.field import Field, FieldEdit
 from bot.model.report import ChartBump, Effect, Manual, Severity, Step, Unchecked
-from bot.model.resource import Resource
+from bot.model.resource import Field, FieldEdit, Resource
 from bot.model.review import Review
 from bot.model.side import Side
 

@@ -2,26 +2,60 @@
 
 import json
 from collections.abc import Iterator
+from dataclasses import dataclass
 from typing import Any
 
 from bot.model import Built, Difference, Field, Maybe, OpenMap, Plan, Unknown
+from bot.model.diff import Delta, Differ
 from bot.model.pulumi.computed_text import may_be_equal
 from bot.model.wording import folded
 
 _MAX_UNORDERED_ITEMS = 50
 
 
+@dataclass(frozen=True)
+class _AsProviderSees(Differ):
+    """It walks Fields, which know how each language spells a key."""
+
+    pairs: Plan
+
+    def is_same(self, old: Field, new: Field) -> bool:
+        if isinstance(old.raw, Maybe) or isinstance(new.raw, Maybe):
+            return True
+        has_parts = self.are_maps(old, new) or self.are_lists(old, new)
+        return not (has_parts or _are_unlike(old.raw, new.raw, self.pairs))
+
+    def are_lists(self, old: Field, new: Field) -> bool:
+        return super().are_lists(old.raw, new.raw)
+
+    def are_maps(self, old: Field, new: Field) -> bool:
+        return isinstance(old.raw, dict | None) and isinstance(new.raw, dict | None)
+
+    def entries(self, maps: Delta) -> Iterator[Delta]:
+        keys = {folded(key): key for key in (*(maps.old.raw or ()), *(maps.new.raw or ()))}
+        return (maps.inner(key, maps.old[key], maps.new[key]) for key in keys.values())
+
+    def in_lists(self, lists: Delta) -> Iterator[Delta]:
+        """Most lists are sets to the provider, so an item that only moved is no difference."""
+        sides = lists.old, lists.new
+        if any(isinstance(item, Maybe) for side in sides for item in side.raw):
+            return
+        old, new = ([side[index] for index in range(len(side.raw))] for side in sides)
+        if len(new) > _MAX_UNORDERED_ITEMS:
+            old, new = _without_equals(old, new), _without_equals(new, old)
+        for item in list(new) if len(new) <= _MAX_UNORDERED_ITEMS else ():
+            if same := next((was for was in old if not any(self.deltas(was, item))), None):
+                old.remove(same)
+                new.remove(item)
+        for was, item in zip(old, new, strict=False):
+            yield from self.deltas(was, item)
+        if len(old) != len(new):
+            yield lists
+
+
 def differences(before: Field, after: Field, pairs: Plan) -> Iterator[Difference]:
-    old, new = before.raw, after.raw
-    if isinstance(old, Maybe) or isinstance(new, Maybe):
-        return
-    if isinstance(old, dict | None) and isinstance(new, dict | None):
-        for key in {folded(key): key for key in (*(old or ()), *(new or ()))}.values():
-            yield from differences(before[key], after[key], pairs)
-    elif isinstance(old, list) and isinstance(new, list):
-        yield from _in_lists(before, after, pairs)
-    elif _are_unlike(old, new, pairs):
-        yield Difference(before, after)
+    deltas = _AsProviderSees(pairs).deltas(before, after)
+    return (Difference(delta.old, delta.new) for delta in deltas)
 
 
 def differs(before: Field, after: Field, pairs: Plan) -> bool:
@@ -40,25 +74,6 @@ def is_same(one: Field, other: Field) -> bool:
             and all(gap.term for gap in first.gaps)
         )
     return isinstance(first, str) and first == second
-
-
-def _in_lists(before: Field, after: Field, pairs: Plan) -> Iterator[Difference]:
-    """Most lists are sets to the provider, so an item that only moved is no difference."""
-    if any(isinstance(item, Maybe) for item in (*before.raw, *after.raw)):
-        return
-    old, new = ([side[index] for index in range(len(side.raw))] for side in (before, after))
-    if len(new) > _MAX_UNORDERED_ITEMS:
-        old, new = _without_equals(old, new), _without_equals(new, old)
-    for item in list(new) if len(new) <= _MAX_UNORDERED_ITEMS else ():
-        if same := next(
-            (candidate for candidate in old if not differs(candidate, item, pairs)), None
-        ):
-            old.remove(same)
-            new.remove(item)
-    for one, other in zip(old, new, strict=False):
-        yield from differences(one, other, pairs)
-    if len(old) != len(new):
-        yield Difference(before, after)
 
 
 def _without_equals(items: list[Field], others: list[Field]) -> list[Field]:

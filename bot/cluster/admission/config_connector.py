@@ -14,9 +14,9 @@ from bot.cluster.config_connector.kinds import (
     type_of,
 )
 from bot.cluster.refusal import Cause, Refusal
-from bot.cluster.values import Delta
 from bot.cluster.write import Update
 from bot.model import Field, KubernetesObject, Side, same_value
+from bot.model.diff import Delta
 
 MAY_BE_THERE = "That is unless the live object already has this value."
 

@@ -6,7 +6,8 @@ from typing import Any
 
 from bot.cluster.applier.merging import Mode
 from bot.cluster.refusal import Refusal
-from bot.cluster.values import Delta, dig, items
+from bot.cluster.values import dig, items
+from bot.model.diff import Delta
 from bot.model.kubernetes.placeholders import PLACEHOLDER
 
 # A cluster drops these unless their feature gate is on, which in 1.34 it is not by default.
@@ -29,13 +30,17 @@ def doubt_of(refusal: Refusal, live: dict[str, Any], mode: Mode) -> str:
 
 def _is_gated(delta: Delta) -> bool:
     name = ".".join(step for step in delta.path if isinstance(step, str))
-    is_sidecar = name.endswith("initContainers.restartPolicy") and "Always" in delta[1:]
+    is_sidecar = name.endswith("initContainers.restartPolicy") and "Always" in (
+        delta.old,
+        delta.new,
+    )
     return bool(_GATED_FIELD.search(name)) and not is_sidecar
 
 
 def _repeats_a_name(delta: Delta) -> bool:
     before, after = (
-        [str(dig(entry, "name") or entry) for entry in items(side)] for side in delta[1:]
+        [str(dig(entry, "name") or entry) for entry in items(side)]
+        for side in (delta.old, delta.new)
     )
     return len(before) != len(after) and set(before) == set(after)
 
@@ -47,7 +52,8 @@ def placeholder_doubt(deltas: Iterable[Delta]) -> str:
 
 def _may_be_equal(delta: Delta) -> bool:
     sides = [
-        value.decode(errors="replace") if isinstance(value, bytes) else value for value in delta[1:]
+        value.decode(errors="replace") if isinstance(value, bytes) else value
+        for value in (delta.old, delta.new)
     ]
     if None in sides:
         return False

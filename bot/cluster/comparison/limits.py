@@ -7,9 +7,10 @@ from typing import Any
 from bot.cluster.comparison import one_way
 from bot.cluster.refusal import Cause, Refusal
 from bot.cluster.schemas.shapes import tabled_minor
-from bot.cluster.values import Delta, deltas, dig, holds_stand_in, items
+from bot.cluster.values import deltas, dig, holds_stand_in, items
 from bot.cluster.write import Update
 from bot.model import FieldPath, load_table
+from bot.model.diff import Delta
 
 _Row = dict[str, Any]
 
@@ -65,7 +66,7 @@ def _matches(steps: list[str], within: Delta) -> Iterator[Delta]:
 
 
 def _changes(row: _Row, whole: Delta, update: Update) -> list[Delta]:
-    path, old, new = whole
+    path, old, new = whole.path, whole.old, whole.new
     if row.get("strict") and new is None and dig(update.sent, path) == {}:
         new = {}
     for free in row.get("except", []) if old != new else []:

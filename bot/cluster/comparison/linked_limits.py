@@ -7,9 +7,10 @@ from bot.cluster.admission.resizing import CLASS_ANNOTATION, CLASS_NAME
 from bot.cluster.defaulting import services
 from bot.cluster.refusal import Cause, Refusal
 from bot.cluster.schemas.crds import versions
-from bot.cluster.values import ASSIGNED, Delta, deltas, entries, items
+from bot.cluster.values import ASSIGNED, deltas, entries, items
 from bot.cluster.write import Update
 from bot.model import CRD, code
+from bot.model.diff import Delta
 
 _KUBELET_ANNOTATIONS = (
     "container.apparmor.security.beta.kubernetes.io/",
@@ -48,7 +49,8 @@ def _job(update: Update) -> Iterator[Refusal]:
 
 
 def _pod(update: Update) -> Iterator[Refusal]:
-    path, old, new = update.delta(("metadata", "annotations"))
+    whole = update.delta(("metadata", "annotations"))
+    path, old, new = whole.path, whole.old, whole.new
     for key in entries(new) | entries(old):
         if key.startswith(_KUBELET_ANNOTATIONS):
             yield from _refusal(update.delta((*path, key)), "cannot change")

@@ -6,9 +6,10 @@ from typing import Any
 
 from bot.cluster.comparison import one_way
 from bot.cluster.refusal import Cause, Refusal
-from bot.cluster.values import Delta, deltas, entries, holds_stand_in
+from bot.cluster.values import deltas, entries, holds_stand_in
 from bot.cluster.write import Update
 from bot.model import KubernetesObject, Maybe, Named, OpenMap, Side, item_steps
+from bot.model.diff import Delta
 from bot.model.kubernetes.quantity import Quantity
 from bot.model.selectors import EACH, names_type, steps_of
 from bot.model.team_settings import ImmutableFields

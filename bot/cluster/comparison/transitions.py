@@ -8,9 +8,10 @@ from bot.cluster.config_connector.kinds import DOMAIN
 from bot.cluster.refusal import Cause, Refusal
 from bot.cluster.schemas.cel import CannotEvaluate, holds
 from bot.cluster.schemas.crds import LIST_TYPE, VALIDATIONS, Custom, Schema, correlated
-from bot.cluster.values import Delta, deltas, dig, entries, holds_stand_in, items
+from bot.cluster.values import deltas, dig, entries, holds_stand_in, items
 from bot.cluster.write import Update
 from bot.model import FieldPath, KubernetesObject, Unchecked, code
+from bot.model.diff import Delta
 
 _OLD_SELF = re.compile(r"\boldSelf\b")
 _READS_STATUS = re.compile(r"\b(self|oldSelf)\.\??status\b")

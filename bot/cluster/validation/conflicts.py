@@ -5,9 +5,10 @@ from typing import Any
 
 from bot.cluster.defaulting.services import HEADLESS
 from bot.cluster.refusal import Cause, Refusal
-from bot.cluster.values import Delta, dig, entries, holds_stand_in, items
+from bot.cluster.values import dig, entries, holds_stand_in, items
 from bot.cluster.write import Update, Write
 from bot.model import code
+from bot.model.diff import Delta
 
 _STRATEGIES = {"Deployment.apps": "strategy", "StatefulSet.apps": "updateStrategy"}
 _WORKLOADS = (

@@ -14,10 +14,10 @@ from bot.languages.programs.data import DataWriter, slots_along
 from bot.languages.programs.syntax import Literal
 from bot.languages.programs.values import Perhaps, Series, Slot, Struct, Value
 from bot.model import Applier, FieldEdit, KubernetesObject, Maybe, OpenMap, Target, Unknown
-from bot.model.field import Action
 from bot.model.kubernetes.objects import object_type
 from bot.model.kubernetes.provenance import Provenance
 from bot.model.paths import Address
+from bot.model.resource import Action
 from bot.model.text import Span, Splice
 
 _FROM_CODE = Provenance(doubt="It is built in code, which may do more than can be read.")

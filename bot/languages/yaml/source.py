@@ -10,8 +10,8 @@ from bot.languages.yaml.documents import Document, load_documents
 from bot.languages.yaml.editing import Editor, rewriting
 from bot.languages.yaml.nodes import Entry, Node, Shape
 from bot.model import FieldEdit, same_value
-from bot.model.field import Action
 from bot.model.paths import Address
+from bot.model.resource import Action
 from bot.model.text import Span, Splice, TextFile, spliced
 from bot.model.values import dig
 

@@ -5,8 +5,7 @@ from dataclasses import dataclass
 from posixpath import normpath
 from typing import Any
 
-from bot.model.field import Field
-from bot.model.resource import Resource
+from bot.model.resource import Field, Resource
 
 
 @dataclass(frozen=True, eq=False)

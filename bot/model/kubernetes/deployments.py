@@ -4,10 +4,9 @@ from abc import ABC, abstractmethod
 from collections.abc import Collection
 
 from bot.model.environment import Deployments
-from bot.model.field import Field
 from bot.model.kubernetes.chart import Chart
 from bot.model.kubernetes.objects import KubernetesObject
-from bot.model.resource import Resource
+from bot.model.resource import Field, Resource
 from bot.model.target import Target
 
 

@@ -2,12 +2,9 @@
 
 import hashlib
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 from bot.model.kubernetes.placeholders import PLACEHOLDER
-
-if TYPE_CHECKING:
-    from bot.model.kubernetes.objects import KubernetesObject
+from bot.model.resource import Resource
 
 _MAX_RELEASE_NAME = 53
 
@@ -23,8 +20,8 @@ class Installation:
     chart: str = ""
 
     @classmethod
-    def of(cls, helm_release: "KubernetesObject") -> "Installation":
-        spec, own_namespace = helm_release.at("spec"), helm_release.namespace
+    def of(cls, helm_release: Resource, own_namespace: str) -> "Installation":
+        spec = helm_release.at("spec")
         target = spec["targetNamespace"].text
         name = spec["releaseName"].text or "-".join(filter(None, [target, helm_release.name]))
         if len(name) > _MAX_RELEASE_NAME and not PLACEHOLDER.search(name):

@@ -7,10 +7,10 @@ from functools import cached_property
 
 from bot.model.answer import Answer
 from bot.model.cel.patterns import matches_whole
-from bot.model.field import Field, State
+from bot.model.field_value import State
 from bot.model.kubernetes.provenance import Provenance
 from bot.model.paths import Address, FieldPath
-from bot.model.resource import Resource
+from bot.model.resource import Field, Resource
 from bot.model.values import same_value
 
 CRD = "CustomResourceDefinition.apiextensions.k8s.io"

@@ -4,10 +4,9 @@ from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from bot.model.field import Field
 from bot.model.kubernetes.installation import Installation
 from bot.model.kubernetes.objects import KubernetesObject
-from bot.model.resource import Resource
+from bot.model.resource import Field, Resource
 from bot.model.secrets.data import Redactor
 
 ValuesKey = tuple[str, ...]

@@ -7,11 +7,11 @@ from enum import Enum, auto
 from typing import Any
 
 from bot.model.answer import Answer
-from bot.model.field import Field, State
+from bot.model.field_value import State
 from bot.model.paths import FieldPath
 from bot.model.pulumi.computed_text import Built, may_be_equal
 from bot.model.pulumi.urns import UNKNOWN_TYPE, Urn
-from bot.model.resource import Resource
+from bot.model.resource import Field, Resource
 from bot.model.wording import folded
 
 OPTIONS, NAME = "$options", "$name"

@@ -162,7 +162,7 @@ def _deploys_the_same(owner: KubernetesObject, heir: KubernetesObject, review: R
     if any(owner.at(path).raw != heir.at(path).raw for path in _CLUSTERS):
         return False
     if owner.type == HELM_RELEASE:
-        old, new = Installation.of(owner), Installation.of(heir)
+        old, new = Installation.of(owner, owner.namespace), Installation.of(heir, heir.namespace)
         if old.namespace != new.namespace or not (is_rendered or old.name == new.name):
             return False
     elif not is_rendered:

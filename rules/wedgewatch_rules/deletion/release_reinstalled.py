@@ -57,7 +57,7 @@ def release_moves(change: Change[KubernetesObject], review: Review) -> Iterator[
     before, after = change.before, change.after
     if not (before and after) or after.is_never_updated:
         return
-    old, new = Installation.of(before), Installation.of(after)
+    old, new = Installation.of(before, before.namespace), Installation.of(after, after.namespace)
     if not (part := old.changed_part(new)):
         return
     spec, fix = after.at("spec"), None

@@ -6,8 +6,9 @@ from itertools import takewhile
 from typing import Any
 
 from bot.cluster.refusal import CONFLICTS, Cause, Refusal
-from bot.cluster.values import ASSIGNED, Delta
+from bot.cluster.values import ASSIGNED
 from bot.model import Field, FieldPath, KubernetesObject, Severity, code, format_path
+from bot.model.diff import Delta
 from bot.model.kubernetes.quantity import Quantity
 from bot.model.secrets import HIDDEN
 from bot.model.wording import code_span
@@ -65,7 +66,8 @@ def first_field(deltas: Sequence[Delta], obj: KubernetesObject) -> Field:
 
 def _described(deltas: Sequence[Delta], obj: KubernetesObject, subject: FieldPath) -> str:
     clauses = []
-    for path, old, new in deltas[:_MAX_DESCRIBED]:
+    for delta in deltas[:_MAX_DESCRIBED]:
+        path, old, new = delta.path, delta.old, delta.new
         name = code(format_path(path[len(subject) :])) if path[len(subject) :] else "it"
         field = obj.at(path)
         before, after = (field.redacted(value) for value in (old, new))

@@ -92,7 +92,7 @@ def _install(context: Context, template: Field, chart: str | RemoteChart) -> Ins
         ValuesFile(repository_path(path), isinstance(chart, RemoteChart), is_optional)
         for path in template["valuesFiles"].texts
     ]
-    installation = Installation.of(owner)
+    installation = Installation.of(owner, owner.namespace)
     skips_crds = spec.at("install.crds").text == "Skip" or (
         spec.at("install.skipCRDs").value is True and spec.at("install.crds").is_absent
     )

@@ -11,8 +11,8 @@ from bot.files.failures import Unreadable
 from bot.languages.yaml.documents import load_part, parts_of
 from bot.languages.yaml.source import YamlSource
 from bot.model import FieldEdit, Resource, Target
-from bot.model.field import Action
 from bot.model.paths import Address
+from bot.model.resource import Action
 from bot.model.text import Span, Splice, TextFile
 from bot.model.values import dig
 

@@ -9,8 +9,8 @@ from typing import Any, NamedTuple
 from bot.languages.yaml.documents import Document
 from bot.languages.yaml.source import YamlSource
 from bot.model import Field, FieldEdit, Resource, Target, same_value, walk
-from bot.model.field import Action
 from bot.model.paths import Address
+from bot.model.resource import Action
 from bot.model.text import Span, Splice
 from bot.model.values import dig
 

@@ -9,8 +9,8 @@ from bot.files.contents import Contents
 from bot.files.paths import folder_of
 from bot.files.sorts import is_shipped_code
 from bot.model import Applier, FieldEdit, Resource, Target
-from bot.model.field import Action
 from bot.model.paths import Address
+from bot.model.resource import Action
 from bot.model.text import Span, Splice
 
 _MARKER = re.compile(r"//[ \t]*\+kubebuilder:webhook:(\S+)")

@@ -15,8 +15,8 @@ from bot.languages.programs.data import slots_along
 from bot.languages.programs.syntax import Bracketed, Call, Expr, Literal
 from bot.languages.programs.values import Series, Slot, Struct, origins_of, possible
 from bot.model import FieldEdit, PulumiResource
-from bot.model.field import Action
 from bot.model.pulumi.resources import OPTIONS
+from bot.model.resource import Action
 from bot.model.text import Span, Splice
 
 _NEEDS_NO_ESCAPES = re.compile(r"[\w.*\[\]:/ @-]+")
