@@ -116,7 +116,7 @@ class PerpetualDiff(_Row, frozen=True, kw_only=True):
 
     def as_row(self) -> dict[str, Any]:
         """As the built-in table has it, but with patterns that cannot run away."""
-        from bot.model.cel.patterns import LinearPattern
+        from bot.model.kubernetes.cel.patterns import LinearPattern
 
         row: dict[str, Any] = to_builtins(self)
         for holder in (row, row.get("named-by", {})):

@@ -19,8 +19,6 @@ from bot.server.handler import handle
 from bot.server.intake import Intake
 from bot.server.logs import start_logs
 from bot.server.metrics import metrics_app
-from bot.server.reviewing.disk import Disk
-from bot.server.reviewing.workers import Workers
 from bot.server.routes import INTAKE, WEBHOOK_SECRET, routes
 from bot.server.runner import Runner
 from bot.server.sentry import start_sentry
@@ -30,6 +28,8 @@ from bot.server.store.housekeeping import Housekeeping
 from bot.server.store.overrides import Overrides
 from bot.server.store.queue import JobQueue
 from bot.server.store.runs import Runs
+from bot.server.workers.disk import Disk
+from bot.server.workers.pool import Workers
 
 _LARGEST_DELIVERY_BYTES = 25 * 2**20
 _REQUEST_DRAIN_S = 5

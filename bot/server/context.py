@@ -11,11 +11,11 @@ from bot.github.app import GitHubApp
 from bot.github.client import TryLater
 from bot.github.repository import RepositoryApi
 from bot.server.config import Config
-from bot.server.reviewing.disk import Disk
-from bot.server.reviewing.workers import Workers
 from bot.server.store.overrides import Overrides
 from bot.server.store.queue import Claim, JobQueue
 from bot.server.store.runs import Runs
+from bot.server.workers.disk import Disk
+from bot.server.workers.pool import Workers
 
 REVISIT_AFTER_S = (300.0, 1800.0, 10_800.0)
 

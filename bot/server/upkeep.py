@@ -1,8 +1,8 @@
 """Keeps the database and the disk within bounds, and free of what has been uninstalled."""
 
 from bot.server.job import Removal
-from bot.server.reviewing.disk import Disk
 from bot.server.store.housekeeping import Housekeeping
+from bot.server.workers.disk import Disk
 
 INTERVAL_S = 60.0
 

@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import Any, NamedTuple
 
 from bot.model import Field, FieldPath, KubernetesObject, Maybe, OpenMap, Unknown, walk
-from bot.model.cel.reads import Depth, Read
+from bot.model.kubernetes.cel.reads import Depth, Read
 from bot.model.kubernetes.objects import RELEASE_NAME, RELEASE_NAMESPACE
 from bot.model.kubernetes.placeholders import PLACEHOLDER
 from bot.model.secrets import redact_data

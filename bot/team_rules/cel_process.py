@@ -9,7 +9,7 @@ from collections.abc import Mapping
 from multiprocessing.connection import Connection
 from typing import Any
 
-from bot.model.cel.language import CelError
+from bot.model.kubernetes.cel.language import CelError
 from bot.team_rules.expressions import CEL
 from bot.tools.worker_process import WorkerDied, WorkerProcess, limit_memory, requests
 

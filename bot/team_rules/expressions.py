@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from bot.model.cel.language import DoesNotCompile, Language
-from bot.model.cel.reads import Read, reads_of
+from bot.model.kubernetes.cel.language import DoesNotCompile, Language
+from bot.model.kubernetes.cel.reads import Read, reads_of
 from bot.model.team_settings import NamedExpression
 
 OBJECT, OLD_OBJECT, REQUEST = ROOTS = ("object", "oldObject", "request")

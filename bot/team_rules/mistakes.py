@@ -5,8 +5,8 @@ from collections.abc import Collection, Iterator
 from contextlib import suppress
 
 from bot.model import Settings, code, format_path
-from bot.model.cel.language import CelError, DoesNotCompile, NotInstalled
-from bot.model.cel.patterns import LinearPattern
+from bot.model.kubernetes.cel.language import CelError, DoesNotCompile, NotInstalled
+from bot.model.kubernetes.cel.patterns import LinearPattern
 from bot.model.paths import Address
 from bot.model.team_settings import InputFix, PerpetualDiff, TeamRule, ValueTests
 from bot.team_rules.expressions import Expression

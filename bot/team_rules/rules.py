@@ -18,7 +18,7 @@ from bot.model import (
     format_path,
     same_value,
 )
-from bot.model.cel.language import CelError, NotInstalled
+from bot.model.kubernetes.cel.language import CelError, NotInstalled
 from bot.model.selectors import names_type, steps_of
 from bot.model.team_settings import TeamRule, Validation
 from bot.model.wording import printable

@@ -8,7 +8,7 @@ from urllib.parse import urljoin
 
 import yaml
 
-from bot.model.cel.patterns import matches_whole
+from bot.model.kubernetes.cel.patterns import matches_whole
 from bot.model.kubernetes.versions import is_exact, is_range, newest_within
 from bot.tools.archives import BadArchive, unpack
 from bot.tools.cache import Cache, digest

@@ -10,7 +10,7 @@ import pytest
 import yaml
 from markdown_it import MarkdownIt
 
-from bot.model.cel.reads import Depth
+from bot.model.kubernetes.cel.reads import Depth
 from bot.output.markdown import render_manuals, render_markdown
 from bot.team_rules import cel_process
 from bot.team_rules.cel_process import CelProcess

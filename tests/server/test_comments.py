@@ -1,6 +1,6 @@
 import pytest
 
-from bot.server.reviewing.worker import WorkspaceFailed
+from bot.server.workers.worker import WorkspaceFailed
 from tests.fake_github.state import BOT, suggestion
 from tests.support.samples import (
     BARE_MEMBER,

@@ -7,10 +7,10 @@ import pytest
 from bot.git.mirror import FetchTooLarge, Mirror
 from bot.server import upkeep
 from bot.server.job import Removal
-from bot.server.reviewing import disk as disk_module
-from bot.server.reviewing.disk import Disk
 from bot.server.store.database import open_database
 from bot.server.store.housekeeping import Housekeeping
+from bot.server.workers import disk as disk_module
+from bot.server.workers.disk import Disk
 from tests.fake_github import state
 from tests.support.charts import NO_BUMPS, chart
 from tests.support.git import GitRepo

@@ -4,7 +4,7 @@ import pytest
 
 from bot.github.client import TryLater
 from bot.server import context
-from bot.server.reviewing.worker import WorkspaceFailed
+from bot.server.workers.worker import WorkspaceFailed
 from tests.support.samples import BARE_MEMBER, MEMBER
 from tests.support.server import eventually
 

@@ -76,7 +76,7 @@ async def test_slow_reviews_leave_a_worker_for_another_repository(hub, start_app
 async def test_a_review_whose_process_is_killed_is_run_again(github, stall):
     await stall("git")
     ours = psutil.Process().children()
-    (worker,) = (it for it in ours if "bot.server.reviewing.worker" in " ".join(it.cmdline()))
+    (worker,) = (it for it in ours if "bot.server.workers.worker" in " ".join(it.cmdline()))
     worker.children()[0].kill()
     await github.settled()
 

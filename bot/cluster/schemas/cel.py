@@ -6,7 +6,7 @@ from typing import Any
 from bot.cluster.schemas.cel_values import duration, timestamp, typed
 from bot.cluster.schemas.crds import Schema
 from bot.model import same_value
-from bot.model.cel.language import CelError, DoesNotCompile, Language, NotInstalled
+from bot.model.kubernetes.cel.language import CelError, DoesNotCompile, Language, NotInstalled
 
 _CEL = Language(
     "self",

@@ -6,8 +6,8 @@ from fnmatch import fnmatchcase
 from functools import cached_property
 
 from bot.model.answer import Answer
-from bot.model.cel.patterns import matches_whole
 from bot.model.field_value import State
+from bot.model.kubernetes.cel.patterns import matches_whole
 from bot.model.kubernetes.provenance import Provenance
 from bot.model.paths import Address, FieldPath
 from bot.model.resource import Field, Resource

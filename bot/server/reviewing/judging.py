@@ -7,7 +7,7 @@ from bot.github.repository import PullRequest
 from bot.github.verdict import Verdict
 from bot.server import metrics
 from bot.server.context import Context
-from bot.server.reviewing.worker import Order, ReviewFailed, TooLarge, WorkspaceFailed
+from bot.server.workers.worker import Order, ReviewFailed, TooLarge, WorkspaceFailed
 from bot.tools.options import RenderOptions, split_hosts
 
 log = logging.getLogger(__name__)

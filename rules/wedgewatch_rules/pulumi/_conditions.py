@@ -6,7 +6,7 @@ from fnmatch import fnmatchcase
 from typing import Any
 
 from bot.model import Built, Field, PulumiResource, State, walk
-from bot.model.cel.patterns import LinearPattern
+from bot.model.kubernetes.cel.patterns import LinearPattern
 from bot.model.pulumi.resources import referred_to
 from bot.providers.differences import is_same
 from bot.providers.facts import physical_name

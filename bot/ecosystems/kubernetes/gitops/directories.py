@@ -11,7 +11,7 @@ from bot.ecosystems.kubernetes.sources.workspace import KubernetesWorkspace
 from bot.files.failures import OtherToolsFile, Unreadable
 from bot.files.paths import folder_of, join, within
 from bot.model import code
-from bot.model.cel.patterns import matches_whole
+from bot.model.kubernetes.cel.patterns import matches_whole
 
 _SKIP_MARKER = b"+argocd:skip-file-rendering"
 _IMPORT = re.compile(r"""\bimport(?:str|bin)?\s*@?["']([^"'\n]+)["']""")

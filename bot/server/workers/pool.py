@@ -7,8 +7,8 @@ from concurrent.futures import ThreadPoolExecutor
 
 from bot.github.client import TryLater
 from bot.github.verdict import Verdict
-from bot.server.reviewing import worker
-from bot.server.reviewing.worker import Order, Result, ReviewFailed
+from bot.server.workers import worker
+from bot.server.workers.worker import Order, Result, ReviewFailed
 from bot.tools.worker_process import WorkerDied, WorkerProcess
 
 _MAX_LOGGED_CHARS = 8_000

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from functools import lru_cache
 
-from bot.model.cel.language import CelError, Language
+from bot.model.kubernetes.cel.language import CelError, Language
 
 _CEL = Language("text", "pattern")
 
