@@ -246,6 +246,14 @@ def test_a_file_is_not_unchanged_where_that_was_not_shown(review, path):
     assert reason in entry.reason
 
 
+def test_an_edit_to_a_package_may_matter_to_callers_that_are_not_seen(review):
+    code = 'import * as aws from "@pulumi/aws";\nexport const engine = "postgres";\n'
+    files = {"package.json": MANIFEST, "index.ts": code}
+    result = review(files, edited(files, "postgres", "mysql"))
+
+    assert (actions(result), result.unchanged) == ({"stack": "unknown"}, ())
+
+
 def test_comments_and_descriptions_change_nothing(review):
     head = edited(FILES, "A shop", "Our shop", "export const", "// why\nexport const")
     head |= edited(FILES, "runtime:", "description: A\nruntime:", "config:", "# why\nconfig:")

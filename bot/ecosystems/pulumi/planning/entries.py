@@ -91,6 +91,7 @@ class Entries:
             not (before.is_complete and after.is_complete)
             and "its program is not followed in full",
             before.project != after.project and "its project is renamed",
+            not (after.project or has_entries) and "the programs that use the package are not seen",
             settings and "the settings of its providers change",
             keys and f"its project's {code_list(keys)} changes",
             named and f"its program may use {code_list(named)}, whose text is not followed",
