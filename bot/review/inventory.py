@@ -19,9 +19,16 @@ def take_inventory(snapshot: Snapshot, options: RenderOptions) -> Inventory:
     proposal = Proposal(Snapshot(snapshot.repository, None), snapshot, settings, options)
     with closing(Ecosystems(proposal)) as ecosystems:
         parts = [ecosystem.inventory(plan) for ecosystem, plan in ecosystems.plans.items()]
-    targets = (target for part in parts for target in part.targets)
+    targets = [target for part in parts for target in part.targets]
+    # Two ecosystems may fail on one file. Where it is a Target, that gives the reason.
+    explained = {target.name for target in targets if target.reasons}
     unreadable = {
-        *(omission for part in parts for omission in part.unreadable),
+        *(
+            omission
+            for part in parts
+            for omission in part.unreadable
+            if omission.path not in explained
+        ),
         *(
             Omission(gap.path, gap.reason)
             for gap in by_reason(unclaimed(ecosystems.plans.values()))

@@ -17,7 +17,10 @@ def joined(plans: Collection[Plan]) -> Plan:
     return Plan(
         changes=[change for plan in plans for change in plan.changes],
         entries=[entry for plan in plans for entry in plan.entries],
-        unchecked=[*(gap for plan in plans for gap in plan.unchecked), *by_reason(left)],
+        unchecked=[
+            *dict.fromkeys(gap for plan in plans for gap in plan.unchecked),
+            *by_reason(left),
+        ],
         read=dict(read),
         unread=frozenset(left).union(*(plan.unread for plan in plans)),
         targets=frozenset[str]().union(*(plan.targets for plan in plans)),

@@ -270,6 +270,12 @@ def test_stacks_past_the_limit_leave_a_shared_file_unread(review, monkeypatch):
     assert review(files, edited(files, "jobs", "work")).unchanged == ()
 
 
+def test_a_broken_stack_file_is_listed_once(review):
+    result = review(project("nodejs", database()), {"Pulumi.prod.yaml": "config: [\n"})
+
+    assert [gap.path for gap in result.unchecked].count("Pulumi.prod.yaml") == 1
+
+
 def test_a_stack_file_without_a_project_is_unchecked(review):
     result = review({"README": "a"}, {"settings/Pulumi.prod.yaml": "config: {}\n"})
 
