@@ -11,6 +11,7 @@ from bot.ecosystems.kubernetes.sources import charts
 from bot.ecosystems.kubernetes.sources.workspace import KubernetesWorkspace
 from bot.ecosystems.kubernetes.targets.comparison import Comparison
 from bot.ecosystems.kubernetes.targets.leftovers import leftovers
+from bot.ecosystems.kubernetes.verdicts import patched_sources
 from bot.ecosystems.kubernetes.verdicts.broken_targets import RENDER_FAILED, BrokenTargets
 from bot.files.failures import OtherToolsFile, Reading, Unreadable
 from bot.files.paths import join
@@ -61,6 +62,7 @@ class Planner:
             unchecked=[
                 *self.unread_files.unchecked(reported),
                 *self.broken_targets.unchecked(self._settings.is_on(RENDER_FAILED)),
+                *dict.fromkeys(patched_sources.unfollowed(changes, self._comparison)),
             ],
             read=self._targets_by_file(),
             unread=frozenset({*self.unread_files.failures, *self.broken_targets.paths})

@@ -282,3 +282,21 @@ def test_other_releases_are_not_rendered_on_the_way(change, monkeypatch):
     change(folder("one") | NO_BUMPS, folder("two")).review()
 
     assert {path.split("/")[-2] for path in built if path.endswith("release.yaml")} == {"two"}
+
+
+@pytest.mark.parametrize("is_beside", [True, False])
+def test_a_patch_to_a_source_reaches_its_release_or_is_unchecked(report, is_beside):
+    spec = {"url": "oci://127.0.0.1:1/shop", "ref": {"tag": "0.1.0"}}
+    source = manifest("source.toolkit.fluxcd.io/v1", "OCIRepository", "registry", spec)
+    user = helm_release(chartRef={"kind": "OCIRepository", "name": "registry"})
+    more = patch("OCIRepository", "/spec/ref/tag", "1.0.0")
+    files = (
+        overlay(f"{source}---\n{user}", more)
+        if is_beside
+        else overlay(source, more) | {"release.yaml": user}
+    )
+    (gap,) = report(files, edited(files, "1.0.0", "1.1.0")).unchecked
+
+    assert (
+        "is not fetched" if is_beside else "`HelmRelease shop/shop` is not followed"
+    ) in gap.reason
