@@ -2,6 +2,9 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/.installed
 
+# Without bytecode, each process that a test starts would compile its libraries anew.
+unexport PYTHONDONTWRITEBYTECODE
+
 .PHONY: install demo test lint docs bench conformance chaos lock
 
 install: $(INSTALLED)
