@@ -20,14 +20,25 @@ def test_json_follows_the_contract(wedgewatch, pull):
     run = wedgewatch(*COMMITS, "--format", "json", cwd=pull.repo.folder)
     report = json.loads(run.stdout)
     (finding,) = report.pop("findings")
+    (planned,) = report.pop("plan")
 
     assert (run.returncode, run.stderr) == (1, "")
+    assert (
+        planned.items()
+        >= {
+            "resource": "IAMPolicyMember shop/ledger",
+            "action": "update",
+            "targets": ["iam"],
+            "fields": ["spec.resourceRef.apiVersion"],
+        }.items()
+    )
     assert report == {
         "schema": 1,
         "base": pull.base,
         "head": pull.head,
         "conclusion": "failure",
         "rollout": {"charts": [], "steps": [], "restarts": [], "targets": ["iam"]},
+        "unchanged": [],
         "unchecked": [],
         "suppressed": [],
         "skipped": [],

@@ -74,3 +74,10 @@ def test_a_kustomize_patch_is_no_object(report):
     base = {"o/kustomization.yaml": "patches: [{path: a.yaml}]\n", "o/a.yaml": MEMBER}
     result = report(base, {"o/a.yaml": BARE_MEMBER})
     assert (result.findings, [gap.path for gap in result.unchecked]) == ((), ["o"])
+
+
+def test_an_edit_to_a_manifest_that_has_no_kind_is_unchecked(report):
+    text = "apiVersion: v1\nmetadata: {name: notes}\ndata: {owner: shop}\n"
+    found = report({"app/notes.yaml": text}, {"app/notes.yaml": text.replace("shop", "web")})
+
+    assert [gap.reason for gap in found.unchecked] == ["it is a manifest with no `kind`"]

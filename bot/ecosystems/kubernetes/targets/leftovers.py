@@ -106,6 +106,8 @@ def _sort_of_data(workspace: KubernetesWorkspace, path: str, chart: str | None) 
             return "it is a manifest" if workspace.scope.set_aside_in(path) else None
         return "it is a manifest in a template language that is not read"
     keys = set(_TOP_KEY.findall(file.text))
+    if keys >= {"apiVersion", "metadata"}:
+        return "it is a manifest with no `kind`"
     if not keys or ("/." in f"/{path}" and not _NAMED_VALUES.search(path)):
         return None
     is_values = _NAMED_VALUES.search(path) or keys & _TELLING_KEYS or _fits(workspace, keys, chart)
