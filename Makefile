@@ -1,6 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/.installed
+export WEDGEWATCH_CHART_HOSTS := 127.0.0.1
 
 # Without bytecode, each process that a test starts would compile its libraries anew.
 unexport PYTHONDONTWRITEBYTECODE

@@ -9,7 +9,7 @@ inputs:
     description: The branch or commit to compare with. By default it follows from the event.
     default: ""
   chart-hosts:
-    description: The hosts from which remote charts may be fetched, separated by commas.
+    description: The only hosts to fetch sources from, separated by commas. By default, any public host.
     default: ""
   sarif-file:
     description: Also write a SARIF report to this path.

@@ -5,13 +5,15 @@ import pytest
 
 from tests.support.charts import chart, chart_host, packaged
 from tests.support.reviews import Change
-from tests.support.server import clean_environment
+from tests.support.server import CONFINED, clean_environment
 
 
 @pytest.fixture(autouse=True)
 def _isolated(monkeypatch, tmp_path_factory):
     for name in os.environ.keys() - clean_environment().keys():
         monkeypatch.delenv(name)
+    for name, value in CONFINED.items():
+        monkeypatch.setenv(name, value)
     monkeypatch.setenv("GIT_CONFIG_GLOBAL", os.devnull)
     monkeypatch.setenv("WEDGEWATCH_DATA_DIR", str(tmp_path_factory.getbasetemp() / "data"))
 

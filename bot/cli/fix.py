@@ -7,7 +7,7 @@ import click
 
 from bot.cli.environment import render_options
 from bot.cli.errors import reviewing, warn
-from bot.cli.options import base_option
+from bot.cli.options import base_option, offline_option
 from bot.cli.revisions import commits_of
 from bot.git.repository import Repository
 from bot.model.fixing import Fixes
@@ -23,16 +23,18 @@ _COLOURS = {"+": "green", "-": "red", "@": "cyan"}
 @click.command()
 @base_option
 @click.option("--diff", "is_preview", is_flag=True, help="Print a patch, and write nothing.")
-def fix(base: str | None, is_preview: bool) -> None:
+@offline_option
+def fix(base: str | None, is_preview: bool, is_offline: bool) -> None:
     """Apply the fixes and chart bumps to the working tree.
 
     It then shows what is left, and exits as `review` would. With --diff the exit code is 1 if there
     is anything to apply, and otherwise 0.
     """
+    options = render_options(is_offline)
     with reviewing(CannotFix):
         repository = Repository.containing(Path.cwd())
         commits = commits_of(repository, base)
-        fixes = work_out_fixes(repository, commits, render_options(), is_shown=is_preview)
+        fixes = work_out_fixes(repository, commits, options, is_shown=is_preview)
         if not is_preview:
             write_files(repository.folder, fixes.files)
     warn(fixes.report.warnings)

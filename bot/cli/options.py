@@ -10,6 +10,13 @@ F = TypeVar("F", bound=Callable[..., Any])
 base_option = click.option(
     "--base", metavar="REV", help="The branch to merge into.  [default: the default branch]"
 )
+offline_option = click.option(
+    "--offline",
+    "is_offline",
+    is_flag=True,
+    envvar="WEDGEWATCH_OFFLINE",
+    help="Open no connection. Sources that are not in the cache are unchecked.",
+)
 
 
 def format_option(*others: str) -> Callable[[F], F]:

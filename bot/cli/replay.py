@@ -9,7 +9,7 @@ from rich.progress import Progress
 
 from bot.cli.environment import render_options
 from bot.cli.errors import CannotRun, reviewing
-from bot.cli.options import format_option
+from bot.cli.options import format_option, offline_option
 from bot.git.repository import Repository
 from bot.model.replay import Replay
 from bot.output.replay import print_replay, replay_json
@@ -41,7 +41,10 @@ _PAGE = "wedgewatch-replay.html"
     metavar="[FILE]",
     help=f"Also write a report for a browser.  [default: {_PAGE}]",
 )
-def replay(count: int, branch: str | None, output_format: str, page: Path | None) -> None:
+@offline_option
+def replay(
+    count: int, branch: str | None, output_format: str, page: Path | None, is_offline: bool
+) -> None:
     """Show what reviews of the last merged changes would have said.
 
     Run it before you make the check required. The exit code is 0 whatever it finds, and 2 if it
@@ -51,6 +54,7 @@ def replay(count: int, branch: str | None, output_format: str, page: Path | None
         raise CannotRun(f"cannot write {page}: its folder is missing or read-only")
     if page == Path(_PAGE) and page.is_symlink():
         raise CannotRun(f"{page} is a symbolic link: name another file")
+    options = render_options(is_offline)
     console = Console(stderr=True)
     with (
         reviewing(),
@@ -59,9 +63,7 @@ def replay(count: int, branch: str | None, output_format: str, page: Path | None
         repository = Repository.containing(Path.cwd())
         tip = repository.commit(branch or repository.default_branch())
         task = progress.add_task("Reviewing", total=count)
-        result = review_history(
-            repository, tip, count, render_options(), lambda: progress.advance(task)
-        )
+        result = review_history(repository, tip, count, options, lambda: progress.advance(task))
     if output_format == "json":
         click.echo(replay_json(result))
     else:
@@ -77,6 +79,6 @@ def _write_page(page: Path, repository: Repository, result: Replay) -> None:
     from bot.output.replay_page import render_page
     from bot.review.excerpts import excerpts_of
 
-    excerpts = {it.commit: excerpts_of(repository, it.report) for it in result.changes}
+    excerpts = {past.commit: excerpts_of(repository, past.report) for past in result.changes}
     title = repository.folder.resolve().name
     page.write_text(render_page(result, title, excerpts), encoding="utf-8")

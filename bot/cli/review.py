@@ -7,7 +7,7 @@ import click
 
 from bot.cli.environment import render_options
 from bot.cli.errors import reviewing, warn
-from bot.cli.options import base_option, format_option
+from bot.cli.options import base_option, format_option, offline_option
 from bot.cli.revisions import commits_of, staged_commits
 from bot.git.repository import Repository
 from bot.model.report import Conclusion, Report
@@ -19,7 +19,10 @@ from bot.review import pipeline
 @click.option("--head", metavar="REV", help="The change to review.  [default: the working tree]")
 @click.option("--staged", is_flag=True, help="Review what the next commit would hold.")
 @format_option("json", "markdown", "sarif", "github")
-def review(base: str | None, head: str | None, staged: bool, output_format: str) -> None:
+@offline_option
+def review(
+    base: str | None, head: str | None, staged: bool, output_format: str, is_offline: bool
+) -> None:
     """Review a change in this git checkout.
 
     It compares head with the merge base, as a pull request does. The exit code is 0 if the gate
@@ -27,10 +30,11 @@ def review(base: str | None, head: str | None, staged: bool, output_format: str)
     """
     if staged and head:
         raise click.UsageError("--staged and --head each say what to review. Give one of them.")
+    options = render_options(is_offline)
     with reviewing():
         repository = Repository.containing(Path.cwd())
         commits = staged_commits(repository, base) if staged else commits_of(repository, base, head)
-        report = pipeline.review(repository, commits, render_options())
+        report = pipeline.review(repository, commits, options)
     if staged:
         # Its id is a tree's, where a program would expect a commit's.
         report = replace(report, head=None)

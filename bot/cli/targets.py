@@ -7,7 +7,7 @@ from rich.console import Console
 
 from bot.cli.environment import render_options
 from bot.cli.errors import reviewing, warn
-from bot.cli.options import format_option
+from bot.cli.options import format_option, offline_option
 from bot.git.repository import Repository
 from bot.git.snapshot import Snapshot
 from bot.output.inventory import inventory_json, print_inventory
@@ -17,12 +17,14 @@ from bot.review.inventory import take_inventory
 @click.command()
 @click.option("--head", metavar="REV", help="The commit to look at.  [default: the working tree]")
 @format_option("json")
-def targets(head: str | None, output_format: str) -> None:
+@offline_option
+def targets(head: str | None, output_format: str, is_offline: bool) -> None:
     """List what is deployed, how, and what cannot be checked.
 
     It renders every Target in the repository. The exit code is 0 whatever it finds, and 2 if it
     could not look.
     """
+    options = render_options(is_offline)
     with reviewing(), Console(stderr=True).status("Rendering every Target"):
         repository = Repository.containing(Path.cwd())
         snapshot = (
@@ -30,7 +32,7 @@ def targets(head: str | None, output_format: str) -> None:
             if head
             else Snapshot.of_working_tree(repository)
         )
-        inventory = take_inventory(snapshot, render_options())
+        inventory = take_inventory(snapshot, options)
     warn(inventory.warnings)
     if output_format == "json":
         click.echo(inventory_json(inventory))

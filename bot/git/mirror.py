@@ -2,14 +2,13 @@
 
 import base64
 import fcntl
-import os
 from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 
 import tenacity
 
-from bot.git.network import git_authorities, proxy_for
+from bot.git.network import git_environment
 from bot.git.repository import HISTORY_COMMITS, MAX_FILE_BYTES, Blob, GitError, Repository, Revision
 
 _BLOBS_PER_FETCH = 2000
@@ -32,7 +31,8 @@ class UnrelatedHistories(GitError):
 class Mirror(Repository):
     def __init__(self, folder: Path, url: str, token: str, fetch_limit_mb: int) -> None:
         """The limit is on all that is fetched through this object."""
-        super().__init__(folder, _environment(url, token))
+        login = base64.b64encode(f"x-access-token:{token}".encode()).decode()
+        super().__init__(folder, git_environment(url, f"Basic {login}"))
         self._fetch_limit_mb = fetch_limit_mb
         self._bytes_left = fetch_limit_mb * 2**20
         self._fetched_commits: list[str] = []
@@ -135,32 +135,3 @@ class Mirror(Repository):
             # A killed fetch leaves this behind, and no other can be running.
             (self.folder / "shallow.lock").unlink(missing_ok=True)
             yield
-
-
-def _environment(url: str, token: str) -> dict[str, str]:
-    """Git's whole environment. The token reaches neither a command line nor the disk."""
-    login = base64.b64encode(f"x-access-token:{token}".encode()).decode()
-    config = {
-        "remote.origin.url": url,
-        f"http.{url}.extraHeader": f"Authorization: Basic {login}",
-        "http.followRedirects": "false",
-        "http.proxy": proxy_for(url) or "",
-        "http.lowSpeedLimit": "1",
-        "http.lowSpeedTime": "60",
-        # A mirror can be fetched again, and waiting on the disk would slow the job database.
-        "core.fsync": "none",
-        "fetch.unpackLimit": "1",
-        "maintenance.auto": "false",
-        "gc.auto": "0",
-    }
-    environment = {"PATH": os.environ.get("PATH", os.defpath)} | git_authorities()
-    for index, (key, value) in enumerate(config.items()):
-        environment |= {f"GIT_CONFIG_KEY_{index}": key, f"GIT_CONFIG_VALUE_{index}": value}
-    return environment | {
-        "GIT_CONFIG_COUNT": str(len(config)),
-        "GIT_CONFIG_GLOBAL": os.devnull,
-        "GIT_CONFIG_NOSYSTEM": "1",
-        "GIT_DIR": ".",
-        "GIT_NO_LAZY_FETCH": "1",
-        "GIT_TERMINAL_PROMPT": "0",
-    }

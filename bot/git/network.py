@@ -6,6 +6,7 @@ git and aiohttp each read other variables, or none. Both are told what is decide
 import os
 import re
 import ssl
+from collections.abc import Mapping
 from urllib.parse import urlsplit
 from urllib.request import getproxies_environment, proxy_bypass
 
@@ -51,3 +52,34 @@ def tls_context() -> ssl.SSLContext:
         reason = "it is not PEM" if isinstance(error, ssl.SSLError) else error.strerror
         raise OSError(f"the certificate authorities in {file} cannot be read: {reason}") from None
     return context
+
+
+def git_environment(
+    url: str, authorization: str, more: Mapping[str, str] | None = None
+) -> dict[str, str]:
+    """Git's whole environment for one remote. The login reaches no command line and no disk."""
+    config = {
+        "remote.origin.url": url,
+        f"http.{url}.extraHeader": authorization and f"Authorization: {authorization}",
+        "http.followRedirects": "false",
+        "http.proxy": proxy_for(url) or "",
+        "http.lowSpeedLimit": "1",
+        "http.lowSpeedTime": "60",
+        # A mirror can be fetched again, and waiting on the disk would slow the job database.
+        "core.fsync": "none",
+        "fetch.unpackLimit": "1",
+        "maintenance.auto": "false",
+        "gc.auto": "0",
+        **(more or {}),
+    }
+    environment = {"PATH": os.environ.get("PATH", os.defpath)} | git_authorities()
+    for index, (key, value) in enumerate(config.items()):
+        environment |= {f"GIT_CONFIG_KEY_{index}": key, f"GIT_CONFIG_VALUE_{index}": value}
+    return environment | {
+        "GIT_CONFIG_COUNT": str(len(config)),
+        "GIT_CONFIG_GLOBAL": os.devnull,
+        "GIT_CONFIG_NOSYSTEM": "1",
+        "GIT_DIR": ".",
+        "GIT_NO_LAZY_FETCH": "1",
+        "GIT_TERMINAL_PROMPT": "0",
+    }

@@ -50,7 +50,7 @@ class GitHubApp:
         self._client = Client(
             session, base_url=api_url, app_id=str(app_id), private_key=private_key
         )
-        self._tokens: dict[tuple[int, int], _Token] = {}
+        self._tokens: dict[tuple[int, int | None], _Token] = {}
         self._budgets: dict[int, Budget] = {}
         self._identity: _Identity | None = None
 
@@ -82,8 +82,10 @@ class GitHubApp:
         before_write: Callable[[], Awaitable[None]] | None = None,
     ) -> RepositoryApi:
         key = installation, repository_id
-        self._tokens = {it: token for it, token in self._tokens.items() if token.is_fresh}
-        token = self._tokens.get(key) or await self._new_token(installation, repository_id)
+        self._tokens = {held: token for held, token in self._tokens.items() if token.is_fresh}
+        token = self._tokens.get(key) or await self._new_token(
+            installation, {"repository_ids": [repository_id]}
+        )
         self._tokens[key] = token
         client = Client(
             self._session,
@@ -95,15 +97,23 @@ class GitHubApp:
         )
         return RepositoryApi(client, name, self._id, (await self._identify()).login)
 
+    async def reading_token(self, installation: int) -> str:
+        """It reads the files of all the installation's repositories, and can do nothing else."""
+        token = self._tokens.get((installation, None))
+        if not (token and token.is_fresh):
+            token = await self._new_token(installation, {"permissions": {"contents": "read"}})
+            self._tokens[installation, None] = token
+        return token.value
+
     async def _identify(self) -> _Identity:
         if self._identity is None:
             app = await self._client.getitem("/app")
             self._identity = _Identity(f"{app['slug']}[bot]", app["owner"].get("login"))
         return self._identity
 
-    async def _new_token(self, installation: int, repository_id: int) -> _Token:
+    async def _new_token(self, installation: int, scope: Json) -> _Token:
         granted = await self._client.post(
             f"/app/installations/{installation}/access_tokens",
-            data={"repository_ids": [repository_id]},
+            data=scope,
         )
         return _Token(granted["token"], datetime.fromisoformat(granted["expires_at"]))

@@ -16,7 +16,8 @@ from bot.tools.options import RenderOptions
 def take_inventory(snapshot: Snapshot, options: RenderOptions) -> Inventory:
     """The snapshot's own settings count, so that they can be tried before they are merged."""
     settings, mistakes = read_settings(snapshot, load_rules())
-    proposal = Proposal(Snapshot(snapshot.repository, None), snapshot, settings, options)
+    nothing = Snapshot(snapshot.repository, None)
+    proposal = Proposal(nothing, snapshot, settings, options, governing=snapshot)
     with closing(Ecosystems(proposal)) as ecosystems:
         parts = [ecosystem.inventory(plan) for ecosystem, plan in ecosystems.plans.items()]
     targets = [target for part in parts for target in part.targets]

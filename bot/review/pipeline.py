@@ -51,7 +51,7 @@ def review(repository: Repository, commits: Commits, options: RenderOptions) -> 
     )
     # Telling a misspelt rule id takes the rules, which a change to prose seldom needs.
     settings, mistakes = read_settings(governing, None if is_prose_only else load_rules())
-    proposal = Proposal(base, head, settings, options, commits.base_tip)
+    proposal = Proposal(base, head, settings, options, commits.base_tip, governing)
     with closing(Ecosystems(proposal)) as ecosystems, team_rules(settings) as own:
         rules = {} if is_prose_only and not ecosystems.concerned else load_rules() | own
         report = _Judgement(proposal, ecosystems, rules, changed).report()

@@ -25,13 +25,16 @@ class Proposal:
         settings: Settings,
         options: RenderOptions,
         base_tip: str | None = None,
+        governing: Snapshot | None = None,
     ) -> None:
+        """`governing` is the side that the settings come from."""
         self._store, self._base_tip = BlobStore(), base_tip
         self.settings = settings
         self.claims = list(all_claims())
         packages = dict(entry for claims in self.claims for entry in claims.packages.items())
         scope = Scope(settings, base.blob_ids, head.blob_ids, packages)
-        self.base = Workspace(Contents(base, self._store), settings, scope, Toolbox(options))
+        tools = Toolbox(options, governing)
+        self.base = Workspace(Contents(base, self._store), settings, scope, tools)
         self.head = self.base.on(Contents(head, self._store))
         differing = self.head.contents.changed_since(self.base.contents)
         self.changed = frozenset(filterfalse(scope.is_skipped, differing))

@@ -7,6 +7,7 @@ import jwt
 from gidgethub.apps import get_jwt
 from pydantic import (
     Field,
+    FilePath,
     HttpUrl,
     PositiveFloat,
     PositiveInt,
@@ -16,7 +17,7 @@ from pydantic import (
 )
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
-from bot.tools.options import default_data_folder
+from bot.tools.options import default_data_folder, split_mirrors
 
 PREFIX = "WEDGEWATCH_"
 
@@ -53,6 +54,9 @@ class Config(BaseSettings):
     allowed_accounts: Annotated[str, Field(pattern=r"^[\w\s,*-]*$")] = ""
     log_format: Literal["json", "text"] = "json"
     chart_hosts: str = ""
+    mirrors: str = ""
+    logins_file: FilePath | None = None
+    offline: bool = False
     allow_unconfined_renders: bool = False
 
     @model_validator(mode="after")
@@ -67,6 +71,11 @@ class Config(BaseSettings):
             raise ValueError(
                 f"{PREFIX}PRIVATE_KEY or {PREFIX}PRIVATE_KEY_FILE must hold the App's key, as PEM"
             ) from None
+        return self
+
+    @model_validator(mode="after")
+    def _has_readable_mirrors(self) -> Self:
+        split_mirrors(self.mirrors)
         return self
 
     def allows(self, account: str) -> bool | None:

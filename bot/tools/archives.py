@@ -16,7 +16,12 @@ class BadArchive(Exception):
 
 
 def unpack(archive: bytes) -> dict[str, bytes]:
-    """The regular files, by their path below the archive's top folder."""
+    """A chart's files, by their path below the archive's top folder."""
+    return {name.partition("/")[2]: data for name, data in files_in(archive).items() if "/" in name}
+
+
+def files_in(archive: bytes) -> dict[str, bytes]:
+    """The regular ones."""
     too_large = BadArchive(
         f"it unpacks past the limit of {MAX_UNPACKED_BYTES // 2**20} MiB or {MAX_FILES:,} files"
     )
@@ -32,8 +37,8 @@ def unpack(archive: bytes) -> dict[str, bytes]:
                 name = normpath(member.name)
                 if name.startswith(("/", "..")):
                     raise BadArchive("it holds a path that leaves the chart")
-                if member.isfile() and "/" in name and (stream := tar.extractfile(member)):
-                    files[name.partition("/")[2]] = stream.read()
+                if member.isfile() and (stream := tar.extractfile(member)):
+                    files[name] = stream.read()
     except (OSError, EOFError, tarfile.TarError, zlib.error):
         raise BadArchive("it is not a packaged chart") from None
     return files

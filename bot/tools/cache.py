@@ -1,4 +1,4 @@
-"""Bytes on disk by key. A cache that cannot be read or written is only slower."""
+"""Bytes on disk by key. A cache that is damaged, or cannot be written, is only slower."""
 
 import hashlib
 import os
@@ -7,6 +7,8 @@ from contextlib import suppress
 from pathlib import Path
 
 MAX_BYTES = 256 * 2**20
+
+_CHECKSUM_BYTES = 32
 
 
 def digest(*parts: str | bytes) -> str:
@@ -27,7 +29,9 @@ class Cache:
         if self._folder:
             with suppress(OSError):
                 os.utime(self._folder / key)
-                return (self._folder / key).read_bytes()
+                stored = (self._folder / key).read_bytes()
+                checksum, data = stored[:_CHECKSUM_BYTES], stored[_CHECKSUM_BYTES:]
+                return data if hashlib.sha256(data).digest() == checksum else None
         return None
 
     def put(self, key: str, data: bytes) -> None:
@@ -37,7 +41,7 @@ class Cache:
             # A render holds the values of Secrets.
             self._folder.mkdir(parents=True, exist_ok=True, mode=0o700)
             with tempfile.NamedTemporaryFile(dir=self._folder, delete=False) as file:
-                file.write(data)
+                file.writelines([hashlib.sha256(data).digest(), data])
             Path(file.name).replace(self._folder / key)
             if not self._is_pruned:
                 self._is_pruned = True

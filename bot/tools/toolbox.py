@@ -5,35 +5,41 @@ from functools import cache, cached_property
 from threading import Lock
 from typing import TYPE_CHECKING
 
+from bot.git.snapshot import Snapshot
 from bot.tools import programs, sandbox
 from bot.tools.cache import Cache, digest
 from bot.tools.options import RenderOptions
 from bot.tools.sandbox import Answer, CannotRun
 
 if TYPE_CHECKING:
-    from bot.tools.remote_charts import ChartStore
+    from bot.tools.fetching.fetcher import Fetcher
 
 
 class Toolbox:
-    def __init__(self, options: RenderOptions) -> None:
-        self._options = options
+    def __init__(self, options: RenderOptions, trusted: Snapshot | None = None) -> None:
+        """`trusted` is a side that the change does not control. Its sources may use logins."""
+        self._options, self._trusted = options, trusted
         self.cache = Cache(options.cache)
         self._find = cache(programs.find)
         self._locks: dict[str, Lock] = {}
         self._answers: dict[str, Answer | CannotRun] = {}
 
     @cached_property
-    def charts(self) -> "ChartStore":
-        from bot.tools.remote_charts import ChartStore
+    def fetcher(self) -> "Fetcher":
+        from bot.tools.fetching.fetcher import Fetcher
 
-        return ChartStore(self._options.chart_hosts, self.cache)
+        # Threads may ask at once, and all must get the same.
+        fetcher: Fetcher = vars(self).setdefault(
+            "fetcher", Fetcher(self._options, self.cache, self._trusted)
+        )
+        return fetcher
 
     def run(self, name: str, arguments: Sequence[str], files: Mapping[str, bytes]) -> Answer:
         program = self._find(name)
         if program is None:
             raise CannotRun(f"{name} is not installed. Run `wedgewatch tools install`")
         build = program.stat()
-        contents = (part for it in sorted(files.items()) for part in it)
+        contents = (part for file in sorted(files.items()) for part in file)
         key = digest(f"{program} {build.st_size} {build.st_mtime}", repr(arguments), *contents)
         with self._locks.setdefault(key, Lock()):
             if key not in self._answers and (cached := self.cache.get(key)):

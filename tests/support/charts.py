@@ -74,6 +74,8 @@ class ChartHost(ThreadingHTTPServer):
         self.url = f"http://{self.host}"
         self.realm = f"{self.url}/token"
         self.redirects, self.requests, self._entries = {}, [], []
+        self.login = None
+        """What the token service and the repository then insist on."""
         self.files = {"/token": b'{"token": "anonymous"}'}
 
     def publish(self, version, archive):
@@ -101,12 +103,21 @@ class _Handler(BaseHTTPRequestHandler):
         status, headers, body = 200 if path in host.files else 404, {}, host.files.get(path, b"")
         if path.startswith("/v2/") and self.headers["authorization"] != "Bearer anonymous":
             status, headers, body = 401, {"www-authenticate": f'Bearer realm="{host.realm}"'}, b""
+        elif not path.startswith("/v2/") and host.login not in (
+            None,
+            self.headers["authorization"],
+        ):
+            status, body = 401, b""
         elif to := next(
             (url for start, url in host.redirects.items() if path.startswith(start)), None
         ):
             status, headers, body = 307, {"location": to}, b""
         elif "manifests/" in path and _type_of(body) not in (self.headers["accept"] or ""):
             status, body = 404, b""
+        elif status == 200:
+            headers["etag"] = f'"{hashlib.sha256(body).hexdigest()}"'
+            if headers["etag"] == self.headers["if-none-match"]:
+                status, body = 304, b""
         self.send_response(status)
         for header in (headers | {"content-length": str(len(body))}).items():
             self.send_header(*header)

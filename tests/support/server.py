@@ -10,12 +10,18 @@ from aiohttp.test_utils import unused_port
 
 PATIENCE_S = 120
 WEDGEWATCH = str(Path(sys.executable).with_name("wedgewatch"))
+CONFINED = {
+    "WEDGEWATCH_CHART_HOSTS": "127.0.0.1",
+    "HELM_CONFIG_HOME": os.devnull,
+    "DOCKER_CONFIG": os.devnull,
+}
 
 
 def clean_environment():
-    """Without whatever could point the product at a real GitHub or Sentry."""
-    ours = ("WEDGEWATCH_", "SENTRY_", "DBOS_", "GIT_")
-    return {name: value for name, value in os.environ.items() if not name.startswith(ours)}
+    """Without whatever could point the product at a real GitHub, Sentry or chart host."""
+    ours = ("WEDGEWATCH_", "SENTRY_", "DBOS_", "GIT_", "HELM_", "DOCKER_")
+    kept = {name: value for name, value in os.environ.items() if not name.startswith(ours)}
+    return kept | CONFINED
 
 
 async def eventually(condition):

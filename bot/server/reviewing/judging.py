@@ -2,13 +2,16 @@
 
 import logging
 
+from gidgethub import GitHubException
+
 from bot.github.client import TryLater
 from bot.github.repository import PullRequest
 from bot.github.verdict import Verdict
 from bot.server import metrics
 from bot.server.context import Context
 from bot.server.workers.worker import Order, ReviewFailed, TooLarge, WorkspaceFailed
-from bot.tools.options import RenderOptions, split_hosts
+from bot.tools.fetching.addresses import host_of
+from bot.tools.options import Logins, RenderOptions, allowed_hosts, split_mirrors
 
 log = logging.getLogger(__name__)
 
@@ -33,6 +36,7 @@ async def judge(
     context: Context, name: str, merge_base: str | None, head: str, base_tip: str
 ) -> Verdict:
     services, config, job = context.services, context.services.config, context.claim.newest
+    logins = await _logins(context)
     async with services.disk.workspace(job.installation, job.repository_id) as (space, scratch):
         order = Order(
             mirror=space.mirror,
@@ -48,7 +52,12 @@ async def judge(
             memory_mb=config.review_memory_mb,
             fetch_limit_mb=config.fetch_limit_mb,
             renders=RenderOptions(
-                split_hosts(config.chart_hosts), space.cache, config.allow_unconfined_renders
+                allowed_hosts(config.chart_hosts),
+                space.cache,
+                config.allow_unconfined_renders,
+                is_offline=config.offline,
+                mirrors=split_mirrors(config.mirrors),
+                logins=logins,
             ),
         )
         try:
@@ -62,6 +71,17 @@ async def judge(
     metrics.count_review(verdict)
     log.info("reviewed", extra={"head": head, "conclusion": verdict.conclusion})
     return verdict
+
+
+async def _logins(context: Context) -> Logins:
+    """Without a token, the installation's other repositories are unchecked and nothing else is."""
+    config, tokens = context.services.config, []
+    try:
+        token = await context.services.app.reading_token(context.claim.newest.installation)
+        tokens.append((host_of(config.web_url), token))
+    except (GitHubException, TryLater) as error:
+        log.warning("GitHub gave no token for the installation's other repositories: %s", error)
+    return Logins(tuple(filter(None, [config.logins_file])), git_tokens=tuple(tokens))
 
 
 async def _unreviewed(context: Context, head: str, fault: ReviewFailed | TryLater) -> Verdict:

@@ -18,6 +18,7 @@ from bot.languages.yaml.documents import load_mapping
 from bot.languages.yaml.scalars import Dialect, as_text
 from bot.model import code, is_within
 from bot.model.values import dig, walk
+from bot.tools.fetching.errors import NoSuchVersion, Unavailable
 
 SCHEMA_FILE = "values.schema.json"
 
@@ -178,11 +179,8 @@ class Packer:
         return local
 
     def _fetch(self, chart: RemoteChart, version: str) -> dict[str, bytes]:
-        from bot.tools.downloads import Unavailable
-        from bot.tools.remote_charts import NoSuchVersion
-
         try:
-            return self._workspace.tools.charts.files(
+            return self._workspace.tools.fetcher.chart(
                 chart.repository, chart.name, version, chart.reference, chart.tag_filter
             )
         except NoSuchVersion:

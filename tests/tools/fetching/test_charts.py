@@ -1,17 +1,17 @@
 """What real repositories, registries and proxies do."""
 
 import hashlib
+import io
 import json
 import tracemalloc
 
 import pytest
 
-from bot.tools import chart_index, registries
-from bot.tools.cache import Cache
-from bot.tools.chart_index import Entry, read_index
-from bot.tools.downloads import Unavailable
-from bot.tools.remote_charts import ChartStore, NoSuchVersion
+from bot.tools.fetching import chart_index, registries
+from bot.tools.fetching.chart_index import Entry, read_index
+from bot.tools.fetching.errors import NoSuchVersion, Unavailable
 from tests.support.charts import chart, chart_host, packaged
+from tests.support.sources import fetcher
 
 MANIFESTS = "/v2/charts/shop/manifests"
 SCHEMES = ["http://{}", "oci://{}/charts"]
@@ -19,7 +19,7 @@ SCHEMES = ["http://{}", "oci://{}/charts"]
 
 def fetched(host, version, scheme="oci://{}/charts", name="shop", also=()):
     """The version that arrives."""
-    files = ChartStore([host, *also], Cache(None)).files(scheme.format(host), name, version)
+    files = fetcher(host, *also).chart(scheme.format(host), name, version)
     return files["Chart.yaml"].split()[-1].decode()
 
 
@@ -105,7 +105,7 @@ def test_an_index_takes_less_memory_than_its_text():
     entries = (ENTRY.format(number=number, description="word " * 150) for number in range(500))
     text = f"apiVersion: v1\nentries:\n  shop:\n{''.join(entries)}generated: today\n".encode()
     tracemalloc.start()
-    index = read_index(text)
+    index = read_index(io.BytesIO(text))
     _, peak = tracemalloc.get_traced_memory()
     tracemalloc.stop()
 

@@ -3,11 +3,11 @@
 from collections import defaultdict
 from collections.abc import Iterator
 from itertools import groupby
-from typing import NamedTuple
+from typing import IO, NamedTuple
 
 import yaml
 
-from bot.tools.downloads import Unavailable
+from bot.tools.fetching.errors import Unavailable
 
 MAX_ENTRIES = 500_000
 
@@ -22,7 +22,7 @@ class Entry(NamedTuple):
     digest: str
 
 
-def read_index(data: bytes) -> dict[str, dict[str, Entry]]:
+def read_index(data: IO[bytes]) -> dict[str, dict[str, Entry]]:
     """By chart, and then by version. Raises ValueError or YAMLError for what is no index."""
     charts: dict[str, dict[str, Entry]] = defaultdict(dict)
     entries = groupby(_kept_fields(data), key=lambda field: field[0][1:3])
@@ -37,7 +37,7 @@ def read_index(data: bytes) -> dict[str, dict[str, Entry]]:
     return dict(charts)
 
 
-def _kept_fields(data: bytes) -> Iterator[tuple[_Path, str]]:
+def _kept_fields(data: IO[bytes]) -> Iterator[tuple[_Path, str]]:
     # The last step is a list's index, a map's key, or None while a map awaits its next key.
     path: list[str | int | None] = []
     for event in yaml.parse(data, yaml.CBaseLoader):

@@ -1,0 +1,1 @@
+"""All that a review takes from the network. `fetcher` is the way in."""
