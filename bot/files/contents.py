@@ -15,6 +15,7 @@ from bot.git.snapshot import Snapshot, differing
 from bot.model import code
 from bot.model.text import TextFile
 
+_SUBMODULE = "a submodule"
 _MAX_KEPT_BYTES = 2**18
 _MAX_LINK_DEPTH = 8
 _MAX_LINKED_FILES = 50_000
@@ -29,8 +30,11 @@ class BlobStore:
 
 
 class Contents:
-    def __init__(self, snapshot: Snapshot, store: BlobStore) -> None:
-        self.snapshot = snapshot
+    def __init__(self, snapshot: Snapshot, store: BlobStore, label: str = "") -> None:
+        """`label` names the repository, where it is not the one under review."""
+        self.snapshot, self.label = snapshot, label
+        self.mounts: dict[str, Contents] = {}
+        """The submodules that have been opened, by folder."""
         self.blob_ids = dict(snapshot.blob_ids)
         self._store = store
         self._real: dict[str, str] = {}
@@ -38,13 +42,15 @@ class Contents:
         self._texts: dict[str, TextFile | None] = {}
         self.links = set(snapshot.links)
         """Those that lead nowhere, or out of the repository."""
-        self.closed = dict.fromkeys(snapshot.submodules, "a submodule")
+        self.closed = dict.fromkeys(snapshot.submodules, _SUBMODULE)
         """The folders that cannot be looked into, each with what it is."""
         self._follow_links()
 
     def real(self, path: str) -> str:
-        """Where git has the file."""
-        return self._real.get(path, path)
+        """Where git has the file. Another repository's is `label//path`, which no path here is."""
+        if folder := self.mount_above(path):
+            return self.mounts[folder].real(within(path, folder))
+        return f"{self.label}//{self._stored(path)}" if self.label else self._stored(path)
 
     def with_real(self, paths: set[str]) -> set[str]:
         return paths | {real for link, real in self._real.items() if link in paths}
@@ -56,6 +62,13 @@ class Contents:
         """The closed folder that is the path, or that holds it."""
         places = [path, *folders_above(path)] if self.closed else []
         return next((folder for folder in places if folder in self.closed), None)
+
+    def mount_above(self, path: str) -> str | None:
+        return next((folder for folder in self.mounts if path.startswith(f"{folder}/")), None)
+
+    def is_submodule(self, folder: str | None) -> bool:
+        """Whether it is one that has not been opened."""
+        return self.closed.get(folder or "") == _SUBMODULE
 
     def under(self, folder: str) -> list[str]:
         return [path for path in _under(self._sorted, folder) if path not in self.links]
@@ -83,8 +96,12 @@ class Contents:
     def read(self, paths: Iterable[str]) -> Iterator[tuple[str, Blob]]:
         """In one batch, and in no set order."""
         kept, wanted = self._store.kept, list(paths)
+        for folder, inner in self.mounts.items():
+            below = [within(path, folder) for path in wanted if path.startswith(f"{folder}/")]
+            yield from ((f"{folder}/{path}", blob) for path, blob in inner.read(below))
+            wanted = [path for path in wanted if not path.startswith(f"{folder}/")]
         with self._store.lock:
-            lacking = {self.real(path) for path in wanted if self.blob_ids[path] not in kept}
+            lacking = {self._stored(path) for path in wanted if self.blob_ids[path] not in kept}
             fresh = {self.blob_ids[path]: blob for path, blob in self.snapshot.read(lacking)}
             kept.update(entry for entry in fresh.items() if entry[1].size <= _MAX_KEPT_BYTES)
         for path in wanted:
@@ -105,11 +122,7 @@ class Contents:
 
     def edited(self, texts: Mapping[str, str | None]) -> "Contents":
         """A copy with other text at some real paths. None deletes a file."""
-        other = copy(self)
-        other.blob_ids, other._texts = dict(self.blob_ids), dict(self._texts)
-        other._endings = {}
-        for derived in ("_sorted", "_all_paths"):
-            vars(other).pop(derived, None)
+        other = self._copy()
         for real, text in texts.items():
             for path in [real, *(link for link, target in self._real.items() if target == real)]:
                 other._texts.pop(path, None)
@@ -119,6 +132,30 @@ class Contents:
                     other.blob_ids[path] = hashlib.sha256(data).hexdigest()
                     self._store.kept[other.blob_ids[path]] = Blob(data, len(data))
         return other
+
+    def mounting(self, folder: str, inner: "Contents") -> "Contents":
+        """A copy that has another repository's files in a submodule's folder."""
+        other = self._copy()
+        other.mounts = self.mounts | {folder: inner}
+        other.blob_ids |= {f"{folder}/{path}": blob_id for path, blob_id in inner.blob_ids.items()}
+        other.links = self.links | {f"{folder}/{path}" for path in inner.links}
+        other.closed = {
+            path: what
+            for path, what in self.closed.items()
+            if not f"{path}/".startswith(f"{folder}/")
+        } | {f"{folder}/{path}": what for path, what in inner.closed.items()}
+        return other
+
+    def _copy(self) -> "Contents":
+        other = copy(self)
+        other.blob_ids, other._texts = dict(self.blob_ids), dict(self._texts)
+        other._endings = {}
+        for derived in ("_sorted", "_all_paths"):
+            vars(other).pop(derived, None)
+        return other
+
+    def _stored(self, path: str) -> str:
+        return self._real.get(path, path)
 
     @cached_property
     def _sorted(self) -> list[str]:
@@ -156,7 +193,7 @@ class Contents:
 
     def _add(self, path: str, to: str) -> None:
         self.links.discard(path)
-        self.blob_ids[path], self._real[path] = self.blob_ids[to], self.real(to)
+        self.blob_ids[path], self._real[path] = self.blob_ids[to], self._stored(to)
 
 
 def _under(ordered: list[str], folder: str) -> list[str]:

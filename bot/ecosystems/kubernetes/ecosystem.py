@@ -8,6 +8,7 @@ from bot.ecosystems.kubernetes.environments.untouched import UntouchedTargets
 from bot.ecosystems.kubernetes.inventory import take_inventory
 from bot.ecosystems.kubernetes.planning import UNREADABLE_MANIFEST, Planner
 from bot.ecosystems.kubernetes.sources.index import Index
+from bot.ecosystems.kubernetes.sources.repositories import Repositories
 from bot.ecosystems.kubernetes.sources.workspace import KubernetesWorkspace
 from bot.ecosystems.kubernetes.targets.comparison import Comparison
 from bot.ecosystems.kubernetes.targets.found import FoundTargets
@@ -32,6 +33,16 @@ class KubernetesEcosystem(Ecosystem):
         super().__init__(proposal)
         repository = proposal.base.contents.snapshot.repository
         self._index = Index(proposal.base.tools.cache, str(repository.folder.resolve()))
+        sides = proposal.base, proposal.head
+        self._repositories = Repositories(
+            [side.contents for side in sides],
+            proposal.changed,
+            proposal.base.tools,
+            lambda: [self._targets(side).workspace.plain for side in sides],
+            lambda name: [
+                unit.origins for side in sides if (unit := self._targets(side).units.get(name))
+            ],
+        )
         self._targets = cache(self._find_targets)
         self._comparison = Comparison(
             self._targets(proposal.base), self._targets(proposal.head), proposal.changed
@@ -64,7 +75,7 @@ class KubernetesEcosystem(Ecosystem):
             return None
         if Reverts(review, self.proposal, self._trials, place).is_undoing(verdict):
             return verdict.as_revert()
-        return self._upgrades.weigh(verdict)
+        return self._upgrades.weigh(self._planner.broken_targets.weigh(verdict))
 
     def place(self, field: Field, change: Change[Resource]) -> Place | None:
         return self._tracer.place(field, change)
@@ -90,7 +101,14 @@ class KubernetesEcosystem(Ecosystem):
 
     def _find_targets(self, side: Workspace) -> FoundTargets:
         return FoundTargets(
-            KubernetesWorkspace(side.contents, side.settings, side.scope, side.tools, self._index)
+            KubernetesWorkspace(
+                side.contents,
+                side.settings,
+                side.scope,
+                side.tools,
+                self._index,
+                self._repositories,
+            )
         )
 
 

@@ -1,4 +1,4 @@
-"""Which addresses are dialled. A stand-in resolves names and takes the calls, so no socket opens."""
+"""Which addresses are dialled. A stand-in resolves names and takes calls, so no socket opens."""
 
 import socket
 

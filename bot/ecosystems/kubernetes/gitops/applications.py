@@ -4,16 +4,24 @@ import re
 from collections.abc import Iterator
 
 from bot.ecosystems.kubernetes.gitops import argo_helm, argo_kustomize
-from bot.ecosystems.kubernetes.gitops.argo_sources import Source, sources_in, with_overrides
-from bot.ecosystems.kubernetes.gitops.context import Context, repository_path, revision_phrase
+from bot.ecosystems.kubernetes.gitops.argo_sources import (
+    Source,
+    is_artifact,
+    origin_of,
+    sources_in,
+    with_overrides,
+)
+from bot.ecosystems.kubernetes.gitops.borrowing import with_fallback
+from bot.ecosystems.kubernetes.gitops.context import Context, repository_path
 from bot.ecosystems.kubernetes.gitops.directories import Directory
 from bot.ecosystems.kubernetes.gitops.fields import is_zero
 from bot.ecosystems.kubernetes.gitops.ignored_fields import ignored_by_argo_cd, unread_expressions
 from bot.ecosystems.kubernetes.helm.packages import RemoteChart
+from bot.ecosystems.kubernetes.helm.values import as_json
 from bot.ecosystems.kubernetes.rendering.units import OutOfReach, Recipe, Remarks, Unit
 from bot.ecosystems.kubernetes.sources.charts import CHART_FILE
 from bot.files.paths import ROOT, join
-from bot.model import APPLICATION, APPLICATION_SET, Applier, Field, code, walk
+from bot.model import Applier, Field, code
 from bot.model.kubernetes.versions import is_range
 
 _OWN_CLUSTER = (
@@ -21,6 +29,7 @@ _OWN_CLUSTER = (
     "https://kubernetes.default.svc",
     "https://kubernetes.default.svc:443",
 )
+_SHAPE_THE_RENDER = ("spec.source", "spec.sources", "spec.sourceHydrator", "spec.project")
 _RESPECTS_IGNORED = "RespectIgnoreDifferences=true"
 
 
@@ -29,21 +38,19 @@ def application_unit(context: Context) -> Unit:
     sources = sources_in(spec)
     # A source that only lends its files to the others has no path.
     deployed = [source for source in sources if source["path"].is_set or source["chart"].is_set]
-    recipes = [recipe for source in deployed for recipe in _recipes(context, source)]
+    origins = [origin_of(context, source) for source in sources if not _is_chart(source)]
     cluster = spec.at("destination.name").text or spec.at("destination.server").text
+
+    def recipes(chosen: Context) -> list[Recipe]:
+        own = [recipe for source in deployed for recipe in _recipes(chosen, source)]
+        return [*(own or [OutOfReach("it names no path and no chart")]), *_remarks(context)]
+
     return context.unit(
         _applier(spec),
-        [*(recipes or [OutOfReach("it names no path and no chart")]), *_remarks(context)],
+        recipes,
         namespace=spec.at("destination.namespace").text,
         folders=[repository_path(source["path"].text) for source in deployed],
-        sources=[
-            revision_phrase(
-                source["repoURL"].text,
-                f"{source['tagPrefix'].text or ''}{source['targetRevision'].raw or 'HEAD'}",
-            )
-            for source in sources
-            if source["chart"].is_absent and not _is_artifact(source)
-        ],
+        origins=origins,
         cluster=None
         if cluster in _OWN_CLUSTER
         else re.sub(r".*[/@]", "", (cluster or "").rstrip("/")),
@@ -68,49 +75,51 @@ def _remarks(context: Context) -> Iterator[Remarks]:
     if _RESPECTS_IGNORED in spec.at("syncPolicy.syncOptions").texts:
         for expression in unread_expressions(spec["ignoreDifferences"]):
             yield Remarks(caveats=(f"the fields that {code(expression)} ignores are not known",))
-    generator = context.parent.owner if context.parent else None
-    if not (generator and generator.type == APPLICATION_SET):
-        return
-    if generator.at("spec.templatePatch").text:
-        yield Remarks(("it is rendered without the `templatePatch` of its ApplicationSet",))
-    parts = {key: spec[key].raw for key in ("source", "sources")}
-    for address, value in walk(parts | {"namespace": spec.at("destination.namespace").raw}):
-        key = next(step for step in reversed(("", *address)) if isinstance(step, str))
-        # A path and a values file have words of their own, and a revision changes no render.
-        is_told = key in ("path", "valueFiles", "repoURL", "targetRevision")
-        if isinstance(value, str) and "{{" in value and not is_told:
-            yield Remarks((f"its {code(key)} has a parameter that cannot be worked out",))
 
 
-def _is_artifact(source: Field) -> bool:
-    return (source["repoURL"].text or "").startswith("oci://")
+def _is_chart(source: Field) -> bool:
+    """The root of an artifact may be one too."""
+    if is_artifact(source):
+        return repository_path(source["path"].text) == ROOT
+    return source["chart"].is_set
 
 
 def _recipes(context: Context, written: Field) -> list[Recipe]:
-    folder = repository_path(written["path"].text)
     if written["plugin"].is_set:
         return [OutOfReach("an Argo CD plug-in renders it")]
-    if _is_artifact(written) and folder != ROOT:
-        return [OutOfReach(f"it deploys {code(folder)} of an OCI artifact, which is not fetched")]
-    if chart := _remote_chart(written):
-        return argo_helm.recipes(Source(context, written), chart)
+    if not _is_chart(written):
+        return _from_folder(context, written)
+    recipes = argo_helm.recipes(Source(context, written), _remote_chart(written))
+    if is_artifact(written) and written["chart"].is_absent and not _names_a_tool(written["helm"]):
+        *others, install = recipes
+        return [*others, with_fallback(install, _from_folder(context, written)[0])]
+    return recipes
+
+
+def _from_folder(context: Context, written: Field) -> list[Recipe]:
+    origin, owner = origin_of(context, written), context.owner
+    folder = origin.paths[0]
     if "{{" in folder:
         return [OutOfReach(f"its path {code(folder)} has a parameter that cannot be worked out")]
-    if not _is_here(context, written, folder):
-        return [OutOfReach.folder(folder)]
-    source, overrides = with_overrides(context, written, folder)
-    return [*_by_tool(source, folder), *overrides]
+
+    def make(there: Context) -> list[Recipe]:
+        source, overrides = with_overrides(there, written, folder)
+        return [*_by_tool(source, folder), *overrides]
+
+    if context.is_at_hand(origin) and context.has_folder(folder):
+        return make(context)
+    options = as_json([owner.at(path).raw for path in _SHAPE_THE_RENDER])
+    lent = argo_helm.lent_files(Source(context, written))
+    return context.recipes_from(origin, make, options, lent)
 
 
-def _remote_chart(source: Field) -> RemoteChart | None:
+def _remote_chart(source: Field) -> RemoteChart:
     url, version = source["repoURL"].text or "", str(source["targetRevision"].raw or "*")
-    if _is_artifact(source):
+    if is_artifact(source):
         # The address names the whole artifact, whatever `chart` says.
         repository, _, name = url.rstrip("/").rpartition("/")
         return RemoteChart(repository, name, version, "" if is_range(version) else version)
-    if chart := source["chart"].text:
-        return RemoteChart(url if "://" in url else f"oci://{url}", chart, version)
-    return None
+    return RemoteChart(url if "://" in url else f"oci://{url}", source["chart"].text or "", version)
 
 
 def _by_tool(source: Source, folder: str) -> list[Recipe]:
@@ -149,19 +158,3 @@ def _names_a_tool(block: Field) -> bool:
     switches = ("force", "label", "commonAnnotationsEnvsubst")
     options = block.raw.items() if isinstance(block.raw, dict) else ()
     return any(not is_zero(value) and not str(key).startswith(switches) for key, value in options)
-
-
-def _is_here(context: Context, source: Field, folder: str) -> bool:
-    """A source is taken to be this repository where the path exists here.
-
-    Every repository has a root, so for that, other paths from the same address must tell.
-    """
-    if folder != ROOT:
-        return context.has_folder(folder)
-    paths = [
-        repository_path(other["path"].text)
-        for application in context.workspace.plain.objects(APPLICATION)
-        for other in sources_in(application.at("spec"))
-        if other["repoURL"].text == source["repoURL"].text
-    ]
-    return any(path != ROOT and context.has_folder(path) for path in paths)

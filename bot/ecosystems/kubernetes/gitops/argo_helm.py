@@ -3,15 +3,24 @@
 import json
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from fnmatch import fnmatchcase
 
-from bot.ecosystems.kubernetes.gitops.argo_sources import Source, sources_in
+from bot.ecosystems.kubernetes.gitops.argo_sources import Source, origin_of, sources_in
+from bot.ecosystems.kubernetes.gitops.borrowing import Borrowed, borrowing
 from bot.ecosystems.kubernetes.gitops.context import repository_path
 from bot.ecosystems.kubernetes.helm.installs import Action, Install
 from bot.ecosystems.kubernetes.helm.packages import RemoteChart
 from bot.ecosystems.kubernetes.helm.running import Cluster
-from bot.ecosystems.kubernetes.helm.values import InlineValues, ValuesFile, as_json, literal_flag
+from bot.ecosystems.kubernetes.helm.values import (
+    InlineValues,
+    Layer,
+    ValuesFile,
+    as_json,
+    literal_flag,
+)
 from bot.ecosystems.kubernetes.rendering.units import OutOfReach, Recipe, Remarks
+from bot.ecosystems.kubernetes.sources.origins import Origin
 from bot.files.paths import ROOT, join
 from bot.model import Field, code
 
@@ -23,19 +32,19 @@ _OPEN_PART = re.compile(r"\{\{.*?\}\}|\$\{.*?\}|\*+/?|[?\[]")
 def recipes(source: Source, chart: str | RemoteChart) -> list[Recipe]:
     helm, others = source.options["helm"], list[Recipe]()
     inline = helm["valuesObject"] if helm["valuesObject"].is_set else helm["values"]
-    files, unseen = [], []
+    files, unseen = list[Layer](), []
     for name in helm["valueFiles"].texts:
         file = _file(source, name, chart, helm["ignoreMissingValueFiles"].value is True)
-        if _is_seen(source, name, file):
-            files.append(file)
-        else:
+        if _OPEN_PART.search(name.partition("?")[0] if "://" in name else file.path):
             unseen.append(_shown(name))
             others.append(Remarks(files=tuple(_candidates(source, file))))
+        else:
+            files.append(_layer(source, name, file))
     settings = [_setting(source, parameter) for parameter in helm["parameters"].children()]
     for parameter in helm["fileParameters"].children():
         name = parameter["path"].text or ""
         file = _file(source, name, chart, is_optional=False)
-        if file.is_in_package or not _is_seen(source, name, file):
+        if file.is_in_package or _OPEN_PART.search(file.path) or _layer(source, name, file) != file:
             unseen.append(_shown(name))
             continue
         others.append(Remarks(files=(file.path,)))
@@ -56,31 +65,44 @@ def recipes(source: Source, chart: str | RemoteChart) -> list[Recipe]:
         cluster=Cluster(str(helm["kubeVersion"].value or ""), tuple(helm["apiVersions"].texts)),
         on_install=Action(checks_schema=helm["skipSchemaValidation"].value is not True),
     )
-    return [*others, install]
+    return [*others, borrowing(install)]
 
 
-def _is_lent(source: Source, name: str) -> bool:
-    """Whether the path starts with the `ref` of another source, as in `$values/prod.yaml`."""
-    lenders = sources_in(source.context.owner.at("spec"))
-    return any(name.startswith(f"${lender['ref'].text}/") for lender in lenders)
+def lent_files(source: Source) -> Iterator[str]:
+    """The values files that this commit lends to a chart from elsewhere."""
+    for name in source.options.at("helm.valueFiles").texts:
+        if (lender := _lender(source, name)) and source.context.is_at_hand(lender):
+            file = _file(source, name, ROOT, is_optional=False)
+            yield from _candidates(source, file) if _OPEN_PART.search(file.path) else [file.path]
+
+
+def _lender(source: Source, name: str) -> Origin | None:
+    """For a path that starts with the `ref` of another source, as in `$values/prod.yaml`."""
+    others = sources_in(source.context.owner.at("spec")) if name.startswith("$") else []
+    lenders = (other for other in others if name.startswith(f"${other['ref'].text}/"))
+    return next((origin_of(source.context, lender) for lender in lenders), None)
+
+
+def _layer(source: Source, name: str, file: ValuesFile) -> Layer:
+    """The file itself, where it lies in the repository in which the chart is rendered."""
+    context, shown = source.context, _shown(name)
+    if "://" in name:
+        return Borrowed("{}", shown=shown, file=replace(file, path=name))
+    if not (lender := _lender(source, name)):
+        return file
+    if not context.is_at_hand(lender):
+        return Borrowed("{}", shown=shown, file=file, origin=lender)
+    return Borrowed("{}", shown=shown, file=file, home=context.home) if context.home else file
 
 
 def _file(source: Source, name: str, chart: str | RemoteChart, is_optional: bool) -> ValuesFile:
-    is_lent = _is_lent(source, name)
+    is_lent = _lender(source, name) is not None
     path = source.expanded(name.partition("/")[2] if is_lent else name)
     if isinstance(chart, RemoteChart) and not is_lent:
         return ValuesFile(repository_path(path), True, is_optional)
     if isinstance(chart, RemoteChart) or is_lent or path.startswith("/"):
         return ValuesFile(repository_path(path), False, is_optional)
     return ValuesFile(join(chart, path), False, is_optional)
-
-
-def _is_seen(source: Source, name: str, file: ValuesFile) -> bool:
-    context = source.context
-    is_elsewhere = _is_lent(source, name) and not (
-        context.has_folder(file.path.partition("/")[0]) or context.workspace.contents.has(file.path)
-    )
-    return not (is_elsewhere or "://" in name or _OPEN_PART.search(file.path))
 
 
 def _candidates(source: Source, file: ValuesFile) -> Iterator[str]:

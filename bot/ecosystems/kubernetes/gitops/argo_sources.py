@@ -1,16 +1,18 @@
 """One source of an Application, with the repository's overrides and the build variables."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from bot.ecosystems.kubernetes.gitops.context import Context
 from bot.ecosystems.kubernetes.gitops.fields import unmodelled
 from bot.ecosystems.kubernetes.rendering.source import RenderedSource, Writing, root_of
 from bot.ecosystems.kubernetes.rendering.units import OutOfReach, Recipe, Remarks
+from bot.ecosystems.kubernetes.sources.origins import Origin
 from bot.files.paths import join
 from bot.languages.yaml.documents import mapping_at
 from bot.model import Field, Resource, code
+from bot.model.kubernetes.versions import is_exact, is_range
 
 _VARIABLE = re.compile(r"\$(?:\{([^{}]*)\}|([*#$@!?\d-]|\w+))", re.ASCII)
 _NEVER_OVERRIDDEN = ("chart", "path", "repoURL", "targetRevision")
@@ -48,6 +50,26 @@ class Source:
 def sources_in(spec: Field) -> list[Field]:
     dry = spec.at("sourceHydrator.drySource")
     return spec["sources"].children() or [dry if dry.is_set else spec["source"]]
+
+
+def is_artifact(source: Field) -> bool:
+    return (source["repoURL"].text or "").startswith("oci://")
+
+
+def origin_of(context: Context, source: Field) -> Origin:
+    """Its paths are the folder that it deploys, or else the files that it lends to others."""
+    url, revision = source["repoURL"].text or "", str(source["targetRevision"].raw or "HEAD")
+    is_lender = source["ref"].is_set and source["path"].is_absent
+    others = sources_in(context.owner.at("spec")) if is_lender else []
+    start = f"${source['ref'].text}/"
+    names = (name for other in others for name in other.at("helm.valueFiles").texts)
+    lent = [name.removeprefix(start) for name in names if name.startswith(start)]
+    if is_artifact(source):
+        origin = Origin.of_artifact(url, revision, is_range(revision) and not is_exact(revision))
+    else:
+        prefix = source["tagPrefix"].text or ""
+        origin = replace(Origin.of_git(url, prefix + revision), is_literal=not prefix)
+    return context.located(origin, lent if is_lender else [source["path"].text or ""])
 
 
 def with_overrides(context: Context, written: Field, folder: str) -> tuple[Source, list[Recipe]]:

@@ -1,6 +1,7 @@
 """The Target of a Flux Kustomization."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any
 
 from bot.ecosystems.kubernetes.gitops.context import Context
@@ -13,23 +14,26 @@ from bot.ecosystems.kubernetes.rendering.units import Recipe, Unit
 from bot.model import Applier, Field, code
 
 _PASSED_ON = ("patches", "namePrefix", "nameSuffix")
+_SHAPE_THE_BUILD = (
+    *_PASSED_ON,
+    *("images", "components", "ignoreMissingComponents", "targetNamespace", "commonMetadata"),
+)
 _IMAGE_VERSION = ("newTag", "digest")
 
 
 def flux_kustomization_unit(context: Context) -> Unit:
     spec = context.owner.at("spec")
     source = FluxSource(context, spec["sourceRef"])
-    folder = source.local_folder(spec["path"].text)
-    recipe: Recipe = source.out_of_reach(spec["path"].text or ".")
-    if folder:
-        images = list(_images(context, spec, folder))
-        recipe = Build(
-            folder,
-            as_json(_additions(context, spec, folder, [image for image, _ in images])),
-            _variables(context, spec["postBuild"]),
-            source.ignore,
-            tuple(doubt for _, doubt in images if doubt),
-        )
+    origin, variables = source.origin(spec["path"].text), _variables(context, spec["postBuild"])
+    folder, ignore = origin.paths[0], source.ignore
+
+    def build(there: Context) -> list[Recipe]:
+        images = list(_images(there, spec, folder))
+        additions = _additions(there, spec, folder, [image for image, _ in images])
+        doubts = tuple(doubt for _, doubt in images if doubt)
+        return [Build(folder, as_json(additions), variables, ignore, doubts)]
+
+    options = as_json([spec[key].raw for key in _SHAPE_THE_BUILD]), variables, ignore
     applier = Applier(
         "flux",
         server_side=True,
@@ -37,14 +41,15 @@ def flux_kustomization_unit(context: Context) -> Unit:
         forces=spec["force"].value is True,
         ignores=tuple(ignored_by_flux(spec["ignore"])),
     )
-    return context.unit(
+    unit = context.unit(
         applier,
-        [recipe, source.remarks],
+        lambda chosen: [*chosen.recipes_from(origin, build, options), source.remarks],
         namespace=spec["targetNamespace"].text,
-        folders=[folder] if folder else [],
-        sources=[source.phrase],
+        folders=[folder] if origin.is_here and context.has_folder(folder) else [],
+        origins=[origin],
         cluster=context.remote_cluster,
     )
+    return replace(unit, skips_submodules=source.skips_submodules)
 
 
 def _additions(context: Context, spec: Field, folder: str, images: list[Any]) -> dict[str, Any]:

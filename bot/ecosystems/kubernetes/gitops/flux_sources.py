@@ -1,17 +1,18 @@
-"""The source that a Flux object names, and which folder of this repository it means by a path."""
+"""The source that a Flux object names, and where that has its files."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
-from bot.ecosystems.kubernetes.gitops.context import Context, repository_path, revision_phrase
+from bot.ecosystems.kubernetes.gitops.context import Context, repository_path
 from bot.ecosystems.kubernetes.gitops.fields import unmodelled
-from bot.ecosystems.kubernetes.rendering.units import OutOfReach, Remarks
+from bot.ecosystems.kubernetes.rendering.units import Remarks
+from bot.ecosystems.kubernetes.sources.origins import Origin
+from bot.ecosystems.kubernetes.sources.own_repository import BOOTSTRAP_SOURCE, flux_address
 from bot.files.paths import ROOT, join, within
-from bot.model import FLUX_KUSTOMIZATION, Field, code
+from bot.model import Field, code
 
 _GROUP = "source.toolkit.fluxcd.io"
 _KINDS = ("Bucket", "GitRepository", "HelmChart", "HelmRepository", "OCIRepository")
-_BOOTSTRAP_SOURCE = "flux-system"
 # The first that is set counts.
 _REVISIONS = ("digest", "commit", "name", "semver", "tag", "branch")
 
@@ -36,16 +37,39 @@ class FluxSource:
         found = self.context.find(f"{self.kind}.{_GROUP}", name, namespace)
         return found[0].at("spec") if found and self.kind in _KINDS else None
 
+    def origin(self, text: str | None) -> Origin:
+        """For one of its paths."""
+        path, name = repository_path(text), self.reference["name"].text
+        if self.kind == "ExternalArtifact":
+            path = _before_copying(self.context, name, path) or path
+        return self.context.located(self._origin, [path], is_bootstrap=name == BOOTSTRAP_SOURCE)
+
     @property
-    def phrase(self) -> str:
-        if not self.spec:
-            return code(self.name)
+    def _origin(self) -> Origin:
         spec = self.spec
+        address = flux_address(self.kind, self.reference["name"].text or "", spec)
+        if not spec:
+            return Origin(address, code(self.name))
         if self.kind == "Bucket":
-            return code(f"{spec['bucketName'].text}/{spec['prefix'].text or ''}")
-        revision = next(filter(None, (spec["ref"][key].raw for key in _REVISIONS)), None)
-        usual = "master" if self.kind == "GitRepository" else "latest"
-        return revision_phrase(spec["url"].text, str(revision or usual))
+            return Origin(address, code(f"{spec['bucketName'].text}/{spec['prefix'].text or ''}"))
+        usual = ("branch", "master") if self.kind == "GitRepository" else ("tag", "latest")
+        key, revision = next(
+            ((key, str(spec["ref"][key].raw)) for key in _REVISIONS if spec["ref"][key].raw), usual
+        )
+        url = spec["url"].text or ""
+        if self.kind == "GitRepository":
+            start = {"tag": "refs/tags/", "branch": "refs/heads/"}.get(key, "")
+            return replace(Origin.of_git(url, start + revision), address=address)
+        is_filtered = key == "semver" and spec.at("ref.semverFilter").is_set
+        # Such an artifact is not what the first layer of the newest tag holds.
+        is_special = is_filtered or spec.at("layerSelector.mediaType").is_set
+        origin = Origin.of_artifact(url, revision, is_range=key == "semver")
+        return replace(origin, address=address, url="" if is_special else origin.url)
+
+    @property
+    def skips_submodules(self) -> bool:
+        spec = self.spec if self.kind == "GitRepository" else None
+        return bool(spec and spec["recurseSubmodules"].value is not True)
 
     @property
     def remarks(self) -> Remarks:
@@ -58,32 +82,6 @@ class FluxSource:
         if not (self.spec and self.kind == "GitRepository"):
             return None
         return self.spec["ignore"].text or ""
-
-    def local_folder(self, text: str | None) -> str | None:
-        """A source is taken to be this repository where the path exists here."""
-        context, path = self.context, repository_path(text)
-        if self.kind == "ExternalArtifact":
-            path = _before_copying(context, self.reference["name"].text, path) or path
-        if path == ROOT and not self._is_this_repository():
-            return None
-        return path if context.has_folder(path) else None
-
-    def out_of_reach(self, path: str) -> OutOfReach:
-        """For a path that is not here."""
-        missing = OutOfReach.folder(path)
-        # It may lie in what the source includes.
-        is_whole = not (self.spec and self.spec["include"].children())
-        return OutOfReach(missing.reason, is_verdict=is_whole)
-
-    def _is_this_repository(self) -> bool:
-        """Every repository has a root, so other paths in the same source must tell."""
-        paths = (
-            repository_path(other.at("spec.path").text)
-            for other in self.context.workspace.plain.objects(FLUX_KUSTOMIZATION)
-            if _name_in(other.at("spec.sourceRef")) == self.name
-        )
-        is_bootstrap = self.reference["name"].text == _BOOTSTRAP_SOURCE
-        return is_bootstrap or any(path != ROOT and self.context.has_folder(path) for path in paths)
 
 
 def _name_in(reference: Field) -> str:

@@ -14,13 +14,14 @@ from bot.ecosystems.kubernetes.helm.values import (
     as_json,
     literal_flag,
 )
-from bot.ecosystems.kubernetes.rendering.units import OutOfReach, Unit
+from bot.ecosystems.kubernetes.rendering.units import OutOfReach, Recipe, Unit
 from bot.ecosystems.kubernetes.sources.charts import CHART_FILE
 from bot.files.paths import join
 from bot.model import Applier, Field, code
 from bot.model.kubernetes.installation import Installation
 
 _CHART_SOURCES = ("HelmRepository", "OCIRepository", "HelmChart")
+_LAST_RELEASE = "its last release"
 
 
 def helm_release_unit(context: Context) -> Unit:
@@ -30,17 +31,33 @@ def helm_release_unit(context: Context) -> Unit:
         sources.append(FluxSource(context, spec["chartRef"]))
         template = sources[0].spec or template
     source = FluxSource(context, spec["chartRef"] if template.is_absent else template["sourceRef"])
-    chart = _chart(source, template)
-    return context.unit(
+    remarks = [named.remarks for named in [*sources, source]]
+    is_packaged = source.kind in _CHART_SOURCES
+    origin = source.origin(template["chart"].text) if not is_packaged else None
+    chart = origin.paths[0] if origin else _packaged_chart(source, template)
+    install = chart if isinstance(chart, OutOfReach) else _install(context, template, chart)
+
+    def in_folder(there: Context) -> list[Recipe]:
+        if there.workspace.contents.has(join(str(chart), CHART_FILE)):
+            return [install]
+        return [OutOfReach(f"{code(chart)} has no Chart.yaml", is_verdict=True)]
+
+    def recipes(chosen: Context) -> list[Recipe]:
+        return [
+            *(chosen.recipes_from(origin, in_folder, install) if origin else [install]),
+            *remarks,
+        ]
+
+    unit = context.unit(
         _applier(spec),
-        [
-            chart if isinstance(chart, OutOfReach) else _install(context, template, chart),
-            *(named.remarks for named in [*sources, source]),
-        ],
+        recipes,
         namespace=spec["targetNamespace"].text or owner.namespace,
-        sources=[] if source.kind in _CHART_SOURCES else [source.phrase],
+        origins=[origin] if origin else [],
         cluster=context.remote_cluster,
     )
+    unseen = install.unseen_values if isinstance(install, Install) else ()
+    live = tuple(holder for holder in unseen if holder != _LAST_RELEASE)
+    return replace(unit, skips_submodules=source.skips_submodules, live_values=live)
 
 
 def _applier(spec: Field) -> Applier:
@@ -59,13 +76,8 @@ def _applier(spec: Field) -> Applier:
     )
 
 
-def _chart(source: FluxSource, template: Field) -> str | RemoteChart | OutOfReach:
+def _packaged_chart(source: FluxSource, template: Field) -> RemoteChart | OutOfReach:
     name = template["chart"].text or ""
-    if source.kind not in _CHART_SOURCES:
-        folder = source.local_folder(name)
-        if folder and source.context.workspace.contents.has(join(folder, CHART_FILE)):
-            return folder
-        return source.out_of_reach(name or source.name)
     url = (source.spec["url"].text if source.spec else None) or ""
     if source.kind == "OCIRepository" and source.spec:
         return _artifact(url, source.spec["ref"])
@@ -103,7 +115,7 @@ def _install(context: Context, template: Field, chart: str | RemoteChart) -> Ins
         includes_crds=not skips_crds or spec.at("upgrade.crds").text not in (None, "Skip"),
         has_defaults=not files,
         post_rendering=_post_rendering(spec),
-        unseen_values=("its last release",) * (spec.at("upgrade.preserveValues").value is True),
+        unseen_values=(_LAST_RELEASE,) * (spec.at("upgrade.preserveValues").value is True),
         on_install=_action(spec["install"]),
         on_upgrade=_action(spec["upgrade"]),
         installation=replace(installation, chart="" if isinstance(chart, str) else chart.name),

@@ -1,11 +1,16 @@
 """How a Target is rendered, and what comes of that."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from typing import Protocol
 
+from bot.ecosystems.kubernetes.rendering.rehoming import Rehoming
+from bot.ecosystems.kubernetes.sources import submodules
+from bot.ecosystems.kubernetes.sources.origins import Origin
+from bot.ecosystems.kubernetes.sources.unseen import unseen_among
 from bot.ecosystems.kubernetes.sources.workspace import KubernetesWorkspace
 from bot.model import KubernetesObject, Resource, Target, code
+from bot.tools.fetching.errors import Unavailable
 
 
 class NotRendered(Exception):
@@ -47,6 +52,21 @@ class Rendering:
     """What takes its place where the release is installed already, if that may differ."""
     upgrade_parts: list[str] = field(default_factory=list)
     """The texts that ask whether it is an install or an upgrade."""
+    shown: set[str] = field(default_factory=set)
+    """Those of the Target's `sources` that it was rendered from."""
+    missed: list[str] = field(default_factory=list)
+    """Those of the gaps that are about files which could not be fetched."""
+
+    def allowing_for(self, unseen: Mapping[str, str]) -> "Rendering":
+        """With a gap for each input that is not what it seems. A failure is then no verdict."""
+        gaps = [f"it reads {code(path)}, which is {what}" for path, what in sorted(unseen.items())]
+        if gaps and self.failure:
+            return replace(self, failure=NotRendered(gaps[0]), gaps=self.gaps + gaps[1:])
+        return replace(self, gaps=self.gaps + gaps, missed=self.missed + gaps) if gaps else self
+
+    def both_ways(self, change: Callable[["Rendering"], "Rendering"]) -> "Rendering":
+        """As an install and as an upgrade."""
+        return replace(change(self), upgrade=self.upgrade and change(self.upgrade))
 
     def extend(self, other: "Rendering") -> None:
         if self.upgrade or other.upgrade:
@@ -55,6 +75,8 @@ class Rendering:
             upgrade.extend(other.upgrade or other)
             self.upgrade = upgrade
         self.upgrade_parts += other.upgrade_parts
+        self.shown |= other.shown
+        self.missed += other.missed
         self.caveats += other.caveats
         self.objects += other.objects
         self.facts += other.facts
@@ -86,6 +108,20 @@ class Unit:
     """What deploys the owner."""
     deploys_itself: bool = field(default=False, compare=False)
     """Its owner was found in a render of the very files that it deploys."""
+    origins: tuple[Origin, ...] = field(default=(), compare=False)
+    """Those of its `sources` that hold files."""
+    at_revisions: Callable[[Sequence[Origin]], Sequence[Recipe]] | None = field(
+        default=None, compare=False
+    )
+    """Its recipes with some revisions of this repository in place of the commit."""
+    skips_submodules: bool = field(default=False, compare=False)
+    live_values: tuple[str, ...] = field(default=(), compare=False)
+    """The objects that it takes values from, and that only the cluster can read."""
+
+    @property
+    def takes_own_paths(self) -> bool:
+        """Whether the paths that its owner names may be this repository's."""
+        return not self.origins or any(origin.is_here for origin in self.origins)
 
     @property
     def lineage(self) -> list["Unit"]:
@@ -93,13 +129,69 @@ class Unit:
         return [*(self.parent.lineage if self.parent else ()), self]
 
     def render(self, workspace: KubernetesWorkspace) -> Rendering:
-        whole = Rendering()
-        for recipe in self.recipes:
+        repositories, name = workspace.repositories, self.target.name
+        whole, recipes = Rendering(), self.recipes
+        if self.origins:
+            whole.shown |= repositories.shown_by_commit(name, self.origins)
+            wanted = repositories.revisions_taken(name, self.origins)
+            if self.at_revisions and (taken := [one for one in self.origins if one in wanted]):
+                recipes = tuple(self.at_revisions(taken))
+                whole.gaps += self._edits_left_out(workspace, taken, recipes)
+        unseen: dict[str, str] = {}
+        if workspace.contents.label or any(
+            map(workspace.contents.is_submodule, workspace.contents.closed)
+        ):
+            workspace, unseen = self._with_submodules(workspace, recipes)
+        for recipe in recipes:
             try:
                 whole.extend(recipe.render(workspace, self))
             except NotRendered as failure:
                 whole.extend(Rendering(failure=failure))
-        return whole
+            except Unavailable as error:
+                whole.extend(Rendering(failure=NotRendered(f"its files are not fetched: {error}")))
+        if workspace.contents.label or workspace.contents.mounts:
+            whole = whole.both_ways(lambda part: self._rehomed(workspace, part))
+        return whole.both_ways(lambda part: part.allowing_for(unseen)) if unseen else whole
+
+    def _edits_left_out(
+        self, workspace: KubernetesWorkspace, taken: Sequence[Origin], recipes: Sequence[Recipe]
+    ) -> Iterator[str]:
+        """A branch or a tag may come to hold them, once the change is merged."""
+        repositories, ours = workspace.repositories, workspace.contents.blob_ids
+        replaced = _inputs(workspace, self.recipes) - _inputs(workspace, recipes)
+        edited = replaced.intersection(repositories.changed)
+        theirs = [repositories.contents(origin).blob_ids for origin in taken]
+        if any(all(files.get(path) != ours.get(path) for files in theirs) for path in edited):
+            yield f"it takes {taken[0].phrase}, which lacks this change's edits to its files"
+
+    def _with_submodules(
+        self, workspace: KubernetesWorkspace, recipes: Sequence[Recipe]
+    ) -> tuple[KubernetesWorkspace, dict[str, str]]:
+        """Opens those that it needs. What stays unseen in another repository comes with it."""
+        owner = self.owner if self.takes_own_paths else None
+        workspace, inputs, refusals = submodules.open_needed(
+            workspace, owner, lambda there: _inputs(there, recipes), not self.skips_submodules
+        )
+        contents = workspace.contents
+        foreign = [path for path in inputs if contents.label or contents.mount_above(path)]
+        return workspace, unseen_among(contents, foreign) | refusals
+
+    def _rehomed(self, workspace: KubernetesWorkspace, rendering: Rendering) -> Rendering:
+        contents, failure = workspace.contents, rendering.failure
+        owner = self.owner if contents.label else None
+        anchor = owner.source.locate(()) if owner else submodules.line_of_pin(workspace)
+        rehoming = Rehoming(workspace, anchor)
+        if failure and not workspace.repositories.has(contents.real(failure.path or "")):
+            failure.path, failure.line = (None, 1) if owner else (anchor.file.path, anchor.line)
+        return replace(
+            rendering,
+            objects=rehoming.applied_to(rendering.objects),
+            facts=rehoming.applied_to(rendering.facts),
+        )
+
+
+def _inputs(workspace: KubernetesWorkspace, recipes: Iterable[Recipe]) -> set[str]:
+    return {path for recipe in recipes for path in recipe.inputs(workspace)}
 
 
 @dataclass(frozen=True)
@@ -128,9 +220,8 @@ class OutOfReach:
     is_verdict: bool = False
 
     @classmethod
-    def folder(cls, path: str) -> "OutOfReach":
-        """It is another repository's, unless base had it."""
-        return cls(f"it deploys {code(path)}, which is not in this repository", is_verdict=True)
+    def folder(cls, path: str, is_verdict: bool = True) -> "OutOfReach":
+        return cls(f"it deploys {code(path)}, which is not in this repository", is_verdict)
 
     def inputs(self, workspace: KubernetesWorkspace) -> Iterable[str]:
         return ()

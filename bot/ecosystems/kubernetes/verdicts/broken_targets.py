@@ -10,10 +10,10 @@ from bot.ecosystems.kubernetes.sources.charts import CHART_FILE
 from bot.ecosystems.kubernetes.targets.comparison import Comparison, Pair, Rendered
 from bot.ecosystems.kubernetes.tracing.tracer import Tracer
 from bot.files.paths import join
-from bot.model import Change, Resource, Severity, Unchecked, code_list
+from bot.model import Change, Resource, Severity, Unchecked, code_list, same_value
 from bot.review.placing import Place
 from bot.review.unread import one_entry
-from bot.review.verdict import FileProblem
+from bot.review.verdict import FileProblem, Verdict
 
 RENDER_FAILED = "render-failed"
 
@@ -39,6 +39,14 @@ class BrokenTargets:
             return change.resource.source.path in self.paths
         lineage = rendered[target.name].sides[0].unit.lineage
         return any(_has_new_gaps(rendered[unit.target.name]) for unit in lineage)
+
+    def weigh(self, verdict: Verdict) -> Verdict:
+        """What base was rendered without may be all that makes the difference."""
+        problem = None if verdict.is_condition else verdict.error
+        pair = problem and self._comparison.rendered.get(problem.at.resource.target.name)
+        if pair and (missed := _missed_in_base_alone(pair)):
+            return verdict.as_warning(f"In base, {missed[0]}.")
+        return verdict
 
     def problems(
         self, tracer: Tracer, reported: Collection[str], relaunched: Collection[str]
@@ -97,7 +105,7 @@ def _failures_brought_about(comparison: Comparison) -> dict[str, NotRendered]:
         # What was left out may be just what is missing now, but it cannot mend bad syntax.
         is_whole = not head.rendering.gaps or failure.is_syntax
         if is_whole and (
-            not base.rendering.failure and base.unit.sources == head.unit.sources
+            not base.rendering.failure and not _unshown_sources(pair)
             if base
             else _is_stillborn(head, failure, comparison)
         ):
@@ -126,7 +134,8 @@ def _is_stillborn(new: Rendered, failure: NotRendered, comparison: Comparison) -
     # The path may be another repository's, or another branch's.
     base = comparison.base
     here = {source for old in base.written.units if base.inputs(old) for source in old.sources}
-    return bool(new.inputs & comparison.changed) or bool(unit.sources and here >= {*unit.sources})
+    seen = here | new.rendering.shown
+    return bool(new.inputs & comparison.changed) or bool(unit.sources and seen >= {*unit.sources})
 
 
 def _is_akin(old: Rendered, new: Rendered, comparison: Comparison) -> bool:
@@ -154,6 +163,37 @@ def _is_a_part(new: Rendered, failure: NotRendered, comparison: Comparison) -> b
     )
 
 
+def _unshown_sources(pair: Pair) -> list[str]:
+    """Those that the change brings in, and that could not be read."""
+    if not (pair.base and pair.head):
+        return []
+    known = {*pair.base.unit.sources, *pair.head.rendering.shown}
+    return [source for source in pair.head.unit.sources if source not in known]
+
+
+def _missed_in_base_alone(pair: Pair) -> list[str]:
+    if not (pair.base and pair.head and pair.is_comparable) or pair.head.rendering.missed:
+        return []
+    return pair.base.rendering.missed
+
+
+def _is_beside_the_change(gap: str, pair: Pair) -> bool:
+    """Whether it is about values that only the cluster has, while the change's effect is seen.
+
+    Such values make errors warnings. An edit that shows nowhere may be one that they switch on.
+    """
+    is_live = all(
+        side.unit.live_values and gap.endswith(side.unit.live_values) for side in pair.sides
+    )
+    if not (is_live and pair.is_comparable):
+        return False
+    old, new = (
+        [obj.body for obj in side.rendering.objects] if side else None
+        for side in (pair.base, pair.head)
+    )
+    return not same_value(old, new)
+
+
 def _lacks(pair: Pair) -> Iterator[Unchecked]:
     side = pair.sides[-1]
     place, failure = side.unit.place, side.rendering.failure
@@ -161,11 +201,13 @@ def _lacks(pair: Pair) -> Iterator[Unchecked]:
     # What was left out is the likely cause of the failure.
     causes = [gaps.pop(0)] if gaps and failure and failure.is_verdict else []
     for gap in [*gaps, *side.rendering.caveats]:
-        yield Unchecked(place, gap, is_new=False)
-    if pair.base and not failure:
-        earlier_sources = pair.base.unit.sources
-        for source in dict.fromkeys(new for new in side.unit.sources if new not in earlier_sources):
+        if not _is_beside_the_change(gap, pair):
+            yield Unchecked(place, gap, is_new=False)
+    if not failure:
+        for source in [] if side.rendering.missed else _unshown_sources(pair):
             yield Unchecked(place, f"it now takes {source}, which this commit does not show")
+        for gap in _missed_in_base_alone(pair):
+            yield Unchecked(place, f"it cannot be compared with base, where {gap}", is_new=False)
     if failure:
         is_elsewhere = any(isinstance(recipe, OutOfReach) for recipe in side.unit.recipes)
         is_new = (
