@@ -14,6 +14,7 @@ from bot.model.kubernetes.objects import (
     DEPLOYERS,
     FLUX_KUSTOMIZATION,
     HELM_RELEASE,
+    RESOURCE_SET,
     KubernetesObject,
 )
 from bot.model.kubernetes.overlay import Overlay
@@ -60,6 +61,7 @@ __all__ = [
     "DEPLOYERS",
     "FLUX_KUSTOMIZATION",
     "HELM_RELEASE",
+    "RESOURCE_SET",
     "Answer",
     "Applier",
     "Built",

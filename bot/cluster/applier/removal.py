@@ -7,6 +7,7 @@ from bot.model import (
     APPLICATION_SET,
     DEPLOYERS,
     HELM_RELEASE,
+    RESOURCE_SET,
     Depth,
     Kubernetes,
     KubernetesObject,
@@ -73,6 +74,9 @@ def deletes_its_objects(owner: KubernetesObject) -> bool:
         return is_cascading and {"Delete=false", "Delete=confirm"}.isdisjoint(options.texts)
     if owner.type == APPLICATION_SET:
         return spec.at("syncPolicy.preserveResourcesOnDeletion").value is not True
+    if owner.type == RESOURCE_SET:
+        switch = owner.at("metadata.annotations")["fluxcd.controlplane.io/reconcile"]
+        return switch.text != "disabled"
     if spec["suspend"].value is True:
         return False
     policy = spec["deletionPolicy"].text or "MirrorPrune"

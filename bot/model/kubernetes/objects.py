@@ -19,7 +19,8 @@ FLUX_KUSTOMIZATION = "Kustomization.kustomize.toolkit.fluxcd.io"
 HELM_RELEASE = "HelmRelease.helm.toolkit.fluxcd.io"
 APPLICATION = "Application.argoproj.io"
 APPLICATION_SET = "ApplicationSet.argoproj.io"
-DEPLOYERS = (FLUX_KUSTOMIZATION, HELM_RELEASE, APPLICATION, APPLICATION_SET)
+RESOURCE_SET = "ResourceSet.fluxcd.controlplane.io"
+DEPLOYERS = (FLUX_KUSTOMIZATION, HELM_RELEASE, APPLICATION, APPLICATION_SET, RESOURCE_SET)
 
 RELEASE_NAME, RELEASE_NAMESPACE = "release-name", "release-namespace"
 """What a chart is rendered with where nothing in the repository installs it."""
@@ -146,7 +147,7 @@ class KubernetesObject(Resource):
     @property
     def is_forced(self) -> bool:
         """Whether the applier deletes and recreates the object where an update would fail."""
-        if "enabled" in self._instructions(f"{_FLUX}/force", "flux"):
+        if "enabled" in self._instructions(f"{self._flux}/force", "flux"):
             return True
         if not self.has_sync_option("Force=true"):
             return self.target.applier.forces
@@ -229,20 +230,26 @@ class KubernetesObject(Resource):
     @property
     def is_only_created(self) -> bool:
         """Whether the applier makes it where it is missing, and otherwise leaves it alone."""
-        return "ifnotpresent" in self._instructions(f"{_FLUX}/ssa", "flux")
+        return "ifnotpresent" in self._instructions(f"{self._flux}/ssa", "flux")
 
     @property
     def is_never_applied(self) -> bool:
         return (
             "skip" in self._instructions("argocd.argoproj.io/hook", "argo-cd")
             or self._is_disabled_for_flux("reconcile")
-            or "ignore" in self._instructions(f"{_FLUX}/ssa", "flux")
+            or "ignore" in self._instructions(f"{self._flux}/ssa", "flux")
             or self.annotation("config.kubernetes.io/local-config").text == "true"
         )
 
+    @property
+    def _flux(self) -> str:
+        """Flux Operator reads the same annotations under a prefix of its own."""
+        kind, _, group = RESOURCE_SET.partition(".")
+        return group if self.target.name.startswith(f"{kind} ") else _FLUX
+
     def _is_disabled_for_flux(self, action: str) -> bool:
         """Flux takes these from a label too."""
-        key, applier = f"{_FLUX}/{action}", self.target.applier
+        key, applier = f"{self._flux}/{action}", self.target.applier
         is_labelled = self.at("metadata.labels")[key].text == "disabled"
         may_be_flux = applier.tool == "flux" or (applier.assumed and not self.target.is_declared)
         return may_be_flux and (is_labelled or "disabled" in self._instructions(key, "flux"))

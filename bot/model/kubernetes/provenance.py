@@ -34,3 +34,5 @@ class Provenance:
     """That of the HelmRelease that renders it."""
     generated_from: str = ""
     """For an ApplicationSet's Application, the file that its parameters come from."""
+    is_optional: bool = False
+    """It is generated only if a live system has something, such as a cluster of that name."""

@@ -37,6 +37,7 @@ from bot.model import (
     DEPLOYERS,
     FLUX_KUSTOMIZATION,
     HELM_RELEASE,
+    RESOURCE_SET,
     Change,
     Effect,
     Kubernetes,
@@ -69,6 +70,7 @@ _REMEDIES = {
     HELM_RELEASE: "set `suspend: true` on",
     APPLICATION: "take the resources finalizer off",
     APPLICATION_SET: "set `preserveResourcesOnDeletion: true` on",
+    RESOURCE_SET: "set the annotation `fluxcd.controlplane.io/reconcile: disabled` on",
 }
 _CLUSTERS = ("spec.destination.name", "spec.destination.server", "spec.kubeConfig")
 _PLACES = ("spec.destination.namespace", "spec.targetNamespace")

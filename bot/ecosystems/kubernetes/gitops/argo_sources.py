@@ -85,7 +85,7 @@ def with_overrides(context: Context, written: Field, folder: str) -> tuple[Sourc
             recipes.append(OutOfReach(f"{code(path)} is not a YAML map", is_verdict=True))
             continue
         patch = {key: own for key, own in document.data.items() if key not in _NEVER_OVERRIDDEN}
-        body = _merge_patched(body, patch)
+        body = merge_patched(body, patch)
         writings.insert(0, Writing(root_of(document, owner.target)))
         recipes.append(unmodelled("ApplicationSource", patch, code(path)))
     if not writings[1:]:
@@ -94,10 +94,10 @@ def with_overrides(context: Context, written: Field, folder: str) -> tuple[Sourc
     return Source(context, Resource("File", place.path, body, place, owner.target).root), recipes
 
 
-def _merge_patched(data: Any, patch: Any) -> Any:
+def merge_patched(data: Any, patch: Any) -> Any:
     """As RFC 7386 has it: a list is replaced whole, and `null` removes."""
     if not isinstance(patch, dict):
         return patch
     old = data if isinstance(data, dict) else {}
-    new = old | {key: _merge_patched(old.get(key), inner) for key, inner in patch.items()}
+    new = old | {key: merge_patched(old.get(key), inner) for key, inner in patch.items()}
     return {key: inner for key, inner in new.items() if inner is not None}

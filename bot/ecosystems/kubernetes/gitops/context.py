@@ -10,7 +10,6 @@ from bot.ecosystems.kubernetes.rendering.elsewhere import Elsewhere, InSubmodule
 from bot.ecosystems.kubernetes.rendering.rehoming import Rehomed
 from bot.ecosystems.kubernetes.rendering.units import OutOfReach, Recipe, Remarks, Unit
 from bot.ecosystems.kubernetes.sources.origins import Origin
-from bot.ecosystems.kubernetes.sources.origins import revision_phrase as revision_phrase
 from bot.ecosystems.kubernetes.sources.workspace import KubernetesWorkspace
 from bot.files.paths import join
 from bot.model import FLUX_KUSTOMIZATION, Applier, Field, KubernetesObject, Target, code

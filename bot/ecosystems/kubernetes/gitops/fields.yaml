@@ -43,21 +43,26 @@ ApplicationSource:
 ApplicationSet:
   like: {generators: Generator}
   # The template's fields are looked up for each Application that it gives.
-  read: [goTemplate, syncPolicy.applicationsSync, syncPolicy.preserveResourcesOnDeletion, template]
-  harmless: [applyNestedSelectors, goTemplateOptions, preservedFields, strategy]
-  render: [templatePatch]
+  read: [goTemplate, goTemplateOptions, syncPolicy.applicationsSync,
+         syncPolicy.preserveResourcesOnDeletion, template, templatePatch]
+  harmless: [applyNestedSelectors, preservedFields, strategy]
   apply: [ignoreApplicationDifferences]
 
 Generator:
-  like: {matrix.generators: Generator}
-  read: [clusters.selector, clusters.template, clusters.values, git.directories.exclude,
-         git.directories.path, git.files.exclude, git.files.path, git.pathParamPrefix, git.repoURL,
-         git.revision, git.template, git.values, list.elements, list.template, matrix.template,
-         selector.matchExpressions, selector.matchLabels,
-         # Each is listed as a generator that is not expanded.
-         clusterDecisionResource, merge, plugin, pullRequest, scmProvider]
+  like: {matrix.generators: Generator, merge.generators: Generator}
+  read: [clusterDecisionResource, clusters.flatList, clusters.selector, clusters.template,
+         clusters.values, git.directories.exclude, git.directories.path, git.files.exclude,
+         git.files.path, git.pathParamPrefix, git.repoURL, git.revision, git.template, git.values,
+         list.elements, list.elementsYaml, list.template, matrix.template, merge.mergeKeys,
+         merge.template, plugin, pullRequest, scmProvider, selector.matchExpressions,
+         selector.matchLabels]
   harmless: [git.requeueAfterSeconds]
-  render: [clusters.flatList, list.elementsYaml]
+
+ResourceSet:
+  read: [commonMetadata.annotations, commonMetadata.labels, inputStrategy.name, inputs, inputsFrom,
+         resources, resourcesTemplate, steps.resources, steps.resourcesTemplate]
+  harmless: [dependsOn, serviceAccountName, steps.name, steps.timeout, wait]
+  render: [inputStrategy.includeEmptyProviders]
 
 Kustomization:
   read: [commonMetadata.annotations, commonMetadata.labels, components, deletionPolicy, dependsOn,

@@ -7,16 +7,18 @@ from bot.ecosystems.kubernetes.gitops.applications import application_unit
 from bot.ecosystems.kubernetes.gitops.context import Context
 from bot.ecosystems.kubernetes.gitops.flux_kustomizations import flux_kustomization_unit
 from bot.ecosystems.kubernetes.gitops.helm_releases import helm_release_unit
+from bot.ecosystems.kubernetes.gitops.resource_sets import resource_set_unit
 from bot.ecosystems.kubernetes.rendering.units import OutOfReach, Unit
 from bot.ecosystems.kubernetes.sources.plain_files import KUBECTL
 from bot.files.failures import crash_reason
-from bot.model import APPLICATION, APPLICATION_SET, FLUX_KUSTOMIZATION, HELM_RELEASE
+from bot.model import APPLICATION, APPLICATION_SET, FLUX_KUSTOMIZATION, HELM_RELEASE, RESOURCE_SET
 
 _UNIT_OF: dict[str, Callable[[Context], Unit]] = {
     FLUX_KUSTOMIZATION: flux_kustomization_unit,
     HELM_RELEASE: helm_release_unit,
     APPLICATION: application_unit,
     APPLICATION_SET: application_set_unit,
+    RESOURCE_SET: resource_set_unit,
 }
 
 

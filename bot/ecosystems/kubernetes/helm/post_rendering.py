@@ -7,7 +7,7 @@ from typing import Any
 
 from bot.ecosystems.kubernetes.helm.running import Printed
 from bot.ecosystems.kubernetes.helm.values import as_json, merged
-from bot.ecosystems.kubernetes.kustomize.running import build
+from bot.ecosystems.kubernetes.rendering.kustomizing import build
 from bot.ecosystems.kubernetes.rendering.units import NotRendered
 from bot.files.paths import ROOT
 from bot.model.values import dig

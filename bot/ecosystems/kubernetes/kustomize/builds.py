@@ -7,11 +7,11 @@ from functools import cache, partial
 from typing import Any, NamedTuple
 
 from bot.cluster.identity import object_from
-from bot.ecosystems.kubernetes.kustomize import running
 from bot.ecosystems.kubernetes.kustomize.generated import Listing, list_folder, stray_files
 from bot.ecosystems.kubernetes.kustomize.overlays import overlays_of
 from bot.ecosystems.kubernetes.kustomize.substitution import Variables
 from bot.ecosystems.kubernetes.kustomize.writings import writings_of
+from bot.ecosystems.kubernetes.rendering import kustomizing
 from bot.ecosystems.kubernetes.rendering.source import RenderedSource
 from bot.ecosystems.kubernetes.rendering.units import NotRendered, Rendering, Unit
 from bot.ecosystems.kubernetes.sources.kustomizations import Reference, Use
@@ -71,7 +71,7 @@ class Build:
             ):
                 files[_file_of(workspace, folder)] = json.dumps(kept).encode()
         build = partial(
-            running.build, workspace.tools, self.folder, root.get("kind") == "Component"
+            kustomizing.build, workspace.tools, self.folder, root.get("kind") == "Component"
         )
         try:
             made = (self._object(workspace, unit, built, kustomizations) for built in build(files))
@@ -116,7 +116,7 @@ class Build:
         self,
         workspace: KubernetesWorkspace,
         unit: Unit,
-        built: running.Built,
+        built: kustomizing.Built,
         kustomizations: dict[str, Any],
     ) -> KubernetesObject | None:
         body, faults = self.variables.applied_to(built) if self.variables else (built.body, ())

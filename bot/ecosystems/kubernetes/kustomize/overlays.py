@@ -10,7 +10,7 @@ from functools import cache, partial
 from typing import Any, NamedTuple
 
 from bot.cluster.identity import identity_of
-from bot.ecosystems.kubernetes.kustomize.running import Built
+from bot.ecosystems.kubernetes.rendering.kustomizing import Built
 from bot.ecosystems.kubernetes.rendering.source import root_of
 from bot.ecosystems.kubernetes.rendering.units import NotRendered, Unit
 from bot.ecosystems.kubernetes.sources.workspace import KubernetesWorkspace

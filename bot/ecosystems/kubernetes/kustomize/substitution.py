@@ -6,7 +6,7 @@ from fnmatch import fnmatchcase
 from functools import cached_property
 from typing import Any
 
-from bot.ecosystems.kubernetes.kustomize.running import Built, built_from
+from bot.ecosystems.kubernetes.rendering.kustomizing import Built, built_from
 from bot.ecosystems.kubernetes.rendering.units import NotRendered
 from bot.files.failures import Unreadable
 from bot.languages.yaml.documents import load_mapping

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from bot.ecosystems.kubernetes.kustomize.running import Built
+from bot.ecosystems.kubernetes.rendering.kustomizing import Built
 from bot.ecosystems.kubernetes.rendering.source import Writing, root_of
 from bot.ecosystems.kubernetes.rendering.units import Unit
 from bot.ecosystems.kubernetes.sources.workspace import KubernetesWorkspace

@@ -18,11 +18,11 @@ from bot.ecosystems.kubernetes.sources.index import COMPUTED_KIND
 from bot.ecosystems.kubernetes.sources.manifests import MANIFEST_SUFFIXES
 from bot.ecosystems.kubernetes.sources.workspace import KubernetesWorkspace
 from bot.files.paths import folder_of, join
-from bot.model import APPLICATION_SET, DEPLOYERS, HELM_RELEASE, KubernetesObject
+from bot.model import APPLICATION_SET, DEPLOYERS, HELM_RELEASE, RESOURCE_SET, KubernetesObject
 
-_PARENT_KINDS = ("Kustomization", "Application", "ApplicationSet")
+_PARENT_KINDS = ("Kustomization", "Application", "ApplicationSet", "ResourceSet")
 _RELEASE_KIND = "HelmRelease"
-_GROUP = re.compile(r"\b((kustomize|helm)\.toolkit\.fluxcd|argoproj)\.io/v\d")
+_GROUP = re.compile(r"\b((kustomize|helm)\.toolkit\.fluxcd|argoproj|fluxcd\.controlplane)\.io/v\d")
 _COMPUTED_GROUP = re.compile(r"""apiVersion["']?\s*:\s*["']?(\{\{|\$\{)""")
 _FEEDS_A_RELEASE = re.compile(r"ConfigMap|\w+\.source\.toolkit\.fluxcd\.io")
 _ARGO_SOURCE = re.compile(r"\brepoURL\b")
@@ -120,7 +120,7 @@ class WrittenOwners:
     def _may_declare_targets(self, unit: Unit) -> bool:
         inputs = self._inputs(unit)
         return bool(
-            (unit.owner and unit.owner.type == APPLICATION_SET)
+            (unit.owner and unit.owner.type in (APPLICATION_SET, RESOURCE_SET))
             or not inputs.isdisjoint(self.declaring_files)
             or self._has_argo_values(unit)
             or any(

@@ -72,7 +72,10 @@ class BrokenTargets:
                 failure.is_guard and pair.sides[-1].unit.place in relaunched
                 for pair, failure in group
             )
-            severity = Severity.WARNING if is_meant else Severity.ERROR
+            owners = (pair.sides[-1].unit.owner for pair, _ in group if not pair.base)
+            may_not_exist = sum(bool(one and one.provenance.is_optional) for one in owners)
+            is_sure = not is_meant and may_not_exist < len(group)
+            severity = Severity.ERROR if is_sure else Severity.WARNING
             yield FileProblem(RENDER_FAILED, place, message, severity, names)
 
     def unchecked(self, are_failures_reported: bool) -> Iterator[Unchecked]:

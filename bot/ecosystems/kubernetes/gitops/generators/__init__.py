@@ -1,0 +1,1 @@
+"""What ApplicationSets and ResourceSets generate: parameters, templates and unknown values."""
