@@ -20,6 +20,7 @@ from bot.model.kubernetes.objects import (
 from bot.model.kubernetes.overlay import Overlay
 from bot.model.kubernetes.release import Release
 from bot.model.kubernetes.stray_file import StrayFile
+from bot.model.kubernetes.undefined_setter import UndefinedSetter
 from bot.model.kubernetes.versions import is_within, parse_version
 from bot.model.paths import FieldPath, Named, format_path, item_steps
 from bot.model.plan import Plan, Planned
@@ -110,6 +111,7 @@ __all__ = [
     "StrayFile",
     "Target",
     "Unchecked",
+    "UndefinedSetter",
     "Unknown",
     "Urn",
     "When",

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from bot.model import Field, Maybe, OpenMap, Unknown, walk
+from bot.model import Field, KubernetesObject, Maybe, OpenMap, Unknown, walk
 
 _PLACEHOLDER = re.compile(
     r"\$\{.*\}|\$\(\w+\)|\{\{|^<[\w -]+>$|PLACEHOLDER|(CHANGE|REPLACE)[-_]?ME|\bPROJECT_ID\b"
@@ -24,12 +24,14 @@ def fields_at(holder: Field, path: str) -> Iterator[Field]:
 
 def is_stand_in(field: Field) -> bool:
     """Whether something else fills in the value, or a part of it."""
+    obj = field.resource
+    is_filled_in = isinstance(obj, KubernetesObject) and obj.provenance.has_setters_applied
     for address, value in walk(field.raw):
         if isinstance(value, Unknown | Maybe | OpenMap) or (
             isinstance(value, str) and _PLACEHOLDER.search(value)
         ):
             return True
-        if value is not None and not isinstance(value, dict):
+        if value is not None and not (is_filled_in or isinstance(value, dict)):
             span = field.resource.source.locate(field.at(address).address)
             if _SETTER.search(span.file.lines(span.line, span.line)):
                 return True

@@ -32,6 +32,7 @@ _BY_TEXT = {
     "ytt": r"(?m)^#@ ?(load\(|data/values|overlay/)|: #@ data\.values",
     "Helmfile": r"(?m)^helmDefaults:|^releases:\s*\n(.*\n){0,12}?[ -]+chart:",
 }
+_LEFT_OVER = {"kpt is not read": "its kpt package is not rendered"}
 _FILL_CLUSTERS = ("Helmfile", "Jsonnet", "CUE", "KCL", "Dhall", "Fleet")
 _FILLS_A_CLUSTER = re.compile(r'resource\s+"(kubernetes|kubectl|helm)_')
 _NO_TARGET = Target("", Applier(""))
@@ -43,7 +44,9 @@ class OtherTools(Ecosystem):
     def plan(self, base: Side, head: Side) -> Plan:
         proposal = self.proposal
         reasons = _why_unread(proposal.base.contents, proposal.head.contents, proposal.changed)
-        return Plan(unchecked=list(by_reason(reasons)), unread=frozenset(reasons))
+        left = {path: _LEFT_OVER[why] for path, why in reasons.items() if why in _LEFT_OVER}
+        unread = {path: why for path, why in reasons.items() if path not in left}
+        return Plan(unchecked=list(by_reason(unread)), unread=frozenset(unread), unclaimed=left)
 
     def deployments(self, workspace: Workspace) -> Deployments:
         return _UnreadDeployments(workspace)

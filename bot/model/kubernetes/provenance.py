@@ -30,6 +30,8 @@ class Provenance:
     """Those that override the chart's defaults."""
     declared_by: PulumiResource | None = None
     variable_faults: tuple[VariableFault, ...] = ()
+    has_setters_applied: bool = False
+    """A field with a `# kpt-set` comment then holds its real value."""
     installation: Installation | None = None
     """That of the HelmRelease that renders it."""
     generated_from: str = ""

@@ -6,6 +6,7 @@ They are the same in base and in head, so both sides share them.
 from collections.abc import Callable, Iterable
 
 from bot.ecosystems.kubernetes.environments.signs import Signs
+from bot.ecosystems.kubernetes.kpt.packages import Package
 from bot.ecosystems.kubernetes.rendering.units import Rendering, Unit
 from bot.ecosystems.kubernetes.targets.comparison import Comparison
 from bot.ecosystems.kubernetes.targets.found import render_together
@@ -52,9 +53,11 @@ class UntouchedTargets:
     ) -> None:
         """All or none of each level, since a part of them could not show that there is none."""
         while units := self._waiting(paths, question, with_opaque):
-            if self._spent + len(units) > MAX_RENDERS:
+            # A kpt package runs no tool.
+            cost = sum(not any(isinstance(r, Package) for r in unit.recipes) for unit in units)
+            if self._spent + cost > MAX_RENDERS:
                 return
-            self._spent += len(units)
+            self._spent += cost
             render_together([(self.targets, unit.target.name) for unit in units])
             for unit in units:
                 rendering = self.targets.rendering(unit.target.name)

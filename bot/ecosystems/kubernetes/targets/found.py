@@ -12,6 +12,7 @@ from bot.ecosystems.kubernetes.gitops.context import Context
 from bot.ecosystems.kubernetes.gitops.owners import unit_of
 from bot.ecosystems.kubernetes.helm.installs import Install
 from bot.ecosystems.kubernetes.helm.packages import RemoteChart
+from bot.ecosystems.kubernetes.kpt.packages import Package, package_units
 from bot.ecosystems.kubernetes.rendering.units import NotRendered, OutOfReach, Rendering, Unit
 from bot.ecosystems.kubernetes.sources.charts import CHART_FILE, VALUES_FILE
 from bot.ecosystems.kubernetes.sources.workspace import KubernetesWorkspace
@@ -151,6 +152,7 @@ class FoundTargets:
         for unit in [
             *(unit for unit in orphans if unit.owner not in tops),
             *overlays,
+            *package_units(self.workspace, held),
             *assumed.chart_units(self.workspace, self._installed_charts()),
         ]:
             self._add(unit)
@@ -211,6 +213,8 @@ class FoundTargets:
                 continue
             if top.owner:
                 found[name] = top.place
+            elif isinstance(top.recipes[0], Package):
+                found |= {name: path for path in top.recipes[0].manifests(self.workspace)[:1]}
             elif not top.target.alternative:
                 found[name] = self.workspace.kustomizations.files[top.place]
             elif top.place in installed and not self.workspace.local_charts.is_published:

@@ -1,0 +1,1 @@
+"""kpt packages, with their pipelines run as `kpt fn render` runs them."""
