@@ -2,14 +2,14 @@
 
 import base64
 import fcntl
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 
 import tenacity
 
 from bot.git.network import git_environment
-from bot.git.repository import HISTORY_COMMITS, MAX_FILE_BYTES, Blob, GitError, Repository, Revision
+from bot.git.repository import HISTORY_COMMITS, MAX_FILE_BYTES, Blob, GitError, Repository
 
 _BLOBS_PER_FETCH = 2000
 _ULIMIT_BLOCK_BYTES = 512
@@ -72,11 +72,9 @@ class Mirror(Repository):
         cuts = set(file.read_bytes().split()) if file.exists() else set()
         return not cuts.isdisjoint(self.run("rev-list", f"{base}...{head}").split())
 
-    def history(self, tip: str) -> list[dict[str, Revision]]:
-        commits = super().history(tip)
+    def expect(self, blob_ids: Iterable[str]) -> None:
         # Asking for a blob that is already here costs nothing.
-        self._missing().update(it.old for commit in commits for it in commit.values() if it.old)
-        return commits
+        self._missing().update(blob_ids)
 
     def blobs(self, ids: Collection[str]) -> Iterator[tuple[str, Blob]]:
         # Left to itself, git would fetch each missing blob in a request of its own.

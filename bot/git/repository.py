@@ -1,7 +1,8 @@
 """A local git repository."""
 
+import re
 import subprocess
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
@@ -108,7 +109,19 @@ class Repository:
                 commits[-1][decode_path(next(fields))] = Revision(old, new)
             else:
                 commits.append({})
+        self.expect(file.old for commit in commits for file in commit.values() if file.old)
         return commits
+
+    def revisions_of(self, tip: str, path: str) -> list[tuple[str, str]]:
+        """The recent commits of a branch that write a file, newest first, with its blob ids."""
+        options = "--first-parent", "--root", "--raw", "--no-abbrev", "--no-renames", "--format=%H"
+        log = self.run("log", f"-{HISTORY_COMMITS}", *options, tip, "--", f":(top,literal){path}")
+        found = re.findall(r"(?m)^(\w+)\n+:\d+ \d+ \w+ (\w+) [AMT]", log.decode(errors="replace"))
+        self.expect(blob_id for _, blob_id in found)
+        return found
+
+    def expect(self, blob_ids: Iterable[str]) -> None:
+        """Names blobs of earlier commits that may be read. A full clone has them all."""
 
     def merged_changes(self, tip: str, limit: int) -> list[MergedChange]:
         """A branch's own commits, newest first. A merge stands for all that it brought in."""

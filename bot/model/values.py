@@ -61,3 +61,15 @@ def _same_booleans(one: Any, other: Any) -> bool:
     if isinstance(one, list):
         return all(map(_same_booleans, one, other))
     return isinstance(one, bool) == isinstance(other, bool)
+
+
+def mapping(data: Any) -> dict[str, Any]:
+    return data if isinstance(data, dict) else {}
+
+
+def as_list(data: Any) -> list[Any]:
+    return data if isinstance(data, list) else []
+
+
+def maps(data: Any) -> list[dict[str, Any]]:
+    return [item for item in as_list(data) if isinstance(item, dict)]

@@ -1,6 +1,6 @@
 """The tools of one review. Each distinct run happens once, whichever side or thread asks."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import cache, cached_property
 from threading import Lock
 from typing import TYPE_CHECKING
@@ -13,6 +13,7 @@ from bot.tools.sandbox import Answer, CannotRun
 
 if TYPE_CHECKING:
     from bot.tools.fetching.fetcher import Fetcher
+    from bot.tools.jsonnet import Program
 
 
 class Toolbox:
@@ -34,6 +35,12 @@ class Toolbox:
         )
         return fetcher
 
+    def jsonnet(self, program: "Program") -> Answer:
+        from bot.tools.jsonnet import evaluate
+
+        key = digest("jsonnet", repr(program))
+        return self._once(key, lambda: evaluate(program, self._options))
+
     def run(self, name: str, arguments: Sequence[str], files: Mapping[str, bytes]) -> Answer:
         program = self._find(name)
         if program is None:
@@ -41,14 +48,15 @@ class Toolbox:
         build = program.stat()
         contents = (part for file in sorted(files.items()) for part in file)
         key = digest(f"{program} {build.st_size} {build.st_mtime}", repr(arguments), *contents)
+        return self._once(key, lambda: sandbox.run(program, arguments, files, self._options))
+
+    def _once(self, key: str, run: Callable[[], Answer]) -> Answer:
         with self._locks.setdefault(key, Lock()):
             if key not in self._answers and (cached := self.cache.get(key)):
                 self._answers[key] = Answer(True, cached.decode(errors="replace"))
             if key not in self._answers:
                 try:
-                    self._answers[key] = fresh = sandbox.run(
-                        program, arguments, files, self._options
-                    )
+                    self._answers[key] = fresh = run()
                 except CannotRun as error:
                     self._answers[key] = error
                 else:

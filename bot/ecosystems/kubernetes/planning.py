@@ -119,6 +119,7 @@ class Planner:
         sides = self._comparison.rendered[name].sides
         inputs = {path for side in sides for path in side.inputs}
         places = {side.unit.place for side in sides if side.unit.owner}
+        places = places.union(*(side.unit.shaped_by for side in sides))
         parameters = {
             obj.provenance.generated_from for side in sides for obj in side.rendering.objects
         }

@@ -32,8 +32,13 @@ _BY_TEXT = {
     "ytt": r"(?m)^#@ ?(load\(|data/values|overlay/)|: #@ data\.values",
     "Helmfile": r"(?m)^helmDefaults:|^releases:\s*\n(.*\n){0,12}?[ -]+chart:",
 }
-_LEFT_OVER = {"kpt is not read": "its kpt package is not rendered"}
-_FILL_CLUSTERS = ("Helmfile", "Jsonnet", "CUE", "KCL", "Dhall", "Fleet")
+# These are read where something deploys them.
+_LEFT_OVER = {
+    "kpt is not read": "its kpt package is not rendered",
+    "Jsonnet is not read": "no Argo CD Application evaluates this Jsonnet",
+    "Helmfile is not read": "no helmfile that was read takes it",
+}
+_FILL_CLUSTERS = ("Jsonnet", "CUE", "KCL", "Dhall", "Fleet")
 _FILLS_A_CLUSTER = re.compile(r'resource\s+"(kubernetes|kubectl|helm)_')
 _NO_TARGET = Target("", Applier(""))
 _DATA = (".yaml", ".yml", ".json", ".template")
@@ -66,7 +71,7 @@ class _UnreadDeployments(Deployments):
         if question.depth is not Depth.ALL or (near and not near.is_object):
             return Found()
         doubts = {
-            tool: f"{tool} is not read, and {code(path)} may make one"
+            tool: f"{code(path)} is {tool}, and may make one"
             for path, tool in self._files.items()
             if not near or near.may_be_with(_NO_TARGET, environment_of(path))
         }

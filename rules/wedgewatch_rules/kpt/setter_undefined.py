@@ -1,7 +1,8 @@
 """A `# kpt-set` comment names a setter to which the package gives no value.
 
-`apply-setters` passes over such a field, so the sample that is written there gets applied. Where the
-comment has other setters too, and the field's text does not show the missing one, the render fails.
+`apply-setters` passes over such a field, so the sample that is written there gets applied. Where
+the comment has other setters too, and the field's text does not show the missing one, the render
+fails.
 
 ```diff
  kind: IAMCustomRole

@@ -5,12 +5,12 @@ from functools import cache, cached_property
 
 from bot.ecosystems.kubernetes.helm.installs import Install
 from bot.ecosystems.kubernetes.rendering.units import OutOfReach, Remarks, Unit
-from bot.ecosystems.kubernetes.sources.kustomizations import Use
+from bot.ecosystems.kubernetes.sources.kustomizations import CHART_LISTS, Use
 from bot.ecosystems.kubernetes.targets.found import FoundTargets
 from bot.files.paths import join
 
 _GENERATORS = {"ConfigMap": "configMapGenerator", "Secret": "secretGenerator"}
-_BRINGS_OBJECTS = ("helmCharts", "helmChartInflationGenerator", "generators")
+_BRINGS_OBJECTS = (*CHART_LISTS, "generators")
 _COMPUTED_KIND = re.compile(r"""(?m)^[ -]{0,4}["']?kind["']?:\s*["']?(\{\{|\$\{)""")
 _NOT_LOOKED_INTO = (".tgz", ".jsonnet")
 
@@ -50,9 +50,8 @@ class Signs:
                 if reference.use is Use.OBJECTS
             )
         )
-        return frozenset(
-            {*remote, *(unit.place for unit in self._targets.written.units if self.is_opaque(unit))}
-        )
+        owners = (unit.place for unit in self._targets.written.units if self.is_opaque(unit))
+        return frozenset({*remote, *owners, *self._targets.helmfiles.tops})
 
     def _is_opaque(self, unit: Unit) -> bool:
         inputs, closed = self._targets.inputs(unit), self._workspace.contents.closed

@@ -75,7 +75,7 @@ class UntouchedTargets:
         written = self.targets.written
         if paths not in self._charts_among:
             self._charts_among[paths] = written.chart_names(paths)
-            self.targets.add_assumed(self.targets.workspace.kustomizations.above(paths))
+            self.targets.add_assumed(self.targets.workspace.kustomizations.above(paths), paths)
         return [
             unit
             for unit in in_environment(self.targets.units.values(), question)

@@ -11,14 +11,13 @@ from bot.ecosystems.kubernetes.gitops.generators.expansion import Expansion, sor
 from bot.ecosystems.kubernetes.gitops.generators.failures import Refused, check_count
 from bot.ecosystems.kubernetes.gitops.generators.parameters import Templates
 from bot.ecosystems.kubernetes.gitops.generators.rows import Row
-from bot.ecosystems.kubernetes.gitops.generators.selectors import mapping, maps
 from bot.ecosystems.kubernetes.helm.values import as_json, merged
 from bot.ecosystems.kubernetes.rendering.units import NotRendered, Remarks, Unit
 from bot.files.failures import Unreadable
 from bot.languages.yaml.documents import load_mapping
 from bot.model import Applier, Field, code
 from bot.model.text import TextFile
-from bot.model.values import dig
+from bot.model.values import dig, mapping, maps
 
 _FINALIZER = "resources-finalizer.argocd.argoproj.io"
 

@@ -16,6 +16,7 @@ from bot.ecosystems.kubernetes.gitops.context import Context, repository_path
 from bot.ecosystems.kubernetes.gitops.directories import Directory
 from bot.ecosystems.kubernetes.gitops.fields import is_zero
 from bot.ecosystems.kubernetes.gitops.ignored_fields import ignored_by_argo_cd, unread_expressions
+from bot.ecosystems.kubernetes.gitops.jsonnet import Jsonnet
 from bot.ecosystems.kubernetes.helm.packages import RemoteChart
 from bot.ecosystems.kubernetes.helm.values import as_json
 from bot.ecosystems.kubernetes.rendering.units import OutOfReach, Recipe, Remarks, Unit
@@ -148,9 +149,9 @@ def _by_tool(source: Source, folder: str) -> list[Recipe]:
     if tool == "kustomize":
         return [argo_kustomize.recipe(source, folder)]
     block = options["directory"]
-    libraries = tuple(map(repository_path, block.at("jsonnet.libs").texts))
+    jsonnet = Jsonnet.of(source, folder)
     recurses = block["recurse"].value is True
-    return [Directory(folder, recurses, block["include"].text, block["exclude"].text, libraries)]
+    return [Directory(folder, recurses, block["include"].text, block["exclude"].text, jsonnet)]
 
 
 def _names_a_tool(block: Field) -> bool:

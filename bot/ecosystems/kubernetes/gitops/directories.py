@@ -5,16 +5,17 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from posixpath import basename
 
+from bot.ecosystems.kubernetes.gitops.jsonnet import Jsonnet
 from bot.ecosystems.kubernetes.rendering.units import NotRendered, Rendering, Unit
 from bot.ecosystems.kubernetes.sources.manifests import MANIFEST_SUFFIXES
 from bot.ecosystems.kubernetes.sources.workspace import KubernetesWorkspace
 from bot.files.failures import OtherToolsFile, Unreadable
-from bot.files.paths import folder_of, join, within
+from bot.files.paths import within
 from bot.model import code
 from bot.model.kubernetes.cel.patterns import matches_whole
 
 _SKIP_MARKER = b"+argocd:skip-file-rendering"
-_IMPORT = re.compile(r"""\bimport(?:str|bin)?\s*@?["']([^"'\n]+)["']""")
+_AS_IT_COMES = Jsonnet()
 
 
 @dataclass(frozen=True)
@@ -23,13 +24,13 @@ class Directory:
     recurses: bool = False
     include: str | None = None
     exclude: str | None = None
-    jsonnet_libraries: tuple[str, ...] = ()
+    jsonnet: Jsonnet = _AS_IT_COMES
 
     def inputs(self, workspace: KubernetesWorkspace) -> Iterable[str]:
         files = self._files(workspace)
         return [
             *files,
-            *self._imports(workspace, [path for path in files if path.endswith(".jsonnet")]),
+            *self.jsonnet.imports(workspace, [path for path in files if path.endswith(".jsonnet")]),
         ]
 
     def _files(self, workspace: KubernetesWorkspace) -> list[str]:
@@ -41,25 +42,11 @@ class Directory:
             and self._takes(within(path, self.folder))
         ]
 
-    def _imports(self, workspace: KubernetesWorkspace, programs: list[str]) -> set[str]:
-        """What Jsonnet files import, and what that imports in turn."""
-        found: set[str] = set()
-        while programs:
-            named = {
-                join(start, name)
-                for path, file in workspace.contents.texts(programs).items()
-                for name in _IMPORT.findall(file.text)
-                for start in (folder_of(path), self.folder, *self.jsonnet_libraries)
-            }
-            programs = list(filter(workspace.contents.has, named - found))
-            found.update(programs)
-        return found
-
     def render(self, workspace: KubernetesWorkspace, unit: Unit) -> Rendering:
         rendering, contents = Rendering(), workspace.contents
         for path, blob in contents.read(self._files(workspace)):
             if path.endswith(".jsonnet"):
-                rendering.gaps.append(f"{code(path)} is Jsonnet, which is not evaluated")
+                rendering.extend(self.jsonnet.render(workspace, path, unit.target))
             elif _SKIP_MARKER not in blob.data:
                 try:
                     rendering.objects += workspace.index.objects(

@@ -35,10 +35,9 @@ ApplicationSource:
          kustomize.labelIncludeTemplates, kustomize.labelWithoutSelector, kustomize.namePrefix,
          kustomize.nameSuffix, kustomize.namespace, kustomize.patches, kustomize.replicas]
   harmless: [name, helm.passCredentials, helm.skipTests, helm.version,
-             kustomize.forceCommonAnnotations, kustomize.forceCommonLabels,
-             # They reach only `helmCharts`, which is unchecked by itself.
-             kustomize.apiVersions, kustomize.kubeVersion]
-  render: [directory.disableExtensionFilter, kustomize.version]
+             kustomize.forceCommonAnnotations, kustomize.forceCommonLabels]
+  render: [directory.disableExtensionFilter, kustomize.apiVersions, kustomize.kubeVersion,
+           kustomize.version]
 
 ApplicationSet:
   like: {generators: Generator}

@@ -15,7 +15,7 @@ from bot.ecosystems.kubernetes.gitops.generators.failures import Refused, check_
 from bot.ecosystems.kubernetes.gitops.generators.live import unknown_row
 from bot.ecosystems.kubernetes.gitops.generators.parameters import references_in, refusal
 from bot.ecosystems.kubernetes.gitops.generators.rows import Row
-from bot.ecosystems.kubernetes.gitops.generators.selectors import mapping, maps, selects
+from bot.ecosystems.kubernetes.gitops.generators.selectors import selects
 from bot.ecosystems.kubernetes.helm.go_templates import (
     GoTemplates,
     Job,
@@ -30,7 +30,7 @@ from bot.languages.yaml.documents import load_documents
 from bot.model import Applier, Field, KubernetesObject, code
 from bot.model.paths import Address
 from bot.model.text import TextFile
-from bot.model.values import dig
+from bot.model.values import dig, mapping, maps
 
 _PROVIDER = "ResourceSetInputProvider.fluxcd.controlplane.io"
 _IS_ON = ("metadata", "annotations", "fluxcd.controlplane.io/reconcile")

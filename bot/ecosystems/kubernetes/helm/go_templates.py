@@ -14,6 +14,7 @@ from bot.ecosystems.kubernetes.helm.values import as_json
 from bot.ecosystems.kubernetes.rendering.complaints import quoted
 from bot.ecosystems.kubernetes.rendering.units import NotRendered
 from bot.model import code
+from bot.model.paths import Address
 from bot.tools.sandbox import CannotRun
 from bot.tools.toolbox import Toolbox
 
@@ -194,6 +195,27 @@ def actions_in(text: str) -> Iterator[str]:
 def rewritten(text: str, change: Callable[[str], str]) -> str:
     """With each action changed."""
     return _ACTION.sub(lambda action: f"{{{{{change(action[1])}{action[2]}", text)
+
+
+def mapped_texts(
+    data: Any,
+    change: Callable[[str], Any],
+    keeps: Callable[[Address], bool] | None,
+    above: Address = (),
+) -> Any:
+    """With each template changed, but for those in a map or a list that it `keeps`."""
+    if isinstance(data, str):
+        return change(data) if "{{" in data else data
+    if keeps and keeps(above):
+        return data
+    if isinstance(data, dict):
+        return {
+            mapped_texts(key, change, None): mapped_texts(value, change, keeps, (*above, key))
+            for key, value in data.items()
+        }
+    if isinstance(data, list):
+        return [mapped_texts(item, change, keeps, (*above, n)) for n, item in enumerate(data)]
+    return data
 
 
 def from_flux(text: str) -> str:

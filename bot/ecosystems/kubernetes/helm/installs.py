@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cache, cached_property, partial
 from typing import Any, NamedTuple
 
@@ -47,9 +47,11 @@ from bot.model.kubernetes.provenance import Provenance
 from bot.model.kubernetes.release import ValuesKey
 from bot.model.text import Span, TextFile
 from bot.tools.cache import digest
+from bot.tools.fetching.errors import Unavailable
 
 _IS_TEMPLATE = re.compile(r"(charts/[^/]+/)*templates/")
 _ASKS_WHICH_ACTION = re.compile(r"\bIs(Upgrade|Install)\b")
+_MAX_LEFT_OUT = 10
 _LOOKS_UP = "Its template uses `lookup`, so the cluster's state may change that."
 
 
@@ -80,6 +82,8 @@ class Install:
     on_install: Action = _USUAL
     on_upgrade: Action = _USUAL
     installation: Installation | None = None
+    written_at: Field | None = field(default=None, compare=False, repr=False)
+    """What asks for it, where no Argo CD or Flux object does."""
 
     def inputs(self, workspace: KubernetesWorkspace) -> Iterable[str]:
         files = (
@@ -96,7 +100,9 @@ class Install:
         first = _Render(self, workspace, unit, is_upgrade=False)
         rendering = first.result()
         # Argo CD only ever renders an install, and so do the new users of a chart's own Targets.
-        is_upgraded = unit.target.applier.tool == "helm" and (unit.owner or not rendering.failure)
+        is_upgraded = unit.target.applier.tool == "helm" and (
+            unit.target.is_declared or not rendering.failure
+        )
         rendering.upgrade_parts = first.asking_which_action() if is_upgraded else []
         if rendering.upgrade_parts or (is_upgraded and self.on_install != self.on_upgrade):
             rendering.upgrade = _Render(self, workspace, unit, is_upgrade=True).result()
@@ -132,7 +138,7 @@ class _Render:
             else:
                 for path in [name for name in self._package.files if name.endswith(SCHEMA_FILE)]:
                     del self._package.files[path]
-            for printed in self._printed(self._layers):
+            for printed in self._what_renders(rendering.gaps):
                 if obj := self._object(printed):
                     rendering.objects.append(obj)
                 else:
@@ -168,6 +174,11 @@ class _Render:
     def _layer(self, layer: Layer) -> bytes:
         if isinstance(layer, InlineValues):
             return layer.text.encode(errors="replace")
+        if "://" in layer.path:
+            try:
+                return self._workspace.tools.fetcher.file(layer.path)
+            except Unavailable as error:
+                raise NotRendered(f"a values file is not fetched: {error}") from None
         if layer.is_in_package and layer.path in self._package.files:
             return self._package.files[layer.path]
         if not layer.is_in_package and self._workspace.contents.has(layer.path):
@@ -187,12 +198,37 @@ class _Render:
     def _uncertainty(self) -> Uncertainty:
         return Uncertainty(self._templates, self._unit.target)
 
+    def _what_renders(self, gaps: list[str]) -> list[Printed]:
+        """A template may read a missing subchart's values. The others are still reviewed."""
+        package, failures = self._package, list[NotRendered]()
+        while True:
+            try:
+                printed = self._printed(self._layers)
+                break
+            except NotRendered as failure:
+                failures.append(failure)
+                may_go = package.lacks_a_subchart and not failure.is_syntax
+                if not (may_go and failure.template in package.files) or failures[_MAX_LEFT_OUT:]:
+                    raise failures[0] from None
+                del package.files[failure.template]
+        if failures and not printed:
+            raise failures[0]
+        gaps += (
+            f"it is rendered without {code(failure.template)}, where {failure.reason}"
+            for failure in failures
+            if not failure.template.endswith("NOTES.txt")
+        )
+        return printed
+
     def _printed(self, layers: Sequence[bytes]) -> list[Printed]:
         first = self._run(self._package, layers)
         if not (others := self._uncertainty.second_templates()):
             return first
         # The extra file keeps the cache from answering with the first render.
-        files = {path: text.encode() for path, text in others.items()} | {".second": b""}
+        files = {
+            path: text.encode() for path, text in others.items() if path in self._package.files
+        }
+        files[".second"] = b""
         second = self._run(replace(self._package, files=self._package.files | files), layers)
         if [one.template for one in first] != [one.template for one in second]:
             raise NotRendered("which objects it renders is left to chance")
@@ -265,6 +301,8 @@ class _Render:
         return known and replace(known, chart=str(name or known.chart))
 
     def _home(self) -> Span:
+        if at := self._install.written_at:
+            return at.resource.source.locate(at.address)
         if self._unit.owner:
             return self._unit.owner.source.locate(())
         path = join(self._name, charts.CHART_FILE)
@@ -279,7 +317,7 @@ class _Render:
             else (self._values_file(layer.path), ())
             for layer in reversed(self._install.values)
         )
-        return [Writing(field, ("values", *key)) for field, key in written if field]
+        return [Writing(place, ("values", *key)) for place, key in written if place]
 
     @cached_property
     def _defaults(self) -> list[Field]:

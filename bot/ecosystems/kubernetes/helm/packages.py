@@ -50,6 +50,7 @@ class Package:
     unfetched: dict[str, dict[str, str]] = field(default_factory=dict)
     gaps: list[str] = field(default_factory=list)
     doubt: str = ""
+    lacks_a_subchart: bool = False
     unread_schemas: list[str] = field(default_factory=list)
     """Those that refer to an address."""
 
@@ -118,7 +119,7 @@ class Packer:
                 inner = f"{prefix}charts/dependency-{len(present)}/"
                 pins = [lock.version for lock in locked if lock.name == dependency.name]
                 pins = [pin for pin in pins if is_within(pin, dependency.version)]
-                source = self._add_dependency(dependency, pins, inner, folder, is_top=not prefix)
+                source = self._add_dependency(dependency, pins, inner, folder, depth)
                 present[dependency.name] = inner, source
         for name, (inner, source) in present.items():
             names = {used.alias or name for used in wanted if used.name == name} | {name}
@@ -149,34 +150,54 @@ class Packer:
         return found
 
     def _add_dependency(
-        self, dependency: Dependency, pins: list[str], inner: str, folder: str | None, is_top: bool
+        self, dependency: Dependency, pins: list[str], inner: str, folder: str | None, depth: int
     ) -> str | None:
         """Returns its folder, if it is taken from the repository."""
         local_charts, name = self._workspace.local_charts, code(dependency.name)
         local = dependency.folder_from(folder) if folder else None
+        wanted, releases = [*pins, dependency.version][0], self._workspace.repositories.releases
+        # An edit to a library is reviewed when it is made, through the charts that will take it.
+        library = None if local else local_charts.stand_in(dependency)
         try:
-            if local is None:
-                chart = RemoteChart(dependency.repository, dependency.name, dependency.version)
-                self._add_files(self._fetch(chart, [*pins, dependency.version][0]), inner)
+            if local:
+                version = str(local_charts.description(local).get("version"))
+                is_fit = is_within(version, dependency.version) is not False
+                if not (is_fit and local in local_charts.folders):
+                    raise NotRendered(f"the repository has no fitting version of {name}")
+            elif not (library and releases.folder_of(dependency)):
+                self._add_published(dependency, wanted, inner, depth)
                 return None
-            version = str(local_charts.description(local).get("version"))
-            if local not in local_charts.folders or is_within(version, dependency.version) is False:
-                raise NotRendered(f"the repository has no fitting version of {name}")
         except NotRendered as lack:
             if lack.is_verdict:
                 raise
-            if local is None and (local := local_charts.stand_in(dependency)):
-                self.package.gaps.append(f"{lack.reason}, so {code(local)} stands in for it")
-                self.package.doubt = f"That is with {code(local)} in place of the published {name}."
-            else:
-                if not (is_top and self._is_off(self.package, dependency)):
+            if not library:
+                if depth or not self._is_off(self.package, dependency):
                     self.package.gaps.append(lack.reason)
+                self.package.lacks_a_subchart = True
                 # Helm asks only that a chart of that name is there.
                 stub = {"apiVersion": "v2", "name": dependency.name, "version": "0.0.0"}
                 self._add_files({CHART_FILE: json.dumps(stub).encode()}, inner)
                 return None
-        self._add_folder(local, inner)
-        return local
+            self.package.gaps.append(f"{lack.reason}, so {code(library)} stands in for it")
+        if library:
+            self.package.doubt = f"That is with {code(library)} in place of the published {name}."
+        source = local or library
+        assert source
+        self._add_folder(source, inner)
+        return source
+
+    def _add_published(self, dependency: Dependency, version: str, inner: str, depth: int) -> None:
+        if not (release := self._workspace.repositories.releases.find(dependency, version)):
+            chart = RemoteChart(dependency.repository, dependency.name, dependency.version)
+            self._add_files(self._fetch(chart, version), inner)
+            return
+        contents, folder = release
+        packer = Packer(self._workspace.away(contents), lambda *_: False)
+        packer._add_folder(folder, "")
+        packer._complete("", [], folder, depth + 1)
+        self._add_files(packer.package.files, inner)
+        self.package.gaps += packer.package.gaps
+        self.package.lacks_a_subchart |= packer.package.lacks_a_subchart
 
     def _fetch(self, chart: RemoteChart, version: str) -> dict[str, bytes]:
         try:

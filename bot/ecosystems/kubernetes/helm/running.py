@@ -120,6 +120,7 @@ def _failure(
         is_syntax=is_syntax,
         path=package.origins.get(path),
         line=int(line or 1),
+        template=package.file_called(places[0][0]) if places else "",
     )
 
 

@@ -4,10 +4,11 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
-from bot.ecosystems.kubernetes.kpt.items import Item, listed, mapping
+from bot.ecosystems.kubernetes.kpt.items import Item
 from bot.model import walk
 from bot.model.kubernetes.cel.patterns import matches_whole
 from bot.model.paths import Address
+from bot.model.values import as_list, mapping
 from bot.tools.cache import digest
 
 Mutator = Callable[[Sequence[Item], Any], bool]
@@ -53,7 +54,7 @@ def _applied(items: Sequence[Item]) -> Iterator[Item]:
 def _set_labels(items: Sequence[Item], config: Any) -> bool:
     labels = settings_in(config, "labels")
     for item in _applied(items):
-        claims = range(len(listed(item.at("spec", "volumeClaimTemplates"))))
+        claims = range(len(as_list(item.at("spec", "volumeClaimTemplates"))))
         holders = [*_holders(item), *(("spec", "volumeClaimTemplates", n) for n in claims)]
         places: list[Address] = [(*holder, "metadata", "labels") for holder in holders]
         places += [_SELECTORS[item.kind]] if item.kind in _SELECTORS else []
@@ -89,7 +90,7 @@ def _set_namespace(items: Sequence[Item], config: Any) -> bool:
     moved = {}
     for item in _applied(items):
         is_bound = item.kind in ("RoleBinding", "ClusterRoleBinding")
-        subjects = range(len(listed(item.at("subjects"))) if is_bound else 0)
+        subjects = range(len(as_list(item.at("subjects"))) if is_bound else 0)
         places: list[Address] = [("subjects", n, "namespace") for n in subjects]
         places.append(_SERVICE_NAMESPACES.get(item.kind, ("metadata", "namespace")))
         before = _reference_to(item)

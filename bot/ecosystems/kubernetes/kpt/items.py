@@ -5,7 +5,7 @@ from typing import Any
 
 from bot.model import KubernetesObject
 from bot.model.paths import Address
-from bot.model.values import dig
+from bot.model.values import dig, mapping
 
 
 @dataclass(eq=False)
@@ -43,14 +43,6 @@ class Item:
             ),
         ]
         return all(not value or str(self.at(*at)) == str(value) for at, value in wanted)
-
-
-def mapping(data: Any) -> dict[str, Any]:
-    return data if isinstance(data, dict) else {}
-
-
-def listed(data: Any) -> list[Any]:
-    return data if isinstance(data, list) else []
 
 
 def _with(data: Any, address: Address, value: Any) -> Any:

@@ -7,7 +7,7 @@ from functools import cache, partial
 from typing import Any
 
 from bot.ecosystems.kubernetes.kpt import functions, setters
-from bot.ecosystems.kubernetes.kpt.items import Item, listed, mapping
+from bot.ecosystems.kubernetes.kpt.items import Item
 from bot.ecosystems.kubernetes.rendering.source import RenderedSource
 from bot.ecosystems.kubernetes.rendering.units import NotRendered
 from bot.files.contents import Contents
@@ -15,7 +15,7 @@ from bot.files.failures import Unreadable
 from bot.files.paths import ROOT, folder_of, join
 from bot.languages.yaml.documents import load_mapping
 from bot.model import Target, UndefinedSetter, code
-from bot.model.values import dig
+from bot.model.values import as_list, dig, mapping
 
 _CATALOGUE = re.compile(
     r"(?:gcr\.io/kpt-fn/|ghcr\.io/kptdev/krm-functions-catalog/)?([\w-]+)(?::([\w.-]+))?(?:@.*)?"
@@ -27,7 +27,7 @@ def config_paths(contents: Contents, kptfile: str) -> list[str]:
         pipeline = mapping(_document(contents, kptfile).get("pipeline"))
     except NotRendered:
         return []
-    named = (dig(step, ["configPath"]) for steps in pipeline.values() for step in listed(steps))
+    named = (dig(step, ["configPath"]) for steps in pipeline.values() for step in as_list(steps))
     return [join(folder_of(kptfile), str(path)) for path in named if path]
 
 
@@ -46,7 +46,7 @@ class Pipelines:
         top = _document(self._contents, ordered[0])
         order = dig(top, ["metadata", "annotations", "kpt.dev/bfs-rendering"])
         for kptfile in ordered if str(order).lower() == "true" else reversed(ordered):
-            for step in listed(dig(_document(self._contents, kptfile), ["pipeline", "mutators"])):
+            for step in as_list(dig(_document(self._contents, kptfile), ["pipeline", "mutators"])):
                 self._run(kptfile, mapping(step))
 
     def has_set(self, item: Item) -> bool:
@@ -72,7 +72,7 @@ class Pipelines:
         folder, image = folder_of(kptfile), str(step.get("image") or step.get("exec") or "")
         known = _CATALOGUE.fullmatch(image) if "image" in step else None
         name, tag = (known[1], known[2] or "") if known else (image.rpartition("/")[2], "")
-        selectors, exclusions = listed(step.get("selectors")), listed(step.get("exclude"))
+        selectors, exclusions = as_list(step.get("selectors")), as_list(step.get("exclude"))
         items = [
             item
             for item in self._items

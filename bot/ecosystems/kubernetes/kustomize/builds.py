@@ -8,17 +8,16 @@ from typing import Any, NamedTuple
 
 from bot.cluster.identity import object_from
 from bot.ecosystems.kubernetes.kustomize.generated import Listing, list_folder, stray_files
+from bot.ecosystems.kubernetes.kustomize.inflation import inflations
 from bot.ecosystems.kubernetes.kustomize.overlays import overlays_of
+from bot.ecosystems.kubernetes.kustomize.staging import Staging
 from bot.ecosystems.kubernetes.kustomize.substitution import Variables
 from bot.ecosystems.kubernetes.kustomize.writings import writings_of
 from bot.ecosystems.kubernetes.rendering import kustomizing
 from bot.ecosystems.kubernetes.rendering.source import RenderedSource
 from bot.ecosystems.kubernetes.rendering.units import NotRendered, Rendering, Unit
-from bot.ecosystems.kubernetes.sources.kustomizations import Reference, Use
 from bot.ecosystems.kubernetes.sources.workspace import KubernetesWorkspace
-from bot.files.paths import join
-from bot.git.repository import MAX_FILE_BYTES
-from bot.model import KubernetesObject, code
+from bot.model import KubernetesObject
 from bot.model.kubernetes.provenance import Provenance
 from bot.model.text import Span, TextFile
 from bot.model.values import dig
@@ -41,49 +40,41 @@ class Build:
     doubts: tuple[Doubt, ...] = ()
 
     def inputs(self, workspace: KubernetesWorkspace) -> Iterable[str]:
-        listing = self._listing(workspace)
-        return {
-            *self._reach(workspace, self._root(workspace, listing))[1],
-            *listing.others,
-            *listing.ignore_files,
-        }
+        known, listing = workspace.kustomizations, self._listing(workspace)
+        references = known.references_in(self._root(workspace, listing), self.folder)
+        folders, paths = known.reached_from(references)
+        charts = (
+            one for folder in [self.folder, *folders] for one in inflations(workspace, folder)
+        )
+        return paths.union(
+            [known.file_of(self.folder), *listing.others, *listing.ignore_files],
+            *(chart.install.inputs(workspace) for chart in charts),
+        )
 
     def render(self, workspace: KubernetesWorkspace, unit: Unit) -> Rendering:
-        listing = self._listing(workspace)
+        listing, staging = self._listing(workspace), Staging(workspace, unit)
         root = self._root(workspace, listing)
-        folders, paths = self._reach(workspace, root)
-        blobs = dict(workspace.contents.read(filter(workspace.contents.has, paths)))
-        for path in sorted(path for path, blob in blobs.items() if blob.size > MAX_FILE_BYTES):
-            raise NotRendered(
-                f"{code(path)} is past the size limit of {MAX_FILE_BYTES // 2**20} MiB"
-            )
-        files = {path: blob.data for path, blob in blobs.items()}
-        kustomizations = {folder: workspace.kustomizations.data(folder) for folder in folders} | {
-            self.folder: root
-        }
-        gaps: list[str] = []
-        for folder, data in kustomizations.items():
-            kustomizations[folder] = kept = _within_reach(workspace, folder, data, gaps)
-            # Left as written, its mistakes are kustomize's to find.
-            if (
-                kept != workspace.kustomizations.data(folder)
-                or folder not in workspace.kustomizations.files
-            ):
-                files[_file_of(workspace, folder)] = json.dumps(kept).encode()
-        build = partial(
-            kustomizing.build, workspace.tools, self.folder, root.get("kind") == "Component"
-        )
+        is_component = root.get("kind") == "Component"
+        build = partial(kustomizing.build, workspace.tools, self.folder, is_component)
         try:
-            made = (self._object(workspace, unit, built, kustomizations) for built in build(files))
+            kustomizations = staging.add(self.folder, root)
+            made = (
+                self._object(workspace, unit, built, list(kustomizations), staging)
+                for built in build(staging.files)
+            )
             objects = list(filter(None, made))
         except NotRendered as failure:
-            return Rendering(gaps=gaps, failure=failure)
+            return replace(staging.rendering, failure=failure)
+        rendering = replace(staging.rendering, objects=objects)
         # An override may be meant for what was left out.
-        overlays = (
-            [] if gaps else overlays_of(workspace, unit, kustomizations, files, build, objects)
+        if not rendering.gaps:
+            rendering.facts += overlays_of(
+                workspace, unit, kustomizations, staging.files, build, objects
+            )
+        rendering.facts += stray_files(
+            workspace, listing, unit.target, self.source_ignores is not None
         )
-        strays = stray_files(workspace, listing, unit.target, self.source_ignores is not None)
-        return Rendering(objects, [*overlays, *strays], gaps)
+        return rendering
 
     def _listing(self, workspace: KubernetesWorkspace) -> Listing:
         if self.folder in workspace.kustomizations.files:
@@ -105,79 +96,38 @@ class Build:
             root[key] = own | added if isinstance(own, dict) and isinstance(added, dict) else added
         return root
 
-    def _reach(
-        self, workspace: KubernetesWorkspace, root: dict[str, Any]
-    ) -> tuple[list[str], set[str]]:
-        known = workspace.kustomizations
-        folders, paths = known.reached_from(known.references_in(root, self.folder))
-        return [self.folder, *folders], paths | {_file_of(workspace, self.folder)}
-
     def _object(
         self,
         workspace: KubernetesWorkspace,
         unit: Unit,
         built: kustomizing.Built,
-        kustomizations: dict[str, Any],
+        folders: list[str],
+        staging: Staging,
     ) -> KubernetesObject | None:
         body, faults = self.variables.applied_to(built) if self.variables else (built.body, ())
-        path = (
-            built.origin
-            if workspace.contents.has(built.origin)
-            else _file_of(workspace, self.folder)
-        )
-        file = workspace.contents.text(path)
-        writings = partial(writings_of, workspace, unit, built, list(kustomizations))
-        fallback = cache(partial(_start_of, file, unit))
-        source = RenderedSource(file.path if file else unit.place, body, writings, fallback)
+        writings = partial(writings_of, workspace, unit, built, folders)
+        printed, entry = staging.printed.get(built.origin), staging.entry_behind(built.origin)
+        if printed and isinstance(inner := printed.source, RenderedSource):
+            source = replace(
+                inner, body=body, find_writings=lambda: [*writings(), *inner.find_writings()]
+            )
+        elif entry:
+            place = entry.resource.source
+            source = RenderedSource(
+                place.path, body, writings, partial(place.locate, entry.address)
+            )
+        else:
+            contents, own = workspace.contents, workspace.kustomizations.file_of(self.folder)
+            file = contents.text(built.origin if contents.has(built.origin) else own)
+            fallback = cache(partial(_start_of, file, unit))
+            source = RenderedSource(file.path if file else unit.place, body, writings, fallback)
+        made = printed.provenance if printed else Provenance()
+        doubt = next((sentence for sign, sentence in self.doubts if sign in built.text), made.doubt)
         obj = object_from(body, source, unit.target)
-        doubt = next((sentence for sign, sentence in self.doubts if sign in built.text), "")
-        return obj and replace(obj, provenance=Provenance(doubt=doubt, variable_faults=faults))
+        return obj and replace(obj, provenance=replace(made, doubt=doubt, variable_faults=faults))
 
 
 def _start_of(file: TextFile | None, unit: Unit) -> Span:
     if file is None and unit.owner:
         return unit.owner.source.locate(())
     return (file or TextFile(unit.place, "")).at(0)
-
-
-def _file_of(workspace: KubernetesWorkspace, folder: str) -> str:
-    return workspace.kustomizations.files.get(folder) or join(folder, "kustomization.yaml")
-
-
-def _within_reach(
-    workspace: KubernetesWorkspace, folder: str, data: dict[str, Any], gaps: list[str]
-) -> dict[str, Any]:
-    """The kustomization without what would need the network or a plug-in."""
-    known, dropped = workspace.kustomizations, []
-    for reference in known.references_in(data, folder):
-        if reference.is_outside and not workspace.contents.has(reference.path):
-            if reference.address[:1] == ("helmCharts",):
-                continue
-            if reference.use is not Use.OBJECTS:
-                raise NotRendered(f"it reads {_outside(reference)}")
-            gaps.append(f"it is built without {_outside(reference)}")
-            dropped.append(reference.address)
-    for address, settings in known.plugin_settings(data, folder).items():
-        if plugin := next(filter(_runs_a_program, settings), None):
-            gaps.append(f"it is built without the plug-in {code(plugin.get('kind'))}")
-            dropped.append(address)
-    kept = dict(data)
-    for key in {str(address[0]) for address in dropped}:
-        kept[key] = [entry for index, entry in enumerate(data[key]) if (key, index) not in dropped]
-        kept.setdefault("resources", [])
-    for key in ("helmCharts", "helmChartInflationGenerator"):
-        if kept.pop(key, None):
-            gaps.append(f"it is built without its {code(key)}")
-            kept.setdefault("resources", [])
-    return kept
-
-
-def _runs_a_program(plugin: dict[str, Any]) -> bool:
-    is_helm = plugin.get("kind") == "HelmChartInflationGenerator"
-    return is_helm or plugin.get("apiVersion") != "builtin"
-
-
-def _outside(reference: Reference) -> str:
-    # A login or a query may hold a token.
-    name = reference.text.rpartition("@")[2].partition("?")[0]
-    return f"{code(name)}, which is outside the repository"

@@ -108,7 +108,7 @@ def _probe(
         ]
         changed = dict(files)
         for folder, data in kustomizations.items():
-            path = workspace.kustomizations.files.get(folder) or join(folder, "kustomization.yaml")
+            path = workspace.kustomizations.file_of(folder)
             own = {number: entry for number, entry in enumerate(marked) if entry.folder == folder}
             changed[path] = json.dumps(_marked(workspace, folder, data, own)).encode()
         try:

@@ -24,6 +24,7 @@ class NotRendered(Exception):
         needs_cluster: bool = False,
         path: str | None = None,
         line: int = 1,
+        template: str = "",
     ) -> None:
         super().__init__(reason)
         self.reason = reason
@@ -31,6 +32,8 @@ class NotRendered(Exception):
         """The real applier fails too, as opposed to a limit or a lack of ours."""
         self.path = path
         self.line = line
+        self.template = template
+        """The one that helm was rendering, by its path in the package."""
         self.is_syntax = is_syntax
         self.needs_cluster = needs_cluster
         """A chart fails for want of something that a real cluster may have."""
@@ -114,6 +117,8 @@ class Unit:
         default=None, compare=False
     )
     """Its recipes with some revisions of this repository in place of the commit."""
+    shaped_by: frozenset[str] = field(default=frozenset(), compare=False)
+    """Files that its recipes follow from. An edit to one affects it only if it changes those."""
     skips_submodules: bool = field(default=False, compare=False)
     live_values: tuple[str, ...] = field(default=(), compare=False)
     """The objects that it takes values from, and that only the cluster can read."""

@@ -24,7 +24,7 @@ COMPUTED_KIND = "{{"
 _KIND = re.compile(r"""kind["']?\s*:\s*(?:[&!]\S*\s+)?["']?(\*|\{\{|\w+)""")
 _FROM_ALIAS = "*"
 _BATCH = 2000
-_FORMAT = "index 3"
+_FORMAT = "index 4"
 _MAX_STORED = 200_000
 _WORTH_STORING = 20
 

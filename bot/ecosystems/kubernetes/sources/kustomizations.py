@@ -16,6 +16,8 @@ from bot.model.text import TextFile
 from bot.model.values import dig
 
 KUSTOMIZATION_FILES = ("kustomization.yaml", "kustomization.yml", "Kustomization")
+CHART_LISTS = ("helmCharts", "helmChartInflationGenerator")
+CHART_GENERATOR = "HelmChartInflationGenerator"
 
 _REMOTE = re.compile(r"://|^git(@|::)|^(github|gitlab|bitbucket)\.(com|org)[/:]|\.git(/|\?|$)")
 _READ_ONE_BY_ONE = 8
@@ -37,6 +39,7 @@ _PATHS = {
             *("patches.*", "patches.*.path", "patchesJson6902.*.path", "patchesStrategicMerge.*"),
             *("replacements.*.path", "configurations.*", "crds.*", "openapi.path"),
             *("helmCharts.*.valuesFile", "helmCharts.*.additionalValuesFiles.*"),
+            "helmChartInflationGenerator.*.values",
             *(
                 f"{sort}Generator.*.{key}"
                 for sort in ("configMap", "secret")
@@ -64,12 +67,20 @@ class Reference(NamedTuple):
     use: Use
 
     @property
+    def is_remote(self) -> bool:
+        return bool(_REMOTE.search(self.text))
+
+    @property
     def is_outside(self) -> bool:
-        return (
-            bool(_REMOTE.search(self.text))
-            or self.text[:1] == "/"
-            or self.path[:3] in ("..", "../")
-        )
+        return self.is_remote or self.text[:1] == "/" or self.path[:3] in ("..", "../")
+
+
+def chart_folders(kustomization: Any, chart: Any) -> list[str]:
+    """Where kustomize looks for a chart before it pulls one. Releases before 5.3 use the last."""
+    home = dig(chart, ["chartHome"]) or dig(kustomization, ["helmGlobals", "chartHome"]) or "charts"
+    name, version = dig(chart, ["name"]) or dig(chart, ["chartName"]), dig(chart, ["version"])
+    is_pulled = version and dig(chart, ["repo"])
+    return [*([f"{home}/{name}-{version}/{name}"] if is_pulled else []), f"{home}/{name}"]
 
 
 class Kustomizations:
@@ -144,14 +155,31 @@ class Kustomizations:
         found = [
             reference for pattern, use in present for reference in _find(data, pattern, folder, use)
         ]
-        # A plug-in's settings name files too, from the folder of the kustomization that runs it.
-        return found + [
-            Reference((), reference.text, reference.path, Use.DATA)
-            for settings in self.plugin_settings(data, folder).values()
-            for body in settings
-            for pattern in _PLUGIN_PATHS
-            for reference in _find(body, pattern, folder, Use.DATA)
+        plugins = [body for own in self.plugin_settings(data, folder).values() for body in own]
+        charts = [
+            *(
+                entry
+                for key in CHART_LISTS
+                if isinstance(data.get(key), list)
+                for entry in data[key]
+            ),
+            *(body for body in plugins if body.get("kind") == CHART_GENERATOR),
         ]
+        # A plug-in's settings name files too, from the folder of the kustomization that runs it.
+        names = [
+            *(
+                one.text
+                for body in plugins
+                for at in _PLUGIN_PATHS
+                for one in _find(body, at, folder, Use.DATA)
+            ),
+            *(f"{place}/Chart.yaml" for chart in charts for place in chart_folders(data, chart)),
+        ]
+        return found + [Reference((), name, join(folder, name), Use.DATA) for name in names]
+
+    def file_of(self, folder: str) -> str:
+        """The one that it has, or would have."""
+        return self.files.get(folder) or join(folder, KUSTOMIZATION_FILES[0])
 
     def plugin_settings(self, data: dict[str, Any], folder: str) -> dict[Address, list[Any]]:
         """The documents behind each entry of `generators`, `transformers` and `validators`."""

@@ -6,6 +6,7 @@ from functools import cache
 from threading import Lock
 
 from bot.ecosystems.kubernetes.sources.origins import Origin, Standing
+from bot.ecosystems.kubernetes.sources.own_releases import OwnReleases
 from bot.ecosystems.kubernetes.sources.own_repository import OwnRepository, is_in
 from bot.ecosystems.kubernetes.sources.plain_files import PlainFiles
 from bot.files.contents import BlobStore, Contents
@@ -29,6 +30,7 @@ class Repositories:
         self.sides = [side for side in sides if side.blob_ids] or sides
         self.changed = changed
         self.own = OwnRepository(self.sides, written)
+        self.releases = OwnReleases(self.sides[0], self.own)
         self.urls: dict[str, str] = {}
         """Of those that were read, by their label."""
         self._tools, self._origins_of = tools, origins_of

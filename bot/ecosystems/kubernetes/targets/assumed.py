@@ -55,7 +55,8 @@ def chart_units(workspace: KubernetesWorkspace, deployed: Collection[str]) -> It
             or not workspace.scope.includes(path)
         ):
             continue
-        if folder in deployed and not workspace.local_charts.is_published:
+        is_deployed = folder in deployed or path in workspace.kustomizations.users
+        if is_deployed and not workspace.local_charts.is_published:
             continue
         target = Target(folder, _applier(workspace, path, charts.HELM))
         names = (

@@ -10,6 +10,7 @@ from bot.ecosystems.kubernetes.sources.charts import (
     chart_above,
     is_helms,
     is_other_values,
+    packaging_chart,
 )
 from bot.ecosystems.kubernetes.targets.found import FoundTargets, render_together
 from bot.ecosystems.kubernetes.targets.upgrades import compares_as_upgrade, left_uncompared
@@ -86,7 +87,7 @@ class Comparison:
         for _ in range(_MAX_ROUNDS):
             concerned = self._concerned_kustomizations()
             for side in sides:
-                side.add_assumed(concerned)
+                side.add_assumed(concerned, self.changed)
             owners = self._owners()
             self._render_needed()
             if owners == self._owners():
@@ -106,6 +107,9 @@ class Comparison:
             found |= known.above(
                 {*self.changed, *self._stirred, *side.written.declaring_files, *reclaimed}
             )
+            files = side.workspace.contents.blob_ids
+            charts = filter(None, (chart_above(path, files) for path in self.changed))
+            found |= known.above(join(packaging_chart(one, files), CHART_FILE) for one in charts)
             closed_above = side.workspace.contents.closed_above
             found |= known.above(path for path in known.users if closed_above(path) in self.changed)
             # A base is a Target of its own for as long as nothing builds on it.
@@ -140,7 +144,7 @@ class Comparison:
         if any(self.changed & side.inputs(unit) for side, unit in self._sides(name)):
             return True
         old, new = self.base.units.get(name), self.head.units.get(name)
-        if old is None and new and not new.owner:
+        if old is None and new and not new.target.is_declared:
             # It is only no longer claimed by another.
             return False
         # An owner that its parent no longer lists is deleted, though its file stays.
@@ -212,7 +216,7 @@ class Comparison:
         if compares_as_upgrade(old, new):
             self.base.upgraded.add(name)
             self.head.upgraded.add(name)
-        is_own = self.head.units[name].owner is None
+        is_own = not self.head.units[name].target.is_declared
         self.head.rendering(name).caveats += left_uncompared(old, new, has_new_users=is_own)
 
     def loose_paths(self) -> tuple[frozenset[str], frozenset[str]]:

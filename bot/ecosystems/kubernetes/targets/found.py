@@ -2,7 +2,7 @@
 
 import os
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from copy import copy
 from dataclasses import replace
 from functools import partial
@@ -12,6 +12,7 @@ from bot.ecosystems.kubernetes.gitops.context import Context
 from bot.ecosystems.kubernetes.gitops.owners import unit_of
 from bot.ecosystems.kubernetes.helm.installs import Install
 from bot.ecosystems.kubernetes.helm.packages import RemoteChart
+from bot.ecosystems.kubernetes.helmfile.targets import Helmfiles
 from bot.ecosystems.kubernetes.kpt.packages import Package, package_units
 from bot.ecosystems.kubernetes.rendering.units import NotRendered, OutOfReach, Rendering, Unit
 from bot.ecosystems.kubernetes.sources.charts import CHART_FILE, VALUES_FILE
@@ -43,6 +44,7 @@ class FoundTargets:
         self._deployed: dict[str, Sequence[KubernetesObject]] = {}
         self._twins: list[Unit] = []
         """Owners that a second Target deploys too. They take over if the first is withdrawn."""
+        self.helmfiles = Helmfiles(workspace)
         self.written = WrittenOwners(workspace, self.inputs)
 
     def copy(self) -> "FoundTargets":
@@ -139,12 +141,14 @@ class FoundTargets:
         is_patched = any(known.data(folder).keys() - _ONLY_LISTS for folder in folders)
         return {known.files[folder] for folder in folders} if is_patched else set()
 
-    def add_assumed(self, among: Iterable[str] | None = None) -> None:
-        """`among` are the folders of the kustomizations to look at, where that is not all."""
+    def add_assumed(self, among: Iterable[str], paths: Collection[str]) -> None:
+        """Of the kustomizations in the folders `among`, and the helmfiles that read the paths."""
+        for unit in self.helmfiles.units(paths):
+            self._add(unit)
         claimed = self.claimed()
         roots = assumed.root_folders(self.workspace, claimed, among)
         overlays = list(assumed.kustomize_units(self.workspace, roots))
-        self._has_skipped_overlays = among is not None
+        self._has_skipped_overlays = True
         held = claimed | self.claimed(overlays)
         # Only a placeholder seemed to deploy these.
         orphans = (unit for unit in self.written.units if unit.place not in held)
@@ -209,12 +213,12 @@ class FoundTargets:
         """By the name of each top, the file through which another Target would deploy it."""
         installed, found = self._installed_charts(), {}
         for name, top in self.units.items():
-            if top.parent or top.deploys_itself:
+            if top.parent or top.deploys_itself or (top.target.is_declared and not top.owner):
                 continue
             if top.owner:
                 found[name] = top.place
             elif isinstance(top.recipes[0], Package):
-                found |= {name: path for path in top.recipes[0].manifests(self.workspace)[:1]}
+                found[name] = [*top.recipes[0].manifests(self.workspace), ""][0]
             elif not top.target.alternative:
                 found[name] = self.workspace.kustomizations.files[top.place]
             elif top.place in installed and not self.workspace.local_charts.is_published:
@@ -234,7 +238,8 @@ class FoundTargets:
                 self._add(twin)
 
     def _installed_charts(self) -> set[str]:
-        recipes = (recipe for unit in self.units.values() if unit.owner for recipe in unit.recipes)
+        declared = (unit for unit in self.units.values() if unit.target.is_declared)
+        recipes = (recipe for unit in declared for recipe in unit.recipes)
         installs = (recipe for recipe in recipes if isinstance(recipe, Install))
         return {install.chart for install in installs if isinstance(install.chart, str)}
 

@@ -89,7 +89,7 @@ class Tracer:
         comparison, paths = self._comparison, set[str]()
         pair = comparison.rendered[target]
         for side in pair.sides:
-            paths |= side.inputs | {unit.place for unit in side.unit.lineage}
+            paths |= side.inputs | side.unit.shaped_by | {unit.place for unit in side.unit.lineage}
         is_redeclared = (
             len({side.unit for side in pair.sides}) > 1 or not paths & comparison.changed
         )

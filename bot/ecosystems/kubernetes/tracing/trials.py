@@ -36,7 +36,7 @@ class Trials:
         if top.owner and not top.deploys_itself:
             targets.add_tops()
             if top.target.name not in targets.units:
-                targets.add_assumed(())
+                targets.add_assumed((), self._comparison.changed)
         else:
             targets.units[top.target.name] = top
         for name in (unit.target.name for unit in lineage[:-1]):

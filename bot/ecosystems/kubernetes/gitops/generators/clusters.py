@@ -12,12 +12,12 @@ from bot.ecosystems.kubernetes.gitops.context import Context
 from bot.ecosystems.kubernetes.gitops.generators.live import SOME_CLUSTER, unknown_row
 from bot.ecosystems.kubernetes.gitops.generators.parameters import Templates
 from bot.ecosystems.kubernetes.gitops.generators.rows import Parameters, Row, normalized
-from bot.ecosystems.kubernetes.gitops.generators.selectors import mapping, requirements_of, selects
+from bot.ecosystems.kubernetes.gitops.generators.selectors import requirements_of, selects
 from bot.ecosystems.kubernetes.helm.values import as_json
 from bot.ecosystems.kubernetes.sources.workspace import KubernetesWorkspace
 from bot.model import KubernetesObject, code
 from bot.model.kubernetes.placeholders import PLACEHOLDER
-from bot.model.values import dig
+from bot.model.values import dig, mapping
 
 _TYPE_LABEL = "argocd.argoproj.io/secret-type"
 _MAY_REGISTER = re.compile(rf"""{re.escape(_TYPE_LABEL)}["']?\s*:\s*["']?(cluster\b|ENC\[)""")

@@ -12,12 +12,7 @@ from bot.ecosystems.kubernetes.gitops.generators.live import LIVE_GENERATORS, li
 from bot.ecosystems.kubernetes.gitops.generators.merging import merged_rows
 from bot.ecosystems.kubernetes.gitops.generators.parameters import Templates
 from bot.ecosystems.kubernetes.gitops.generators.rows import Row, flattened
-from bot.ecosystems.kubernetes.gitops.generators.selectors import (
-    items,
-    mapping,
-    maps,
-    requirements_of,
-)
+from bot.ecosystems.kubernetes.gitops.generators.selectors import requirements_of
 from bot.ecosystems.kubernetes.helm.values import as_json
 from bot.ecosystems.kubernetes.rendering.elsewhere import files_of
 from bot.ecosystems.kubernetes.rendering.units import NotRendered
@@ -27,6 +22,7 @@ from bot.model import code
 from bot.model.paths import Address
 from bot.model.secrets.data import Redactor
 from bot.model.text import TextFile
+from bot.model.values import as_list, mapping, maps
 
 _TAKE_VALUES = ("clusters", "git", *LIVE_GENERATORS)
 _COMBINING = ("matrix", "merge")
@@ -114,7 +110,7 @@ class Expansion:
         return [live_row(sort, settings, self._templates, f"what {code(sort)} finds for {shown}")]
 
     def _matrix(self, generator: _Generator) -> Iterator[Row]:
-        children = items(generator.settings.get("generators"))
+        children = as_list(generator.settings.get("generators"))
         if len(children) != 2:
             reason = f"its `matrix` generator has {_children(children)}, and needs exactly two"
             raise Refused(generator.at, reason)
@@ -128,11 +124,11 @@ class Expansion:
                 yield row.under(first)
 
     def _merge(self, generator: _Generator) -> list[Row]:
-        children = items(generator.settings.get("generators"))
+        children = as_list(generator.settings.get("generators"))
         if len(children) < 2:
             reason = f"its `merge` generator has {_children(children)}, and needs two or more"
             raise Refused(generator.at, reason)
-        if not (keys := list(map(str, items(generator.settings.get("mergeKeys"))))):
+        if not (keys := list(map(str, as_list(generator.settings.get("mergeKeys"))))):
             raise Refused(generator.at, "its `merge` generator has no `mergeKeys`")
         rows = [self._child(generator, *child, generator.outer) for child in enumerate(children)]
         return merged_rows(rows, keys, generator.at)

@@ -7,11 +7,10 @@ from typing import Any
 
 from bot.ecosystems.kubernetes.gitops.context import Context, repository_path
 from bot.ecosystems.kubernetes.gitops.generators.rows import Row, any_of, fitting
-from bot.ecosystems.kubernetes.gitops.generators.selectors import items, maps
 from bot.ecosystems.kubernetes.sources.own_repository import is_in
 from bot.files.paths import ROOT, folders_above, join
 from bot.model import walk
-from bot.model.values import dig
+from bot.model.values import as_list, dig, maps
 
 
 def narrowed_by_paths(context: Context, row: Row, application: Any) -> Iterator[Row]:
@@ -75,6 +74,6 @@ def _paths(application: Any) -> Iterator[tuple[str, bool]]:
         folder = repository_path(str(source.get("path") or ""))
         yield folder, False
         is_optional = dig(source, ["helm", "ignoreMissingValueFiles"]) is True
-        for name in map(str, items(dig(source, ["helm", "valueFiles"]))):
+        for name in map(str, as_list(dig(source, ["helm", "valueFiles"]))):
             is_from_top = name.startswith(("$", "/"))
             yield name.partition("/")[2] if is_from_top else join(folder, name), is_optional

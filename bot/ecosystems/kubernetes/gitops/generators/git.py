@@ -9,7 +9,6 @@ from typing import Any
 from bot.ecosystems.kubernetes.gitops.generators.failures import Refused, check_count
 from bot.ecosystems.kubernetes.gitops.generators.parameters import Templates
 from bot.ecosystems.kubernetes.gitops.generators.rows import Parameters, Row, normalized
-from bot.ecosystems.kubernetes.gitops.generators.selectors import maps
 from bot.ecosystems.kubernetes.rendering.units import NotRendered
 from bot.files.contents import Contents
 from bot.files.failures import Unreadable
@@ -18,6 +17,7 @@ from bot.languages.yaml.documents import load_documents
 from bot.model import code
 from bot.model.paths import Address
 from bot.model.text import TextFile
+from bot.model.values import maps
 
 
 def git_rows(

@@ -7,7 +7,13 @@ from typing import Any
 
 from bot.ecosystems.kubernetes.gitops.generators.failures import Refused
 from bot.ecosystems.kubernetes.gitops.generators.rows import Parameters, Row, flattened
-from bot.ecosystems.kubernetes.helm.go_templates import GoTemplates, Job, TemplateFails, actions_in
+from bot.ecosystems.kubernetes.helm.go_templates import (
+    GoTemplates,
+    Job,
+    TemplateFails,
+    actions_in,
+    mapped_texts,
+)
 from bot.ecosystems.kubernetes.rendering.units import NotRendered
 from bot.model import Field, walk
 from bot.model.paths import Address
@@ -32,14 +38,14 @@ class Templates:
     ) -> list[Any]:
         """The data once for each row. What stands at an address that it `keeps` is left alone."""
         texts: dict[str, None] = {}
-        _mapped(data, lambda text: texts.setdefault(text), keeps)
+        mapped_texts(data, lambda text: texts.setdefault(text), keeps)
         jobs = [Job(text, row.parameters) for row in rows for text in texts]
         try:
             results = iter(self._go.evaluate(jobs) if self.is_go else map(self._replaced, jobs))
         except TemplateFails as error:
             raise refusal(error, self._place_of(error.text), rows) from None
         tables = ({text: next(results) for text in texts} for _ in rows)
-        return [_mapped(data, table.__getitem__, keeps) for table in tables]
+        return [mapped_texts(data, table.__getitem__, keeps) for table in tables]
 
     def shaped(self, parameters: Parameters) -> Parameters:
         return parameters if self.is_go else flattened(parameters)
@@ -105,23 +111,3 @@ def refusal(error: TemplateFails, address: Address, rows: Sequence[Row]) -> Exce
     if any(row.stand_ins for row in rows) and not error.whatever_the_values:
         return NotRendered(f"without the values that only a live system knows, {reason}")
     return Refused(address, reason, is_certain=not all(row.is_optional for row in rows))
-
-
-def _mapped(
-    data: Any,
-    change: Callable[[str], Any],
-    keeps: Callable[[Address], bool] | None,
-    above: Address = (),
-) -> Any:
-    if isinstance(data, str):
-        return change(data) if "{{" in data else data
-    if keeps and keeps(above):
-        return data
-    if isinstance(data, dict):
-        return {
-            _mapped(key, change, None): _mapped(value, change, keeps, (*above, key))
-            for key, value in data.items()
-        }
-    if isinstance(data, list):
-        return [_mapped(item, change, keeps, (*above, n)) for n, item in enumerate(data)]
-    return data

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 from bot.ecosystems.kubernetes.helm.go_templates import printed
-from bot.model.values import dig
+from bot.model.values import as_list, dig, mapping, maps
 
 
 class Requirement(NamedTuple):
@@ -26,7 +26,7 @@ def requirements_of(selector: Any) -> list[Requirement]:
             Requirement(
                 str(entry.get("key")),
                 str(entry.get("operator")),
-                tuple(map(printed, items(entry.get("values")))),
+                tuple(map(printed, as_list(entry.get("values")))),
             )
             for entry in maps(dig(selector, ["matchExpressions"]))
         ),
@@ -35,15 +35,3 @@ def requirements_of(selector: Any) -> list[Requirement]:
 
 def selects(selector: Any, labels: Any) -> bool:
     return all(requirement.is_met(mapping(labels)) for requirement in requirements_of(selector))
-
-
-def mapping(data: Any) -> dict[str, Any]:
-    return data if isinstance(data, dict) else {}
-
-
-def items(data: Any) -> list[Any]:
-    return data if isinstance(data, list) else []
-
-
-def maps(data: Any) -> list[dict[str, Any]]:
-    return [item for item in items(data) if isinstance(item, dict)]

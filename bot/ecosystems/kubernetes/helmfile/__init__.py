@@ -1,0 +1,1 @@
+"""Helmfile: its templates, its layers and environments, and each release as a Target."""
