@@ -16,9 +16,10 @@ from bot.review.inventory import take_inventory
 
 @click.command()
 @click.option("--head", metavar="REV", help="The commit to look at.  [default: the working tree]")
+@click.option("--all", "lists_all", is_flag=True, help="List each Target and every reason.")
 @format_option("json")
 @offline_option
-def targets(head: str | None, output_format: str, is_offline: bool) -> None:
+def targets(head: str | None, lists_all: bool, output_format: str, is_offline: bool) -> None:
     """List what is deployed, how, and what cannot be checked.
 
     It renders every Target in the repository. The exit code is 0 whatever it finds, and 2 if it
@@ -37,4 +38,4 @@ def targets(head: str | None, output_format: str, is_offline: bool) -> None:
     if output_format == "json":
         click.echo(inventory_json(inventory))
     else:
-        print_inventory(inventory)
+        print_inventory(inventory, lists_all)

@@ -71,7 +71,8 @@ class Contents:
         return self.closed.get(folder or "") == _SUBMODULE
 
     def under(self, folder: str) -> list[str]:
-        return [path for path in _under(self._sorted, folder) if path not in self.links]
+        below = _under(self._sorted, folder)
+        return [path for path in below if path not in self.links] if self.links else list(below)
 
     def ending_in(self, suffixes: tuple[str, ...]) -> list[str]:
         if suffixes not in self._endings:

@@ -82,7 +82,7 @@ def _causes(
             line += f", on {code(finding.resource)}" if finding.resource else ""
             yield cause, line, finding.reach or [(target, cause) for target in finding.targets]
     gaps: dict[str, set[str]] = defaultdict(set)
-    for gap in report.unchecked if settings.fail_on_unchecked else ():
+    for gap in (gap for gap in report.unchecked if gap.fails_the_check):
         gaps[gap.path].update(gap.targets or [gap.path])
     for path, targets in gaps.items():
         cause, line = f"unchecked:{path}", f"{code(path)}, which is not checked"

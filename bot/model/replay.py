@@ -47,6 +47,10 @@ class Replay:
         return sum(change.report.needs_attention for change in self.changes)
 
     @property
+    def fully_checked(self) -> int:
+        return sum(not change.report.unchecked for change in self.changes)
+
+    @property
     def by_rule(self) -> dict[str, Counter[Severity]]:
         counts: dict[str, Counter[Severity]] = {}
         for finding in (finding for change in self.changes for finding in change.report.findings):

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from dataclasses import field as attribute
 from enum import StrEnum
 
+from bot.model.causes import Cause, cause_of
 from bot.model.secrets import KnownSecrets
 from bot.model.text import Edit
 
@@ -106,6 +107,11 @@ class Unchecked:
     """False where base could not be checked either, which is no reason to comment."""
     targets: tuple[str, ...] = ()
     """The rendered Targets that it leaves unchecked, wholly or in part."""
+    fails_the_check: bool = False
+
+    @property
+    def cause(self) -> Cause:
+        return cause_of(self.reason)
 
 
 @dataclass(frozen=True)

@@ -4,6 +4,7 @@ from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
 
+from bot.model.causes import CauseId
 from bot.model.report import Severity, When
 from bot.model.team_settings import ImmutableFields, PerpetualDiff, TeamRule
 
@@ -57,6 +58,17 @@ class OverrideSettings(_Section, frozen=True, kw_only=True):
     ] = True
 
 
+class AcceptedGap(_Section, frozen=True, kw_only=True):
+    """What may go unchecked under `fail-on-unchecked`. With both keys, both must fit."""
+
+    cause: Annotated[CauseId | None, Meta(description="The cause, as the report names it.")] = None
+    paths: Annotated[tuple[_Text, ...], Meta(description="Gitignore patterns.")] = ()
+
+    def __post_init__(self) -> None:
+        if not (self.cause or self.paths):
+            raise ValueError("Expected `cause` or `paths`")
+
+
 class Settings(_Section, frozen=True, kw_only=True):
     """Repository settings for wedgewatch."""
 
@@ -67,6 +79,7 @@ class Settings(_Section, frozen=True, kw_only=True):
     fail_on_unchecked: Annotated[
         bool, Meta(description="Fail the check when something could not be checked.")
     ] = False
+    accept_unchecked: tuple[AcceptedGap, ...] = ()
     skip: Annotated[
         tuple[_Text, ...], Meta(description="Gitignore patterns for paths that are not reviewed.")
     ] = ()

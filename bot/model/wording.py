@@ -8,6 +8,7 @@ from bot.model.secrets import redact
 MAX_QUOTED_CHARS = 200
 MAX_LISTED = 5
 _MAX_SEARCHED_CHARS = 20_000
+CODE_SPAN = re.compile(r"(?<!`)(`+)(?!`)(.+?)(?<!`)\1(?!`)")
 
 
 def printable(text: str) -> str:

@@ -28,7 +28,11 @@ def report_data(report: Report) -> dict[str, Any]:
         },
         "plan": [asdict(entry) | {"reason": entry.reason or None} for entry in report.plan],
         "unchanged": report.unchanged,
-        "unchecked": [_pick(it, "path", "reason", "targets") for it in report.unchecked],
+        "unchecked": [
+            _pick(gap, "path", "reason", "targets")
+            | {"cause": gap.cause.id, "remedy": gap.cause.remedy}
+            for gap in report.unchecked
+        ],
         "suppressed": [_pick(it, "rule", "path", "line", "reason") for it in report.suppressed],
         "skipped": report.skipped,
         "warnings": report.warnings,

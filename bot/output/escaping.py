@@ -2,9 +2,7 @@
 
 import re
 
-from bot.model.wording import backticks_around, printable
-
-CODE_SPAN = re.compile(r"(?<!`)(`+)(?!`)(.+?)(?<!`)\1(?!`)")
+from bot.model.wording import CODE_SPAN, backticks_around, printable
 
 _MARKUP = re.compile(r"[\\`*\[\]|~$]|(?<![^\W_])_|_(?![^\W_])")
 _ENTITIES = str.maketrans({"&": "&amp;", "<": "&lt;", ">": "&gt;"})

@@ -12,7 +12,7 @@ from bot.model.inventory import Coverage, FoundTarget, Inventory, Omission
 from bot.model.wording import printable
 from bot.output.as_json import SCHEMA
 from bot.output.phrases import counted
-from bot.output.terminal import open_console, print_list, print_prose
+from bot.output.terminal import open_console, print_list, print_prose, print_unchecked
 
 _TOOLS = {
     "helm": "Helm",
@@ -26,6 +26,7 @@ _COVERAGES = {
     Coverage.PARTLY: ("partly checked", "yellow"),
     Coverage.UNCHECKED: ("unchecked", "red"),
 }
+_MOST_LISTED, _MOST_FOR_A_CAUSE = 30, 5
 _APPLIER_KEYS = ("tool", "assumed", "server_side", "prunes", "forces", "replaces")
 
 
@@ -41,20 +42,35 @@ def inventory_json(inventory: Inventory) -> str:
     return json.dumps({"schema": SCHEMA, **asdict(inventory), "targets": targets}, indent=2)
 
 
-def print_inventory(inventory: Inventory) -> None:
-    console = open_console()
+def print_inventory(inventory: Inventory, lists_all: bool) -> None:
+    console, counts = open_console(), Counter(target.coverage for target in inventory.targets)
+    parts = ", ".join(f"{counts[sort]} {_COVERAGES[sort][0]}" for sort in Coverage if counts[sort])
+    console.print(f"{counted(counts.total(), 'Target')}: {parts}." if parts else "No Targets.")
+    is_short = lists_all or counts.total() <= _MOST_LISTED
+    kinds = Counter(target.kind for target in inventory.targets)
+    for kind, count in () if is_short else kinds.most_common():
+        console.print(f"{count:>6}  {kind}")
+    names = defaultdict(list)
     for target in inventory.targets:
-        _print_target(console, target)
-    if inventory.targets:
+        for reason in target.reasons:
+            names[reason].append(target.name)
+    gaps = [
+        (code_list(group), reason)
+        for reason, group in sorted(names.items(), key=lambda entry: -len(entry[1]))
+    ]
+    if parts:
         console.print()
-    print_list(
-        console, "Cannot be read", (f"{code(it.path)}: {it.reason}" for it in inventory.unreadable)
+    print_unchecked(
+        console,
+        [*gaps, *((code(file.path), file.reason) for file in inventory.unreadable)],
+        None if lists_all else _MOST_FOR_A_CAUSE,
     )
     print_list(console, "Passed over", _by_reason(inventory.passed_over))
-    counts = Counter(it.coverage for it in inventory.targets)
-    parts = ", ".join(f"{counts[it]} {_COVERAGES[it][0]}" for it in Coverage if counts[it])
-    console.print(f"{counted(counts.total(), 'Target')}: {parts}." if parts else "No Targets.")
-    if any(it.applier.assumed for it in inventory.targets):
+    for target in inventory.targets if is_short else ():
+        _print_target(console, target)
+    if not is_short:
+        console.print("For each Target and every reason: wedgewatch targets --all", style="dim")
+    elif any(target.applier.assumed for target in inventory.targets):
         hint = "A verdict that rests on an assumed applier is at most a warning."
         console.print(hint, style="dim")
 
@@ -69,8 +85,6 @@ def _print_target(console: Console, target: FoundTarget) -> None:
     what += f", deployed by {code(target.parent)}" if target.parent else ""
     count = f": {counted(target.resources, 'resource')}" if target.resources else ""
     print_prose(console, f"{what}{count}. {_how_applied(target.applier)}.")
-    for reason in target.reasons:
-        print_prose(console, f"- {reason}")
 
 
 def _how_applied(applier: Applier) -> str:

@@ -6,12 +6,14 @@ from dataclasses import dataclass
 from urllib.parse import quote
 
 from bot.model import Severity, Step, When, code, code_list
+from bot.model.causes import by_cause
 from bot.model.report import Conclusion, Finding, Manual, Report
 from bot.model.text import Edit
 from bot.model.wording import split_lines
 from bot.output.escaping import fenced, prose
 from bot.output.phrases import (
     WHEN,
+    cause_heading,
     chart_advice,
     counted,
     headline,
@@ -60,11 +62,7 @@ def render_markdown(
         _Section("", "warning", [f"> ⚠️ {prose(it)}\n" for it in report.warnings]),
         _Section("", "finding", findings),
         _Section("#### Rollout", "step", list(_rollout(report))),
-        _Section(
-            "#### Not checked",
-            "path",
-            [f"- {code(it.path)}: {prose(it.reason)}" for it in report.unchecked],
-        ),
+        _Section("#### Not checked", "path", list(_unchecked(report))),
         _Section(
             "#### Suppressed",
             "suppression",
@@ -79,6 +77,12 @@ def render_markdown(
     reviewed = f"{reviewed} {skipped_files(report)}".strip()
     room = max_bytes - _size(title + reviewed) - _ROOM_FOR_OMISSIONS * len(sections)
     return "\n\n".join(filter(None, [title, *_fitted(sections, room), reviewed])) + "\n"
+
+
+def _unchecked(report: Report) -> Iterator[str]:
+    for cause, gaps in by_cause(report.unchecked, lambda gap: gap.reason).items():
+        first, *others = (f"  - {code(gap.path)}: {prose(gap.reason)}" for gap in gaps)
+        yield from (f"- {prose(cause_heading(cause))}\n{first}", *others)
 
 
 def heading(icon: str, text: str) -> str:

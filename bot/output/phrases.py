@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterable
 
 from bot.model import BumpPolicy, ChartBump, Severity, When, code, code_list
+from bot.model.causes import Cause
 from bot.model.report import Finding, Report
 from bot.model.text import Edit
 from bot.model.wording import split_lines
@@ -26,6 +27,10 @@ def headline(report: Report) -> str:
         return "Only skipped files changed" if report.skipped else "No infrastructure changes"
     unchecked = [f"{len(report.unchecked)} unchecked"] if report.unchecked else []
     return ", ".join([*(parts or ["No findings"]), *unchecked])
+
+
+def cause_heading(cause: Cause) -> str:
+    return f"{cause.title} ({code(cause.id)}). {cause.remedy}"
 
 
 def skipped_files(report: Report) -> str:

@@ -21,6 +21,7 @@ def replay_json(replay: Replay) -> str:
         "schema": SCHEMA,
         "blocked": replay.blocked,
         "commented": replay.commented,
+        "fully_checked": replay.fully_checked,
         "targets": replay.targets,
         "unchecked_targets": replay.unchecked_targets,
         "rules": replay.by_rule,
@@ -57,8 +58,9 @@ def print_replay(replay: Replay) -> None:
     print_list(console, "Not reviewed", (f"{code(it[:9])}: {why}" for it, why in replay.failures))
     console.print(
         f"Of {counted(len(replay.changes), 'infrastructure change')}, {replay.blocked} would have "
-        f"been blocked and {replay.commented} commented on. {replay.unchecked_targets} of "
-        f"{counted(replay.targets, 'Target')} went unchecked, wholly or in part."
+        f"been blocked and {replay.commented} commented on. {replay.fully_checked} would have been "
+        f"fully checked. {replay.unchecked_targets} of {counted(replay.targets, 'Target')} went "
+        "unchecked, wholly or in part."
     )
 
 

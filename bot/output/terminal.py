@@ -6,10 +6,17 @@ from rich.console import Console
 from rich.text import Text
 
 from bot.model import Severity, code
+from bot.model.causes import by_cause
 from bot.model.report import Conclusion, Finding, Report
-from bot.model.wording import printable, split_lines
-from bot.output.escaping import CODE_SPAN
-from bot.output.phrases import changed_lines, headline, place, rollout_advice, skipped_files
+from bot.model.wording import CODE_SPAN, printable, split_lines
+from bot.output.phrases import (
+    cause_heading,
+    changed_lines,
+    headline,
+    place,
+    rollout_advice,
+    skipped_files,
+)
 
 _SEVERITY_STYLES = {Severity.ERROR: "red", Severity.WARNING: "yellow", Severity.NOTICE: "blue"}
 _VERDICTS = {
@@ -32,7 +39,7 @@ def print_report(report: Report) -> None:
     for finding in report.findings:
         _print_finding(console, finding)
     print_list(console, "Rollout", rollout_advice(report))
-    print_list(console, "Not checked", (f"{code(it.path)}: {it.reason}" for it in report.unchecked))
+    print_unchecked(console, [(code(gap.path), gap.reason) for gap in report.unchecked])
     print_list(
         console,
         "Suppressed",
@@ -80,12 +87,28 @@ def print_list(console: Console, heading: str, items: Iterable[str]) -> None:
         console.print()
 
 
-def print_prose(console: Console, prose: str) -> None:
+def print_unchecked(
+    console: Console, entries: list[tuple[str, str]], most: int | None = None
+) -> None:
+    """Each entry is what goes unchecked, and why. `most` are shown for each cause."""
+    if not entries:
+        return
+    console.print("Not checked", style="bold")
+    for cause, group in by_cause(entries, lambda entry: entry[1]).items():
+        print_prose(console, cause_heading(cause))
+        for subject, reason in group[:most]:
+            print_prose(console, f"- {subject}: {reason}", depth=2)
+        if most and group[most:]:
+            print_prose(console, f"- and {len(group) - most} more", depth=2)
+    console.print()
+
+
+def print_prose(console: Console, prose: str, depth: int = 1) -> None:
     text = Text(printable(" ".join(prose.splitlines())))
     text.highlight_regex(CODE_SPAN, "cyan")
-    for line in text.wrap(console, console.width - 2, overflow="fold"):
+    for line in text.wrap(console, console.width - 2 * depth, overflow="fold"):
         line.rstrip()
-        console.print(Text("  ") + line, soft_wrap=True)
+        console.print(Text("  " * depth) + line, soft_wrap=True)
 
 
 def _source(line: str) -> str:

@@ -151,6 +151,8 @@ def _bad_patterns(settings: Settings) -> _Mistakes:
     lists: dict[Address, tuple[str, ...]] = {("skip",): settings.skip}
     for index, step in enumerate(settings.rollout_steps):
         lists["rollout-steps", index, "paths"] = step.paths
+    for index, accepted in enumerate(settings.accept_unchecked):
+        lists["accept-unchecked", index, "paths"] = accepted.paths
     for address, patterns in lists.items():
         for index, pattern in enumerate(patterns):
             try:

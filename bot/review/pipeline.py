@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from contextlib import closing
 from dataclasses import dataclass, replace
 
+from bot.files.paths import path_matcher
 from bot.files.sorts import is_prose
 from bot.git.repository import Repository
 from bot.git.snapshot import Snapshot
@@ -88,7 +89,10 @@ class _Judgement:
             verdict.outcome for verdict in verdicts if not isinstance(verdict.outcome, Problem)
         )
         doubts = [remark for remark in remarks if isinstance(remark, Unchecked)]
-        unchecked = sorted([*plan.unchecked, *doubts], key=lambda gap: gap.path)
+        unchecked = [
+            replace(gap, fails_the_check=_fails_on(gap, self._settings))
+            for gap in sorted([*plan.unchecked, *doubts], key=lambda gap: gap.path)
+        ]
         steps = [
             *(step for finding in findings for step in finding.steps),
             *(remark for remark in remarks if isinstance(remark, Step)),
@@ -99,7 +103,7 @@ class _Judgement:
         report = Report(
             base=self._base.commit or "",
             head=self._head.commit,
-            conclusion=_conclusion(findings, bool(unchecked), self._settings),
+            conclusion=_conclusion(findings, unchecked, self._settings),
             findings=findings,
             charts=tuple(bumps),
             steps=rollout.in_order(steps),
@@ -163,9 +167,21 @@ def _judged(
     return tuple(findings), tuple(result for result in results if isinstance(result, Suppressed))
 
 
-def _conclusion(findings: Iterable[Finding], has_unchecked: bool, settings: Settings) -> Conclusion:
-    if any(settings.fails_on(finding.severity) for finding in findings):
+def _fails_on(gap: Unchecked, settings: Settings) -> bool:
+    return settings.fail_on_unchecked and not any(
+        accepted.cause in (None, gap.cause.id)
+        # The path may be a folder's.
+        and (
+            not accepted.paths or any(map(path_matcher(accepted.paths), (gap.path, f"{gap.path}/")))
+        )
+        for accepted in settings.accept_unchecked
+    )
+
+
+def _conclusion(
+    findings: Iterable[Finding], unchecked: list[Unchecked], settings: Settings
+) -> Conclusion:
+    is_blocked = any(settings.fails_on(finding.severity) for finding in findings)
+    if is_blocked or any(gap.fails_the_check for gap in unchecked):
         return Conclusion.FAILURE
-    if has_unchecked:
-        return Conclusion.FAILURE if settings.fail_on_unchecked else Conclusion.NEUTRAL
-    return Conclusion.SUCCESS
+    return Conclusion.NEUTRAL if unchecked else Conclusion.SUCCESS

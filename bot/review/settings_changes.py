@@ -27,7 +27,13 @@ _STRICTEST_FIRST: dict[Address, tuple[object, ...]] = {
     ("override", "allow-author"): (False, True),
     ("chart-bump",): ("each-pull-request", "auto", "at-release", "off"),
 }
-_OF_THE_GATE = ("fail-on", "fail-on-unchecked", "allow-new-suppressions", "override")
+_OF_THE_GATE = (
+    "fail-on",
+    "fail-on-unchecked",
+    "accept-unchecked",
+    "allow-new-suppressions",
+    "override",
+)
 _SEVERITIES = ("error", "warning", "notice", "off")
 _OWN_CHECKS = ("team-rules", "immutable-fields", "perpetual-diffs")
 
@@ -70,6 +76,8 @@ def _loosened(
         yield ("skip",), f"{code_list(skipped)} will be skipped"
     elif any(pattern.startswith("!") and pattern not in new.skip for pattern in old.skip):
         yield ("skip",), "`skip` loses an exception"
+    if old.fail_on_unchecked and {*new.accept_unchecked} - {*old.accept_unchecked}:
+        yield ("accept-unchecked",), "more may go unchecked"
     for rule in old.rules | new.rules:
         own = rules[rule].severity if rule in rules else "error"
         was, now = old.rules.get(rule, own), new.rules.get(rule, own)

@@ -36,7 +36,7 @@ _BY_TEXT = {
 _LEFT_OVER = {
     "kpt is not read": "its kpt package is not rendered",
     "Jsonnet is not read": "no Argo CD Application evaluates this Jsonnet",
-    "Helmfile is not read": "no helmfile that was read takes it",
+    "Helmfile is not read": "no Helmfile release that was found takes it",
 }
 _FILL_CLUSTERS = ("Jsonnet", "CUE", "KCL", "Dhall", "Fleet")
 _FILLS_A_CLUSTER = re.compile(r'resource\s+"(kubernetes|kubectl|helm)_')

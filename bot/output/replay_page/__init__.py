@@ -9,9 +9,8 @@ from bot import __version__
 from bot.model import Severity
 from bot.model.replay import Excerpt, Replay
 from bot.model.text import BOM, Edit
-from bot.model.wording import printable, split_lines
+from bot.model.wording import CODE_SPAN, printable, split_lines
 from bot.output import phrases
-from bot.output.escaping import CODE_SPAN
 from bot.output.replay_page.timeline import timeline_of
 
 _MAX_REASONS = 10

@@ -2,9 +2,11 @@
 
 import re
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from enum import Enum
 from typing import Any, NamedTuple
 
+from bot.cluster.schemas.cel_values import duration
 from bot.cluster.schemas.crds import (
     KEEPS_UNKNOWN,
     LIST_KEYS,
@@ -142,9 +144,16 @@ def _nullable(old: Schema, new: Schema) -> _Found:
         yield Narrowing(Harm.PRUNES, ("nullable",), "no longer keeps `null`")
 
 
+def _are_one_duration(one: object, other: object) -> bool:
+    """A newer generator writes `1h0m0s` for `1h`."""
+    with suppress(ValueError):
+        return isinstance(one, str) and isinstance(other, str) and duration(one) == duration(other)
+    return False
+
+
 def _default(old: Schema, new: Schema) -> _Found:
     before, after = old.get("default"), new.get("default")
-    if before != after:
+    if before != after and not _are_one_duration(before, after):
         what = f"has its default go from {shown(before)} to {shown(after)}"
         # A first default usually writes down what the controller already assumed.
         yield Narrowing(Harm.REINTERPRETS, ("default",), what, is_slight=before is None)

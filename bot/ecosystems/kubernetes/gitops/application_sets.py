@@ -15,11 +15,12 @@ from bot.ecosystems.kubernetes.helm.values import as_json, merged
 from bot.ecosystems.kubernetes.rendering.units import NotRendered, Remarks, Unit
 from bot.files.failures import Unreadable
 from bot.languages.yaml.documents import load_mapping
-from bot.model import Applier, Field, code
+from bot.model import Applier, Field, code, walk
 from bot.model.text import TextFile
 from bot.model.values import dig, mapping, maps
 
 _FINALIZER = "resources-finalizer.argocd.argoproj.io"
+_FOR_OTHER_TOOLS = {"values", "valuesObject", "parameters", "patches", "annotations", "info"}
 
 
 def application_set_unit(context: Context) -> Unit:
@@ -74,6 +75,10 @@ class _ApplicationSet:
                 f"its template branches on {code(name)}, which only a live system knows"
                 for name in sorted(self._templates.decided_by(row))
             )
+            self.expansion.caveats += (
+                f"its {code(key)} has a parameter that no generator gives"
+                for key in _unfilled(body)
+            )
             text = as_json(folders.with_open_paths(row, self._completed(body)))
             yield Made(text, at, row.file, row.is_optional)
 
@@ -107,6 +112,13 @@ def _patched(body: Any, text: str, row: Row, written: Field) -> Any:
     # Argo CD lets no patch move an Application to another project.
     project = {"spec": {"project": dig(body, ["spec", "project"])}}
     return merge_patched(merge_patched(body, patch), project)
+
+
+def _unfilled(body: Any) -> Iterator[str]:
+    """Argo CD leaves such a tag as it is, which only text for another tool can mean."""
+    for address, text in walk(body):
+        if isinstance(text, str) and "{{" in text and _FOR_OTHER_TOOLS.isdisjoint(address):
+            yield next(step for step in reversed(address) if isinstance(step, str))
 
 
 def _distinct(made: list[Made]) -> tuple[Made, ...]:

@@ -24,6 +24,7 @@ _MAX_DEPTH = 5
 _SUFFIXES = (".yaml", ".yml", ".gotmpl")
 _NAMED = re.compile(r"(^|/)helmfile([^/]*|(\.d|s)?/[^/]+)\.(ya?ml|gotmpl)$")
 _DEPLOYS = re.compile(r"(?m)^(releases|helmfiles):")
+_ONLY_HELMFILES = re.compile(r"(?m)^(helmDefaults|repositories|bases):")
 _OPEN_PART = re.compile(r"\{\{.*?\}\}+|%[sv]")
 _PATH = re.compile(r"[\w.*/-]*[./][\w.*/-]*\w")
 
@@ -46,6 +47,12 @@ class Helmfiles:
         found = {
             path for path, file in self._contents.texts(named).items() if _DEPLOYS.search(file.text)
         }
+        edited = (path for path in self._workspace.repositories.changed if path.endswith(_SUFFIXES))
+        for path, file in self._contents.texts(
+            filter(self._workspace.scope.includes, edited)
+        ).items():
+            if _DEPLOYS.search(file.text) and _ONLY_HELMFILES.search(file.text):
+                found.add(path)
         listed = {other for path in found for other in self._named(path) if other != path}
         return sorted(found - listed or found)
 

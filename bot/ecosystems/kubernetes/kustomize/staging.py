@@ -3,6 +3,7 @@
 import json
 import re
 from copy import deepcopy
+from dataclasses import replace
 from posixpath import basename, relpath
 from typing import Any
 
@@ -30,6 +31,9 @@ from bot.tools.cache import digest
 from bot.tools.fetching.errors import NoSuchVersion, Unavailable
 
 _MAX_REMOTES = 50
+_CUSTOM_TYPE = re.compile(
+    rb"""(?m)^apiVersion: *["']?([\w-]+\.[\w.-]+/\w+)["']?\s+kind: *["']?(\w+)"""
+)
 
 
 class Staging:
@@ -182,6 +186,9 @@ class Staging:
         if isinstance(install.chart, str) and install.chart not in workspace.local_charts.folders:
             reason = f"{code(install.chart)} holds no chart, and no `repo` is named"
             raise NotRendered(reason, is_verdict=not workspace.contents.closed_above(install.chart))
+        if self._unit.target.applier.tool == "argo-cd" and not install.cluster.apis:
+            # Argo CD tells helm of the cluster's APIs, which must serve what is applied beside it.
+            install = replace(install, cluster=install.cluster._replace(apis=self._apis_in_use()))
         made = install.render(workspace, self._unit)
         is_ours, failure = workspace is self._home, made.failure
         self.rendering.extend(
@@ -199,6 +206,11 @@ class Staging:
             if is_ours:
                 self.printed[path] = obj
         return names
+
+    def _apis_in_use(self) -> tuple[str, ...]:
+        found = (pair for data in self.files.values() for pair in _CUSTOM_TYPE.findall(data))
+        names = (name for version, kind in found for name in (version, b"/".join([version, kind])))
+        return tuple(sorted({name.decode() for name in names if b".k8s.io/" not in name}))
 
 
 def _edited(data: dict[str, Any], edits: dict[Address, str | None]) -> dict[str, Any]:

@@ -3,15 +3,18 @@
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import replace
 
+from bot.ecosystems.kubernetes.helm.commands import Command
 from bot.ecosystems.kubernetes.helm.installs import Install
 from bot.ecosystems.kubernetes.helm.values import ValuesFile
 from bot.ecosystems.kubernetes.kustomize.builds import Build
+from bot.ecosystems.kubernetes.rendering.source import root_of
 from bot.ecosystems.kubernetes.rendering.units import Unit
 from bot.ecosystems.kubernetes.sources import charts
 from bot.ecosystems.kubernetes.sources.plain_files import KUBECTL
 from bot.ecosystems.kubernetes.sources.stated_targets import target_of
 from bot.ecosystems.kubernetes.sources.workspace import KubernetesWorkspace
 from bot.files.paths import join, within
+from bot.languages.yaml.documents import mapping_at
 from bot.model import Applier, Target
 from bot.model.kubernetes.objects import RELEASE_NAME
 from bot.model.target import environment_of
@@ -73,6 +76,27 @@ def chart_units(workspace: KubernetesWorkspace, deployed: Collection[str]) -> It
             )
             own = replace(own, name=f"{folder} with {name}") if values else own
             yield Unit(own, (Install(folder, RELEASE_NAME, values),), folder)
+
+
+def paired_units(workspace: KubernetesWorkspace, pairings: Iterable[Command]) -> Iterator[Unit]:
+    """Each chart with the values files that a script, or their own text, shows to be for it."""
+    for chart, files in pairings:
+        strongest, local = files[-1], chart if isinstance(chart, str) else None
+        if local and files == (join(local, charts.VALUES_FILE),):
+            continue
+        is_inside = local and charts.chart_above(strongest, workspace.contents.blob_ids) == local
+        name = within(strongest, local) if local and is_inside else strongest
+        package = chart if isinstance(chart, str) else chart.name
+        target = Target(
+            f"{package} with {name}",
+            _applier(workspace, strongest, charts.HELM),
+            environment=environment_of(strongest) or frozenset([name]),
+            alternative=(package, name),
+        )
+        document = mapping_at(workspace.contents, strongest)
+        at = root_of(document, target) if document and not local else None
+        install = Install(chart, RELEASE_NAME, tuple(map(ValuesFile, files)), written_at=at)
+        yield Unit(target, (install,), local or strongest)
 
 
 def _applier(workspace: KubernetesWorkspace, path: str, assumed: Applier) -> Applier:

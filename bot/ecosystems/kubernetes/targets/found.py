@@ -19,6 +19,7 @@ from bot.ecosystems.kubernetes.sources.charts import CHART_FILE, VALUES_FILE
 from bot.ecosystems.kubernetes.sources.workspace import KubernetesWorkspace
 from bot.ecosystems.kubernetes.targets import assumed
 from bot.ecosystems.kubernetes.targets.unseen import allowing_for_unseen, closed_folders
+from bot.ecosystems.kubernetes.targets.values_files import ValuesFiles
 from bot.ecosystems.kubernetes.targets.written import WrittenOwners
 from bot.files.failures import crash_reason
 from bot.files.paths import join
@@ -44,6 +45,7 @@ class FoundTargets:
         self._deployed: dict[str, Sequence[KubernetesObject]] = {}
         self._twins: list[Unit] = []
         """Owners that a second Target deploys too. They take over if the first is withdrawn."""
+        self._values_files = ValuesFiles(workspace)
         self.helmfiles = Helmfiles(workspace)
         self.written = WrittenOwners(workspace, self.inputs)
 
@@ -142,7 +144,7 @@ class FoundTargets:
         return {known.files[folder] for folder in folders} if is_patched else set()
 
     def add_assumed(self, among: Iterable[str], paths: Collection[str]) -> None:
-        """Of the kustomizations in the folders `among`, and the helmfiles that read the paths."""
+        """Of the kustomizations in the folders `among`, and of what else may read the paths."""
         for unit in self.helmfiles.units(paths):
             self._add(unit)
         claimed = self.claimed()
@@ -157,6 +159,7 @@ class FoundTargets:
             *(unit for unit in orphans if unit.owner not in tops),
             *overlays,
             *package_units(self.workspace, held),
+            *assumed.paired_units(self.workspace, self._values_files.pairings(paths, held)),
             *assumed.chart_units(self.workspace, self._installed_charts()),
         ]:
             self._add(unit)

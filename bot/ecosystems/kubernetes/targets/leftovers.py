@@ -9,6 +9,7 @@ from bot.ecosystems.kubernetes.sources.kustomizations import KUSTOMIZATION_FILES
 from bot.ecosystems.kubernetes.sources.manifests import MANIFEST_SUFFIXES
 from bot.ecosystems.kubernetes.sources.workspace import KubernetesWorkspace
 from bot.ecosystems.kubernetes.targets.comparison import Comparison
+from bot.ecosystems.kubernetes.targets.values_files import NAMED_VALUES
 from bot.files.decoding import stand_in
 from bot.files.paths import join, within
 from bot.files.sorts import is_code, is_prose
@@ -22,7 +23,6 @@ _OBJECT_KEYS = [
     re.compile(rf'(?m)^({key}|\s{{0,4}}"{key}")\s*:|^\s*\{{.{{0,200}}\b{key}"?\s*:')
     for key in ("apiVersion", "kind", "metadata")
 ]
-_NAMED_VALUES = re.compile(r"(?i)(^|[/._-])values([._-][^/]*|/.*)?\.ya?ml([._-][\w-]+)?$")
 _TOP_KEY = re.compile(r"(?m)^([A-Za-z][\w-]*):")
 _TELLING_KEYS = {
     *("replicaCount", "nameOverride", "fullnameOverride", "podAnnotations", "podSecurityContext"),
@@ -108,9 +108,9 @@ def _sort_of_data(workspace: KubernetesWorkspace, path: str, chart: str | None) 
     keys = set(_TOP_KEY.findall(file.text))
     if keys >= {"apiVersion", "metadata"}:
         return "it is a manifest with no `kind`"
-    if not keys or ("/." in f"/{path}" and not _NAMED_VALUES.search(path)):
+    if not keys or ("/." in f"/{path}" and not NAMED_VALUES.search(path)):
         return None
-    is_values = _NAMED_VALUES.search(path) or keys & _TELLING_KEYS or _fits(workspace, keys, chart)
+    is_values = NAMED_VALUES.search(path) or keys & _TELLING_KEYS or _fits(workspace, keys, chart)
     return _UNPAIRED_VALUES if is_values else None
 
 

@@ -37,6 +37,8 @@ class Trials:
             targets.add_tops()
             if top.target.name not in targets.units:
                 targets.add_assumed((), self._comparison.changed)
+        elif top.target.is_declared and not top.owner:
+            targets.add_assumed((), [top.place])
         else:
             targets.units[top.target.name] = top
         for name in (unit.target.name for unit in lineage[:-1]):

@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterator
 from dataclasses import replace
 from functools import cached_property
 
+from bot.ecosystems.kubernetes.gitops.generated import Generated
 from bot.ecosystems.kubernetes.rendering.units import NotRendered, OutOfReach
 from bot.ecosystems.kubernetes.sources.charts import CHART_FILE
 from bot.ecosystems.kubernetes.targets.comparison import Comparison, Pair, Rendered
@@ -128,12 +129,16 @@ def _is_stillborn(new: Rendered, failure: NotRendered, comparison: Comparison) -
         return False
     unit = new.unit
     if unit.owner is None:
-        return not (failure.is_guard or _is_a_part(new, failure, comparison))
+        return unit.target.is_declared or not (
+            failure.is_guard or _is_a_part(new, failure, comparison)
+        )
     parents = (comparison.rendered[above.target.name].sides[-1] for above in unit.lineage[:-1])
     if any(parent.rendering.failure or parent.rendering.gaps for parent in parents):
         return False
     if not new.inputs and "${" in failure.reason:
         return False
+    if any(isinstance(recipe, Generated) for recipe in unit.recipes):
+        return True
     # The path may be another repository's, or another branch's.
     base = comparison.base
     here = {source for old in base.written.units if base.inputs(old) for source in old.sources}

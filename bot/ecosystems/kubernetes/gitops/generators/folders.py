@@ -1,14 +1,14 @@
 """What a repository's folders and files tell of the values that only a live system knows."""
 
 from collections.abc import Iterator
-from fnmatch import fnmatchcase
-from itertools import product
+from functools import lru_cache
 from typing import Any
 
 from bot.ecosystems.kubernetes.gitops.context import Context, repository_path
 from bot.ecosystems.kubernetes.gitops.generators.rows import Row, any_of, fitting
 from bot.ecosystems.kubernetes.sources.own_repository import is_in
-from bot.files.paths import ROOT, folders_above, join
+from bot.files.contents import Contents
+from bot.files.paths import ROOT, folder_of, folders_above, join
 from bot.model import walk
 from bot.model.values import as_list, dig, maps
 
@@ -51,17 +51,28 @@ def is_for_another_environment(context: Context, application: Any) -> bool:
     One list of overrides often serves several environments, each of which has some of the clusters.
     """
     sides = context.workspace.repositories.sides
-    for source in _sources(application):
-        path = repository_path(str(source.get("path") or ""))
-        if path == ROOT or any(is_in(side, path) for side in sides):
-            continue
-        steps = path.split("/")
-        for side, index in product(sides, range(len(steps) - 1)):
-            pattern = "/".join([*steps[:index], "*", *steps[index + 1 :], "*"])
-            below = side.under("/".join(steps[:index]) or ROOT)
-            if any(fnmatchcase(file, pattern) for file in below):
-                return True
-    return False
+    paths = (repository_path(str(source.get("path") or "")) for source in _sources(application))
+    return any(
+        not _but_for_one_step(path).isdisjoint(_near_misses(side))
+        for path in paths
+        if not any(path == ROOT or is_in(side, path) for side in sides)
+        for side in sides
+    )
+
+
+@lru_cache(2)
+def _near_misses(side: Contents) -> set[str]:
+    folders = {
+        above
+        for folder in {*map(folder_of, side.blob_ids)}
+        for above in folders_above(f"{folder}/.")
+    }
+    return set[str]().union(*map(_but_for_one_step, folders))
+
+
+def _but_for_one_step(path: str) -> set[str]:
+    steps = path.split("/")
+    return {"/".join([*steps[:at], "*", *steps[at + 1 :]]) for at in range(len(steps) - 1)}
 
 
 def _sources(application: Any) -> list[dict[str, Any]]:
