@@ -66,7 +66,7 @@ def test_text_says_how_each_is_applied_and_why_one_is_unchecked(invoke, repo):
     assert (run.exit_code, run.stderr) == (0, "")
     assert "Applied by Flux, server-side, with pruning, recreating what cannot be updated" in text
     assert "Assumed to be applied by kubectl, client-side" in text
-    assert "- Pulumi programs in C# are not read" in text
+    assert ": Pulumi programs in C# are not read" in text
     assert "10 Targets: 6 checked, 2 partly checked, 2 unchecked." in text
 
 
@@ -82,3 +82,14 @@ def test_uncommitted_settings_count(invoke, checkout):
 def test_a_repository_without_infrastructure(invoke, checkout):
     repo = checkout({"README.md": ""}, {"data.json": "{}"})
     assert invoke("targets", cwd=repo.folder).stdout == "No Targets.\n"
+
+
+def test_many_targets_get_a_summary(invoke, change):
+    files = {f"apps/{number}/kustomization.yaml": "resources: [/far]\n" for number in range(40)}
+    folder = change(files, {}).repo.folder
+    brief, whole = (
+        invoke("targets", "--head=main", *more, cwd=folder).stdout for more in ([], ["--all"])
+    )
+
+    assert brief.startswith("40 Targets: 40 unchecked.") and brief.count("`/far`") == 1
+    assert (brief.count("Kustomization"), whole.count("Kustomization")) == (0, 40)

@@ -146,7 +146,6 @@ def test_a_manifest_that_a_template_embeds_is_not_applied(report):
     [
         ("main.tf", 'resource "a" "b" {}', "Terraform"),
         ("live/terragrunt.hcl", "inputs = {}", "Terraform"),
-        ("helmfile.yaml", "releases: []", "Helmfile"),
         ("deploy/apps.yaml", "releases:\n  - name: a\n    chart: b/c", "Helmfile"),
         ("bootstrap/crds.yaml", "helmDefaults:\n  wait: true", "Helmfile"),
         ("lib/web.libsonnet", "{}", "Jsonnet"),

@@ -146,7 +146,7 @@ REPOSITORIES = {
         CANNOT_TELL,
     ),
     "a chart that cannot be fetched": (remote_release("https://127.0.0.1:1"), CANNOT_TELL),
-    "Helmfile": ({"helmfile.yaml": "releases: []\n"}, CANNOT_TELL),
+    "Helmfile": ({"helmfile.yaml": "releases: [{name: a, chart: b/c}]\n"}, CANNOT_TELL),
     "Terraform that installs a chart": ({"a.tf": 'resource "helm_release" "a" {}'}, CANNOT_TELL),
     "other Terraform": ({"a.tf": 'resource "aws_vpc" "a" {}'}, NO),
 }

@@ -6,23 +6,21 @@ from bot.ecosystems.kubernetes.kustomize import overlays
 from tests.support.reviews import edited
 from tests.support.samples import CONFIG_MAP
 
-INFLATED = {
-    "app/kustomization.yaml": "generators: [chart.yaml]\n",
-    "app/chart.yaml": (
-        "apiVersion: builtin\nkind: HelmChartInflationGenerator\nmetadata: {name: shop}\n"
-        "name: shop\nvaluesFile: sizes.yaml\n"
-    ),
-    "app/sizes.yaml": "size: small\n",
-}
 REMOTE = "resources: ['https://git.test/shop//base']\n"
 
 
-def test_a_chart_generator_is_left_out(report):
-    added = report({"README.md": ""}, INFLATED)
-    for result in (added, report(INFLATED, edited(INFLATED, "small", "large"))):
+def test_a_plug_in_is_left_out(report):
+    files = {
+        "app/kustomization.yaml": "generators: [maker.yaml]\n",
+        "app/maker.yaml": "apiVersion: acme.test/v1\nkind: Maker\nmetadata: {name: small}\n",
+    }
+    for result in (
+        report({"README.md": ""}, files),
+        report(files, edited(files, "small", "large")),
+    ):
         assert result.findings == ()
-        assert [entry.reason for entry in result.unchecked] == [
-            "it is built without the plug-in `HelmChartInflationGenerator`"
+        assert [gap.reason for gap in result.unchecked] == [
+            "it is built without the plug-in `Maker`"
         ]
 
 

@@ -197,7 +197,7 @@ def test_an_application_sets_generators(refused, generator, name, path, names):
         "metadata": {"name": name},
         "spec": {"source": HERE | {"path": path}, "destination": {"namespace": name}},
     }
-    spec = {"generators": [generator], "template": template}
+    spec = {"generators": [generator], "template": template, "goTemplate": "{{." in name}
     targets, _ = refused(
         BASE | {"set.yaml": manifest("argoproj.io/v1alpha1", "ApplicationSet", "all", spec)}
     )
@@ -247,10 +247,11 @@ def test_values_that_the_repository_does_not_show_make_an_error_a_warning(report
         )
     }
     result = report(base, edited(base, "tier: web", "tier: edge"))
-    assert ([finding.severity for finding in result.findings], result.conclusion) == (
-        ["warning"],
-        "neutral",
-    )
+    assert [finding.severity for finding in result.findings] == ["warning"]
+
+    # An edit with no effect that can be seen may be one that those values switch on.
+    (gap,) = report(base, edited(base, "region: west", "region: east")).unchecked
+    assert gap.reason == "it is rendered without the values in `Secret more`"
 
 
 def test_a_chart_file_that_no_render_takes_is_not_unchanged(report):

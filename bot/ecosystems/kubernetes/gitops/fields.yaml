@@ -20,6 +20,8 @@ Application:
              syncPolicy.syncOptions.CreateNamespace, syncPolicy.syncOptions.FailOnSharedResource,
              syncPolicy.syncOptions.PruneLast, syncPolicy.syncOptions.PrunePropagationPolicy,
              syncPolicy.syncOptions.SkipDryRunOnMissingResource, syncPolicy.syncOptions.Validate,
+             # An ApplicationSet's field, which the API server drops from its template.
+             syncPolicy.preserveResourcesOnDeletion,
              # Only an object's own annotation, or a sync by hand, forces.
              syncPolicy.syncOptions.Force]
 

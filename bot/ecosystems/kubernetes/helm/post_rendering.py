@@ -55,6 +55,6 @@ def _kustomized(tools: Toolbox, printed: list[Printed], kustomization: Any) -> l
     if isinstance(patches, list) and any(dig(patch, ["path"]) for patch in patches):
         raise NotRendered("a post-renderer's patch is not inline")
     files["kustomization.yaml"] = json.dumps(own | {"resources": list(by_file)}).encode()
-    built = build(tools, ROOT, False, files)
+    built = build(tools, ROOT, False, files, by_file)
     templates = {name: one.template for name, one in by_file.items()}
     return [Printed(templates.get(made.origin, ""), made.body) for made in built]

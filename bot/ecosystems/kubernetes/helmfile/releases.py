@@ -58,14 +58,15 @@ class Releases:
                 _filled(one, {text: next(results) for text in _templated(one)}.get)
                 for one in releases
             ]
-        return releases
+        return [one for one in releases if not self._is_passed_over(one)]
+
+    def files_of(self, release: dict[str, Any]) -> list[str]:
+        names = [*_listed(release, "values"), *as_list(release.get("secrets"))]
+        return [join(self._folder, name) for name in names if isinstance(name, str)]
 
     def recipes(self, release: dict[str, Any], target: Target) -> tuple[Recipe, ...]:
         if not self._is_installed(release):
             return ()
-        files = [
-            join(self._folder, name) for name in _listed(release, "values") if isinstance(name, str)
-        ]
         secrets = [join(self._folder, str(name)) for name in as_list(release.get("secrets"))]
         remarks = Remarks(
             gaps=tuple(
@@ -73,7 +74,7 @@ class Releases:
                 for key in _NOT_MODELLED
                 if release.get(key)
             ),
-            files=(*files, *secrets),
+            files=tuple(self.files_of(release)),
         )
         try:
             install = Install(
@@ -119,7 +120,7 @@ class Releases:
         switch = release.get("installedTemplate", release.get("installed"))
         return str(switch).strip().lower() != "false"
 
-    def is_passed_over(self, release: dict[str, Any]) -> bool:
+    def _is_passed_over(self, release: dict[str, Any]) -> bool:
         """Helmfile neither installs nor removes one whose condition is off."""
         condition = release.get("condition")
         return bool(condition) and dig(self._state.values, str(condition).split(".")) is False
@@ -172,7 +173,8 @@ class Releases:
         named = (
             one for one in root["releases"].children() if one["name"].text == release.get("name")
         )
-        return next(named, root)
+        entry = next(named, root)
+        return entry["version"] if entry["version"].is_set else entry
 
 
 def _listed(release: dict[str, Any], key: str) -> list[Any]:

@@ -6,7 +6,6 @@ from contextlib import suppress
 from dataclasses import replace
 from fnmatch import fnmatchcase
 from functools import cache, cached_property
-from itertools import filterfalse
 from typing import Any
 
 from bot.ecosystems.kubernetes.helmfile.releases import Releases
@@ -115,37 +114,40 @@ class Helmfiles:
         self, path: str, environment: str, overrides: dict[str, Any], depth: int
     ) -> Iterator[Unit]:
         """The helmfile is a Target too, which has what no one release can be blamed for."""
-        words = environment_of(path) | {environment} - {DEFAULT}
-        where = path if environment == DEFAULT else f"{path}, {environment}"
         name = path if environment == DEFAULT else f"{path} ({environment})"
+        words = environment_of(path) | {environment} - {DEFAULT}
         whole = Target(name, charts.HELM, environment=words, is_declared=True)
-        reader, units = StateReader(self._workspace, self._templates, environment), list[Unit]()
+        reader = StateReader(self._workspace, self._templates, environment)
         try:
             state = reader.read(path, overrides)
             releases = Releases(self._workspace, self._templates, path, environment, state)
-            for release in filterfalse(releases.is_passed_over, releases.entries()):
-                namespace, cluster = (
-                    str(release.get(key) or "") for key in ("namespace", "kubeContext")
-                )
-                label = "/".join(filter(None, [cluster, namespace, str(release.get("name"))]))
-                applier = replace(charts.HELM, replaces=release.get("force") is True)
-                target = Target(
-                    f"Release {label} ({where})", applier, namespace, words | {cluster} - {""}, True
-                )
-                units.append(Unit(target, releases.recipes(release, target), path))
+            units = [self._release(path, whole, releases, entry) for entry in releases.entries()]
             for entry in as_list(state.data.get("helmfiles")):
                 values = reader.values_in(dig(entry, ["values"]), folder_of(path))
                 for inner in self._listed(path, str(dig(entry, ["path"]) or entry), depth):
                     units += self._in(inner, environment, values, depth + 1)
         except NotRendered as failure:
-            # Its releases are not removed for that, and all that it may read stays unchecked.
-            files = tuple(sorted(filter(self._may_name_more, self._reach(path))))
-            yield Unit(
-                whole, (OutOfReach(failure.reason, failure.is_verdict), Remarks(files=files)), path
-            )
+            # All that it may read stays unchecked.
+            files = Remarks(files=tuple(sorted(filter(self._may_name_more, self._reach(path)))))
+            yield Unit(whole, (OutOfReach(failure.reason, failure.is_verdict), files), path)
             return
         yield Unit(whole, (Remarks(files=tuple(sorted(state.files))),), path)
         yield from (replace(unit, shaped_by=unit.shaped_by | state.files) for unit in units)
+
+    def _release(self, path: str, whole: Target, releases: Releases, entry: dict[str, Any]) -> Unit:
+        cluster, namespace, name = (
+            str(entry.get(key) or "") for key in ("kubeContext", "namespace", "name")
+        )
+        target = replace(
+            whole,
+            name=f"Release {'/'.join(filter(None, [cluster, namespace, name]))} in {whole.name}",
+            applier=replace(charts.HELM, replaces=entry.get("force") is True),
+            namespace=namespace,
+            environment=frozenset({*(whole.environment or ()), cluster} - {""}),
+        )
+        templates = (file for file in releases.files_of(entry) if file.endswith(".gotmpl"))
+        read = frozenset[str]().union(*map(self._reach, templates))
+        return Unit(target, releases.recipes(entry, target), path, shaped_by=read)
 
     def _listed(self, path: str, pattern: str, depth: int) -> list[str]:
         wanted = join(folder_of(path), pattern)

@@ -60,7 +60,7 @@ class Build:
             kustomizations = staging.add(self.folder, root)
             made = (
                 self._object(workspace, unit, built, list(kustomizations), staging)
-                for built in build(staging.files)
+                for built in build(staging.files, staging.manifests)
             )
             objects = list(filter(None, made))
         except NotRendered as failure:

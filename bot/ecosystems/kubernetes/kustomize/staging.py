@@ -46,6 +46,12 @@ class Staging:
         """What helm made, by the file that hands it to kustomize."""
         self._entries: dict[str, Field | None] = {}
         self._remotes: set[str] = set()
+        self._data: set[str] = set()
+
+    @property
+    def manifests(self) -> set[str]:
+        """The files that are read as objects, and in no other way."""
+        return self.files.keys() - self._data
 
     def add(self, folder: str, root: dict[str, Any]) -> dict[str, Any]:
         """Returns this repository's kustomizations as they are built, outermost first."""
@@ -78,6 +84,10 @@ class Staging:
         kustomizations = {folder: known.data(folder) for folder in [top, *folders]} | {top: root}
         for folder, data in kustomizations.items():
             kustomizations[folder] = kept = self._prepared(workspace, prefix, folder, data, entry)
+            references = known.references_in(kept, folder)
+            self._data.update(
+                join(prefix, one.path) for one in references if one.use is not Use.OBJECTS
+            )
             # Left as written, its mistakes are kustomize's to find.
             if kept != known.data(folder) or folder not in known.files:
                 self.files[join(prefix, known.file_of(folder))] = json.dumps(kept).encode()

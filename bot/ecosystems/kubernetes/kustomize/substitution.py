@@ -6,7 +6,7 @@ from fnmatch import fnmatchcase
 from functools import cached_property
 from typing import Any
 
-from bot.ecosystems.kubernetes.rendering.kustomizing import Built, built_from
+from bot.ecosystems.kubernetes.rendering.kustomizing import Built
 from bot.ecosystems.kubernetes.rendering.units import NotRendered
 from bot.files.failures import Unreadable
 from bot.languages.yaml.documents import load_mapping
@@ -56,7 +56,7 @@ class Variables:
         faults = self._faults(built.body)
         try:
             text = self._expanded(built.text, [])
-            return built_from(load_mapping(TextFile("", text)).data, text).body, faults
+            return load_mapping(TextFile("", text)).data, faults
         except _Malformed:
             return built.body, faults
         except Unreadable:

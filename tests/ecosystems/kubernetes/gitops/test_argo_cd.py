@@ -2,7 +2,7 @@
 
 import pytest
 
-from bot.ecosystems.kubernetes.gitops import application_sets
+from bot.ecosystems.kubernetes.gitops.generators import failures
 from tests.support.charts import NO_BUMPS, SCHEMA, TEMPLATE, application, chart, manifest
 from tests.support.samples import DEPLOYMENT
 
@@ -157,12 +157,11 @@ def test_a_generators_selector_has_expressions(report, requirement, zone):
 @pytest.mark.parametrize(
     ("files", "reason"),
     [
-        (application_set({"pullRequest": {"github": {}}}), "`pullRequest` generator is not"),
+        (application_set({"crystalBall": {}}), "`crystalBall` generator is not"),
         (application_set({"git": HERE | {"files": [{"path": "*.json"}]}}), "finds nothing"),
-        (application_set(ZONES, templatePatch="spec: {}"), "`templatePatch`"),
         (application_set(ZONES, {"kustomize": {"namePrefix": "{{id}}"}}), "`namePrefix` has a"),
     ],
-    ids=["generator", "no files", "templatePatch", "parameter"],
+    ids=["generator", "no files", "parameter"],
 )
 def test_a_template_that_is_not_expanded_in_full_is_unchecked(outcome, files, reason):
     found = outcome(BASE | files, "namespace: '{{zone}}'", "namespace: '{{zone}}'\n        name: a")
@@ -170,13 +169,48 @@ def test_a_template_that_is_not_expanded_in_full_is_unchecked(outcome, files, re
 
 
 def test_applications_past_the_limit_are_unchecked(outcome, monkeypatch):
-    monkeypatch.setattr(application_sets, "MAX_APPLICATIONS", 1)
+    monkeypatch.setattr(failures, "MAX_ROWS", 1)
     (reason,) = outcome(PLAIN | application_set(ZONES), "zone: west", "zone: north")
     assert "more than the limit" in reason
 
 
-def test_what_jsonnet_imports_is_unchecked(outcome):
-    files = app("base") | {"base/main.jsonnet": "import '../size.json'", "size.json": "[1]"}
-    assert outcome(files, "[1]", "[2]") == [
-        "`base/main.jsonnet` is Jsonnet, which is not evaluated"
-    ]
+JSONNET = {
+    "base/main.jsonnet": "function(tier) [import 'api.libsonnet', "
+    "(import 'notes.libsonnet')(tier)]",
+    "base/notes.libsonnet": "function(tier) "
+    "{apiVersion: 'v1', kind: 'ConfigMap', metadata: {name: 'n'}, data: {t: tier}}",
+    "lib/api.libsonnet": "std.parseYaml("
+    "std.strReplace(importstr '../api.txt', 'web', std.extVar('x')))",
+    "api.txt": DEPLOYMENT,
+} | app(
+    "base",
+    directory={
+        "jsonnet": {
+            "libs": ["lib"],
+            "extVars": [{"name": "x", "value": "old"}],
+            "tlas": [{"name": "tier", "value": "'a' + 'b'", "code": True}],
+        }
+    },
+)
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "found"),
+    [
+        ("value: old", "value: new", [REFUSED + "app.yaml: value: new"]),
+        ("shop/main:1", "shop/main:2", []),
+        ("{t: tier}}", "{t: tier}", ["error render-failed at base/notes.libsonnet"]),
+        ("'../api.txt'", "'/etc/hostname'", ["error render-failed at lib/api.libsonnet"]),
+    ],
+    ids=["a variable", "an import", "bad syntax", "a file of the host"],
+)
+def test_jsonnet_is_evaluated(outcome, old, new, found):
+    lines = outcome(JSONNET, old, new)
+    assert [line[: len(start)] for line, start in zip(lines, found, strict=True)] == found
+
+
+def test_jsonnet_that_never_ends_is_unchecked(outcome):
+    files = app("base") | {"base/main.jsonnet": "[]"}
+    endless = "local f(n) = if n == 0 then 0 else f(n - 1) + f(n - 1); f(99)"
+    (reason,) = outcome(files, "[]", endless, timeout_s=1)
+    assert "more than the limit of 1 s" in reason

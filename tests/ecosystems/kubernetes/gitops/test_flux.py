@@ -1,5 +1,6 @@
 """Kustomizations and HelmReleases are rendered and applied as Flux does it."""
 
+import hashlib
 import json
 
 import pytest
@@ -58,7 +59,7 @@ def test_a_literal_value_is_not_parsed(outcome, is_literal, rules):
     [
         ({"tag": "1.1.0", "semver": "2.x"}, True),
         ({"tag": "2.0.0", "semver": "1.x"}, False),
-        ({"semver": "1.x", "digest": f"sha256:{'a' * 64}"}, True),
+        ({"semver": "1.x", "digest": "of nightly"}, True),
         ({"semver": "*"}, True),
         ({"semver": "*", "semverFilter": "^1"}, False),
         ({"tag": "nightly"}, True),
@@ -67,8 +68,12 @@ def test_a_literal_value_is_not_parsed(outcome, is_literal, rules):
     ids=str,
 )
 def test_which_artifact_an_oci_repository_takes(outcome, charts, ref, is_refused):
-    for reference in ("latest", "nightly", f"sha256:{'a' * 64}"):
+    for reference in ("latest", "nightly"):
         charts.publish(reference, packaged(chart("shop", tier="edge")))
+    if ref and "digest" in ref:
+        nightly = charts.files["/v2/charts/shop/manifests/nightly"]
+        ref = ref | {"digest": f"sha256:{hashlib.sha256(nightly).hexdigest()}"}
+        charts.files[f"/v2/charts/shop/manifests/{ref['digest']}"] = nightly
     url = f"oci://{charts.host}/charts/shop"
     files = {
         "release.yaml": helm_release(chartRef={"kind": "OCIRepository", "name": "charts"}),
