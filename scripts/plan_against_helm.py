@@ -97,7 +97,8 @@ def _candidates(clone: Path) -> Iterator[tuple[str, list[Expected]]]:
 def _plan(clone: Path, commit: str) -> Any:
     program = Path(sys.executable).with_name("wedgewatch")
     command = [str(program), "review", f"--base={commit}^", f"--head={commit}", "--format=json"]
-    return json.loads(subprocess.run(command, cwd=clone, stdout=subprocess.PIPE).stdout)["plan"]
+    run = subprocess.run([*command, "--offline"], cwd=clone, stdout=subprocess.PIPE)
+    return json.loads(run.stdout)["plan"]
 
 
 def disagreements(expected: Expected, plan: Any) -> list[str]:

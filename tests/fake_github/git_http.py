@@ -24,13 +24,13 @@ async def _serve(hub, request):
         await hook()
     if (name := "{owner}/{name}".format_map(request.match_info)) in hub.former_names:
         raise web.HTTPMovedPermanently(str(request.url).replace(name, hub.full_name))
-    if name != hub.full_name:
+    if name != hub.full_name and name not in hub.siblings:
         raise web.HTTPNotFound
     if fault := hub.next_fault("git"):
         return web.Response(status=fault.refusal.status)
     body = await request.read()
     variables = {
-        "GIT_PROJECT_ROOT": str(hub.repository.folder),
+        "GIT_PROJECT_ROOT": str(hub.siblings.get(name, hub.repository).folder),
         "GIT_HTTP_EXPORT_ALL": "1",
         "GIT_PROTOCOL": request.headers.get("git-protocol", ""),
         "PATH_INFO": f"/{request.match_info['rest']}",

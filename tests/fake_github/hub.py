@@ -49,6 +49,8 @@ class FakeGitHub:
         self.reactions = set()
         self.permissions = {}
         self.tokens = {}
+        self.siblings = {}
+        """The installation's other repositories, by name. They can only be fetched."""
         self.largest_page = 100
         self.faults = defaultdict(list)
         self.hooks = {}

@@ -1,6 +1,8 @@
 """Renders in the App's worker."""
 
+from bot.tools.fetching.addresses import host_of
 from tests.support.charts import NO_BUMPS, application, chart
+from tests.support.git import GitRepo
 from tests.support.reviews import edited
 
 
@@ -39,3 +41,22 @@ async def test_a_finding_is_not_marked_fixed_because_its_chart_stopped_rendering
 
     await hub.push(pull, {"chart/templates/api.yaml": "{{ end }}\n"})
     assert pull.inline[0]["body"] == body
+
+
+async def test_another_repository_of_the_installation_is_read_only_once_it_is_in_use(
+    hub, start_app, tmp_path
+):
+    for name in ("used", "unused"):
+        hub.siblings[f"acme/{name}"] = sibling = GitRepo(tmp_path / name)
+        sibling.commit("main", chart())
+        sibling.commit("edge", chart(tier=f"only-in-{name}"), parent="main")
+    await start_app(chart_hosts=host_of(hub.url), allow_unconfined_renders=True)
+    source = {"repoURL": f"{hub.url}/acme/used.git", "path": "chart", "targetRevision": "main"}
+    base = {"argo/shop.yaml": application(source=source)}
+    hub.repository.commit("main", base)
+
+    bump = await hub.open(edited(base, "main", "edge"))
+    assert "only-in-used" in hub.check(bump.head_sha)["output"]["summary"]
+    prying = await hub.open(edited(base, "main", "edge", "acme/used", "acme/unused"))
+    summary = hub.check(prying.head_sha)["output"]["summary"]
+    assert "only-in-unused" not in summary and "base branch already uses" in summary

@@ -9,8 +9,8 @@ Major versions are where charts change selectors, rename values and drop CRDs.
 +      version: 16.0.1
 ```
 
-**What to do.** Read the chart's upgrade notes. Add its host to `WEDGEWATCH_CHART_HOSTS`, and both
-versions are rendered and compared instead.
+**What to do.** Read the chart's upgrade notes. Once the chart can be fetched, both versions are
+rendered and compared instead.
 
 **Not reported.** A chart that was fetched, a minor or patch bump, and versions that are dates.
 

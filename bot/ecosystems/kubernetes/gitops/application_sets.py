@@ -71,6 +71,10 @@ class _ApplicationSet:
         for row, body in zip(rows, self._filled(template, rows), strict=True):
             if row.is_narrowed and folders.is_for_another_environment(context, body):
                 continue
+            # The overrides of a `merge` may cover every cluster, so that its default is never used.
+            is_default = row.is_optional and not row.is_narrowed and len(rows) > 1
+            if is_default and any(_unfilled(body)):
+                continue
             self.expansion.caveats += (
                 f"its template branches on {code(name)}, which only a live system knows"
                 for name in sorted(self._templates.decided_by(row))

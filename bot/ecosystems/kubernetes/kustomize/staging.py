@@ -4,6 +4,7 @@ import json
 import re
 from copy import deepcopy
 from dataclasses import replace
+from itertools import count
 from posixpath import basename, relpath
 from typing import Any
 
@@ -47,6 +48,7 @@ class Staging:
         self._entries: dict[str, Field | None] = {}
         self._remotes: set[str] = set()
         self._data: set[str] = set()
+        self._numbers = count()
 
     @property
     def manifests(self) -> set[str]:
@@ -210,8 +212,9 @@ class Staging:
             self.rendering.gaps.append(failure.reason)
             self.rendering.missed.append(failure.reason)
         names = []
-        for number, obj in enumerate(made.objects):
-            names.append(f".helm/{digest(repr(install))[:8]}/{number}.json")
+        for obj in made.objects:
+            # Kustomize names the file in a complaint.
+            names.append(f".helm/{next(self._numbers)}/{_as_name(f'{install.release}-chart')}.json")
             self.files[path := join(here, names[-1])] = as_json(obj.body).encode()
             if is_ours:
                 self.printed[path] = obj
