@@ -46,6 +46,11 @@ class Contents:
         """The folders that cannot be looked into, each with what it is."""
         self._follow_links()
 
+    @cached_property
+    def layout(self) -> bytes:
+        """Equal where the paths are."""
+        return hashlib.sha256("\0".join(self._sorted).encode()).digest()
+
     def real(self, path: str) -> str:
         """Where git has the file. Another repository's is `label//path`, which no path here is."""
         if folder := self.mount_above(path):
@@ -151,7 +156,7 @@ class Contents:
         other = copy(self)
         other.blob_ids, other._texts = dict(self.blob_ids), dict(self._texts)
         other._endings = {}
-        for derived in ("_sorted", "_all_paths"):
+        for derived in ("_sorted", "_all_paths", "layout"):
             vars(other).pop(derived, None)
         return other
 

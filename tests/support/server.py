@@ -12,8 +12,8 @@ PATIENCE_S = 120
 WEDGEWATCH = str(Path(sys.executable).with_name("wedgewatch"))
 CONFINED = {
     "WEDGEWATCH_CHART_HOSTS": "127.0.0.1",
-    "HELM_CONFIG_HOME": os.devnull,
-    "DOCKER_CONFIG": os.devnull,
+    "HELM_CONFIG_HOME": "/nonexistent",
+    "DOCKER_CONFIG": "/nonexistent",
 }
 
 

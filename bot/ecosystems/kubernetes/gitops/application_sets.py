@@ -1,18 +1,21 @@
 """The Target of an Argo CD ApplicationSet, whose objects are the Applications that it generates."""
 
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, NamedTuple
+from weakref import WeakKeyDictionary
 
 from bot.ecosystems.kubernetes.gitops.argo_sources import merge_patched
 from bot.ecosystems.kubernetes.gitops.context import Context
 from bot.ecosystems.kubernetes.gitops.generated import Generated, Made
 from bot.ecosystems.kubernetes.gitops.generators import folders
+from bot.ecosystems.kubernetes.gitops.generators.clusters import registered
 from bot.ecosystems.kubernetes.gitops.generators.expansion import Expansion, sorts_in
 from bot.ecosystems.kubernetes.gitops.generators.failures import Refused, check_count
 from bot.ecosystems.kubernetes.gitops.generators.parameters import Templates
 from bot.ecosystems.kubernetes.gitops.generators.rows import Row
 from bot.ecosystems.kubernetes.helm.values import as_json, merged
-from bot.ecosystems.kubernetes.rendering.units import NotRendered, Remarks, Unit
+from bot.ecosystems.kubernetes.rendering.units import NotRendered, Recipe, Remarks, Unit
+from bot.ecosystems.kubernetes.sources.repositories import Repositories
 from bot.files.failures import Unreadable
 from bot.languages.yaml.documents import load_mapping
 from bot.model import Applier, Field, code, walk
@@ -23,9 +26,33 @@ _FINALIZER = "resources-finalizer.argocd.argoproj.io"
 _FOR_OTHER_TOOLS = {"values", "valuesObject", "parameters", "patches", "annotations", "info"}
 
 
+class _Expanded(NamedTuple):
+    recipes: tuple[Recipe, ...]
+    sources: list[str]
+
+
+_expanded: WeakKeyDictionary[Repositories, dict[object, _Expanded]] = WeakKeyDictionary()
+"""Both sides of a review, and its overlays, mostly hold the same sets."""
+
+
 def application_set_unit(context: Context) -> Unit:
-    spec = context.owner.at("spec")
-    whole, refusal = _ApplicationSet(context), None
+    spec, workspace = context.owner.at("spec"), context.workspace
+    text, known = as_json(spec.raw), _expanded.setdefault(workspace.repositories, {})
+    # Only a `git` generator reads what is in a file.
+    files = object() if '"git":' in text else workspace.contents.layout
+    if (key := (text, files, repr(registered(context)))) not in known:
+        known[key] = _expand(context)
+    deletes = spec.at("syncPolicy.applicationsSync").text not in ("create-only", "create-update")
+    return context.unit(
+        Applier("argo-cd", server_side=True, prunes=deletes),
+        known[key].recipes,
+        namespace=context.owner.namespace,
+        sources=known[key].sources,
+    )
+
+
+def _expand(context: Context) -> _Expanded:
+    spec, whole, refusal = context.owner.at("spec"), _ApplicationSet(context), None
     made: list[Made] = []
     gaps = []
     for generator in spec["generators"].children():
@@ -44,14 +71,10 @@ def application_set_unit(context: Context) -> Unit:
     )
     caveats = tuple(dict.fromkeys(expansion.caveats))
     # With nothing generated, an edit of the template would otherwise pass unseen.
-    edits = Remarks(caveats=caveats, values=as_json(spec.raw) if gaps or caveats or refusal else "")
-    deletes = spec.at("syncPolicy.applicationsSync").text not in ("create-only", "create-update")
-    return context.unit(
-        Applier("argo-cd", server_side=True, prunes=deletes),
-        [recipe, edits],
-        namespace=context.owner.namespace,
-        sources=sorted(expansion.sources),
+    edits = Remarks(
+        caveats=caveats, values="" if made and not (gaps or refusal) else as_json(spec.raw)
     )
+    return _Expanded((recipe, edits), sorted(expansion.sources))
 
 
 class _ApplicationSet:

@@ -45,7 +45,7 @@ _written: WeakKeyDictionary[KubernetesWorkspace, _Written] = WeakKeyDictionary()
 
 def cluster_rows(context: Context, selector: Any, templates: Templates) -> Iterator[Row]:
     """A repository that registers a remote cluster is taken to register them all."""
-    clusters, is_whole = _registered(context)
+    clusters, is_whole = registered(context)
     servers = {cluster.parameters["server"] for cluster in clusters}
     rows = [
         cluster
@@ -78,7 +78,7 @@ def _some_cluster(selector: Any, templates: Templates) -> Row:
     return row.under(Row({"metadata": {"labels": labels}}))
 
 
-def _registered(context: Context) -> tuple[list[Row], bool]:
+def registered(context: Context) -> tuple[list[Row], bool]:
     """The clusters that the repository shows, and whether it shows all that it registers."""
     if context.workspace not in _written:
         _written[context.workspace] = _read(context.workspace)

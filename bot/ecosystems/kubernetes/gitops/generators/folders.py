@@ -17,9 +17,9 @@ def narrowed_by_paths(context: Context, row: Row, application: Any) -> Iterator[
     """With `path: clusters/{{name}}`, each folder in `clusters` stands for a cluster."""
     found: dict[tuple[tuple[str, str], ...], None] = {}
     is_needed = False
-    for path, is_optional in _paths(application) if row.stand_ins else ():
-        start, *rest = any_of(row.stand_ins).split(path)
-        files = context.workspace.contents.under(start.rpartition("/")[0] or ROOT) if rest else []
+    for path, is_optional in (entry for entry in _paths(application) if row.has_unknown(entry[0])):
+        start = any_of(row.stand_ins).split(path)[0]
+        files = context.workspace.contents.under(start.rpartition("/")[0] or ROOT)
         places = sorted({*files}.union(*map(folders_above, files)))
         fits = [tuple(values.items()) for values in fitting(path, row.stand_ins, places)]
         if fits and not (found and is_needed):
