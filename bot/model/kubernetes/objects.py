@@ -263,6 +263,10 @@ class KubernetesObject(Resource):
         text = self.annotation(key).text if is_anyones or applier.tool in readers else None
         return {word.strip() for word in text.lower().split(",")} if text else set()
 
+    def secrets(self) -> list[str]:
+        """A CRD holds none, and is most of a large chart's text."""
+        return [] if self.type == CRD else super().secrets()
+
     def is_secret(self, path: FieldPath) -> bool:
         return self.type == "Secret" and any(
             path[: len(secret)] == secret[: len(path)] for secret in _SECRET_PATHS

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from copy import copy
 from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import Any
 
 from bot.model.paths import FieldPath, Named
@@ -98,8 +99,9 @@ def _is_flag(item: Any) -> bool:
     return isinstance(item, str) and item.startswith("--")
 
 
+@lru_cache(2**13)
 def _ranges_in(text: str) -> list[Range]:
-    """A string may hold a whole file."""
+    """A string may hold a whole file, and each render of a chart repeats it."""
     if "\n" not in text and not text.startswith(("{", "[")):
         return secret_ranges(text)
     from bot.model.secrets.source import Source

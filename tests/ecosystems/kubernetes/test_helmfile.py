@@ -107,3 +107,10 @@ def test_only_a_release_that_is_switched_off_is_uninstalled(report, new, action)
 def test_a_missing_values_file_is_an_error(report):
     (finding,) = report(ENVIRONMENTS, edited(ENVIRONMENTS, "[live.yaml]", "[life.yaml]")).findings
     assert (finding.rule, finding.severity, finding.line) == ("render-failed", "error", 2)
+
+
+@pytest.mark.parametrize("ending", ["\r\n", "\r"])
+def test_other_line_endings_change_nothing(report, ending):
+    path = "helmfile.yaml.gotmpl"
+    result = report(ENVIRONMENTS, {path: ENVIRONMENTS[path].replace("\n", ending)})
+    assert (result.plan, result.unchecked) == ((), ())

@@ -1,5 +1,7 @@
 """kpt packages, with their setters applied."""
 
+import pytest
+
 from tests.support.reviews import edited
 from tests.support.samples import DEPLOYMENT
 
@@ -55,3 +57,9 @@ def test_a_function_that_is_not_followed_is_unchecked(outcome):
         "warning immutable-field at app/setters.yaml: tier: new",
         "it is rendered without the kpt function `magic:v1`",
     ]
+
+
+@pytest.mark.parametrize("ending", ["\r\n", "\r"])
+def test_other_line_endings_change_nothing(report, ending):
+    result = report(PACKAGE, edited(PACKAGE, "\n", ending))
+    assert (result.plan, result.unchecked) == ((), ())

@@ -19,9 +19,9 @@ from bot.model.values import as_list, dig, mapping
 DEFAULT = "default"
 
 _MAX_FILES = 100
-_PART = re.compile(r"(?m)^---[ \t]*\r?\n")
+_PART = re.compile(r"(?m)^---[ \t]*\n")
 _UNQUOTED_ACTION = re.compile(r"(?m)(^[ \t-]*|:[ \t]+)\{\{")
-_EARLY = re.compile(r"(?m)^(?:environments|bases):.*\n(?:(?:[ \t#-].*|\r)?\n)*")
+_EARLY = re.compile(r"(?m)^(?:environments|bases):.*\n(?:(?:[ \t#-].*)?\n)*")
 
 
 @dataclass
@@ -110,7 +110,7 @@ class StateReader:
             raise NotRendered(
                 f"{code(path.partition('?')[0].rpartition('@')[2])} is missing", is_verdict=is_gone
             )
-        return file.text
+        return re.sub(r"\r\n?", "\n", file.text)
 
 
 def parsed(text: str, path: str) -> dict[str, Any]:

@@ -22,7 +22,7 @@ from bot.model.values import as_list, dig, mapping
 _MAX_DEPTH = 5
 _SUFFIXES = (".yaml", ".yml", ".gotmpl")
 _NAMED = re.compile(r"(^|/)helmfile([^/]*|(\.d|s)?/[^/]+)\.(ya?ml|gotmpl)$")
-_DEPLOYS = re.compile(r"(?m)^(releases|helmfiles):")
+_DEPLOYS = re.compile(r"(?:^|[\r\n])(releases|helmfiles):")
 _ONLY_HELMFILES = re.compile(r"(?m)^(helmDefaults|repositories|bases):")
 _OPEN_PART = re.compile(r"\{\{.*?\}\}+|%[sv]")
 _PATH = re.compile(r"[\w.*/-]*[./][\w.*/-]*\w")

@@ -85,7 +85,8 @@ class Package:
             except OtherToolsFile:
                 continue
             except Unreadable as error:
-                raise NotRendered(f"{code(path)} cannot be read: {error}") from None
+                reason = f"{code(path)} cannot be read: {error}"
+                raise NotRendered(reason, is_verdict=error.refused, path=path) from None
             # An inventory, or a function's config.
             yield from (obj for obj in objects if not obj.group.endswith("kpt.dev"))
 

@@ -15,7 +15,7 @@ from bot.model import KubernetesObject, code
 from bot.model.paths import Address
 from bot.model.text import Span, TextFile
 
-_COMMENT = re.compile(r"[:,]?[ \t]+(?:&\S+[ \t]+)?# kpt-set: (.*)")
+_COMMENT = re.compile(r"[:,]?[ \t]+(?:&\S+[ \t]+)?# kpt-set: ([^\r\n]*)")
 _BLOCK_HEADER = re.compile(r"[|>][-+\d]*")
 _NAME = re.compile(r"\$\{([^}]{0,253})\}")
 
