@@ -79,9 +79,12 @@ def load_part(span: Span) -> list[Document]:
 
 def parts_of(file: TextFile) -> list[Span]:
     """What lies between the lines at which kubectl cuts a file."""
+    # Searching for plain text is many times faster, and most long files are one document.
+    may_have = file.text.startswith("---") or "\n---" in file.text or f"{BOM}---" in file.text
+    separators = _SEPARATOR.finditer(file.text) if may_have else ()
     cuts = [
         0,
-        *(at for separator in _SEPARATOR.finditer(file.text) for at in separator.span()),
+        *(at for separator in separators for at in separator.span()),
         len(file.text),
     ]
     return [Span(file, start, end) for start, end in zip(cuts[::2], cuts[1::2], strict=True)]

@@ -19,7 +19,8 @@ from bot.model.text import TextFile
 from bot.tools.sandbox import CannotRun
 
 _IN_CRDS_FOLDER = re.compile(r"(charts/[^/]+/)*crds/")
-_SOURCE = re.compile(r"^---\n# Source: (.*)\n", re.MULTILINE)
+# Without a `^` in front, the search skips ahead to each `---`.
+_SOURCE = re.compile(r"---(?<![^\n]---)\n# Source: (.*)\n")
 _PLACE = re.compile(r"([^\s\"():]+/templates/[^\s\"():]+)(?::(\d+))?")
 _KEY_OF_PLACEHOLDER = re.compile(r"""(?<![\w-])([\w-]+)"?[:=] *["']?[^\s",:=]*\$\{""")
 _ASKS_FOR_API = re.compile(rb'(APIVersions\.Has\s+")([\w./-]+)"')

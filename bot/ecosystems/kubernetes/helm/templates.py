@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Mapping
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 from bot.ecosystems.kubernetes.rendering.source import COMPUTED
@@ -82,23 +82,28 @@ class Templates:
     @cached_property
     def _code(self) -> dict[str, str]:
         """The actions of each file, and of each named template."""
-        pieces = {}
-        for path, text in self.texts.items():
-            outside = text
-            for start, end, heads in blocks_in(text):
-                name = _LITERAL.search(heads[0].code)
-                if name and heads[0].code.startswith("define"):
-                    pieces[name[1]] = text[heads[0].end : end]
-                    outside = outside.replace(text[start:end], "")
-            pieces[path] = outside
         return {
-            name: "\n".join(
-                action.code for action in actions_in(text) if not action.code.startswith("/*")
-            )
-            for name, text in pieces.items()
+            name or path: code for path, text in self.texts.items() for name, code in _pieces(text)
         }
 
 
+# A chart is rendered on both sides and with each of its values files, and few templates differ.
+@lru_cache(2048)
+def _pieces(text: str) -> list[tuple[str, str]]:
+    """The actions of each named template. Those outside them have no name."""
+    pieces, outside = {}, text
+    for start, end, heads in blocks_in(text):
+        name = _LITERAL.search(heads[0].code)
+        if name and heads[0].code.startswith("define"):
+            pieces[name[1]] = text[heads[0].end : end]
+            outside = outside.replace(text[start:end], "")
+    return [
+        (name, "\n".join(one.code for one in actions_in(part) if not one.code.startswith("/*")))
+        for name, part in (pieces | {"": outside}).items()
+    ]
+
+
+@lru_cache(2**13)
 def calls(code: str, function: re.Pattern[str]) -> bool:
     return not code.startswith("/*") and bool(function.search(_LITERAL.sub("", code)))
 
@@ -107,8 +112,13 @@ def includes(code: str, names: set[str]) -> bool:
     """A file is included as `print $.Template.BasePath "/secret.yaml"`."""
     return any(
         literal in names or (literal[0] == "/" and any(name.endswith(literal) for name in names))
-        for literal in _LITERAL.findall(code)
+        for literal in _literals(code)
     )
+
+
+@lru_cache(2**13)
+def _literals(code: str) -> set[str]:
+    return set(_LITERAL.findall(code))
 
 
 def spans_resting_on(text: str, function: re.Pattern[str], names: set[str]) -> list[range]:

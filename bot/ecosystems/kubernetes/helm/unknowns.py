@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Mapping
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any
 
 from bot.ecosystems.kubernetes.helm.template_source import writings_in
@@ -24,6 +24,11 @@ _LATER = '(now | dateModify "9745h1m1s")'
 _IDENTITY = (("apiVersion",), ("kind",), ("metadata", "name"), ("metadata", "namespace"))
 
 
+@lru_cache(2048)
+def _is_random(text: str) -> bool:
+    return bool(_RANDOM.search(text)) and any(calls(one.code, _RANDOM) for one in actions_in(text))
+
+
 class Uncertainty:
     def __init__(self, texts: Mapping[str, str], target: Target) -> None:
         self._templates = Templates(texts)
@@ -34,8 +39,7 @@ class Uncertainty:
         return {
             path: _at_another_time(text)
             for path, text in self._templates.texts.items()
-            if _RANDOM.search(text) and not path.endswith("/NOTES.txt")
-            if any(calls(action.code, _RANDOM) for action in actions_in(text))
+            if _is_random(text) and not path.endswith("/NOTES.txt")
         }
 
     def looks_up(self, template: str) -> bool:
