@@ -4,7 +4,7 @@ offline:
   title: The review is offline
   remedy: Run it once with the network, which fills the cache.
 host-not-allowed:
-  pattern: is not on
+  pattern: is not on\b
   title: A host is not allowed
   remedy: Add the host to `WEDGEWATCH_CHART_HOSTS`, or name a mirror in `WEDGEWATCH_MIRRORS`.
 host-down:

@@ -46,3 +46,16 @@ def test_a_change_to_what_is_accepted_is_reported(report, entry, rule):
     strict = "fail-on-unchecked: true\n"
     result = report({SETTINGS: strict}, {SETTINGS: f"{strict}accept-unchecked: [{entry}]\n"})
     assert [finding.rule for finding in result.findings] == [rule]
+
+
+@pytest.mark.parametrize(
+    ("reason", "cause"),
+    [
+        ("the chart `a` is not fetched: `b` is not on `WEDGEWATCH_CHART_HOSTS`", "host-not-allowed"),
+        ("the chart `a` is not fetched: its address is not one of HTTP or OCI", "not-fetched"),
+        ("the chart `a` is not fetched: its repository answers with status 503", "host-down"),
+        ("the chart `a` is not fetched: its repository answers with status 404", "not-fetched"),
+    ],
+)
+def test_a_source_that_is_lacking_has_its_own_cause(reason, cause):
+    assert cause_of(reason).id == cause

@@ -304,3 +304,9 @@ def test_a_reader_that_crashes_costs_one_target(report, monkeypatch):
 def test_what_the_settings_skip_is_named_and_passes(report):
     result = report({SETTINGS_PATH: "skip: [k8s/]", "k8s/web.yaml": WEB}, {"k8s/web.yaml": REFUSED})
     assert (result.conclusion, result.skipped) == ("success", ("k8s/web.yaml",))
+
+
+@pytest.mark.parametrize("folder", ["hack/new-cluster/templates", "portal/skeleton"])
+def test_a_scripts_templates_are_unchecked_and_no_error(report, folder):
+    path = f"{folder}/kustomization.yaml"
+    assert_unchecked(report({"README.md": ""}, {path: "resources: [../base]"}), path, "nothing shows")
