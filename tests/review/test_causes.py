@@ -51,7 +51,10 @@ def test_a_change_to_what_is_accepted_is_reported(report, entry, rule):
 @pytest.mark.parametrize(
     ("reason", "cause"),
     [
-        ("the chart `a` is not fetched: `b` is not on `WEDGEWATCH_CHART_HOSTS`", "host-not-allowed"),
+        (
+            "the chart `a` is not fetched: `b` is not on `WEDGEWATCH_CHART_HOSTS`",
+            "host-not-allowed",
+        ),
         ("the chart `a` is not fetched: its address is not one of HTTP or OCI", "not-fetched"),
         ("the chart `a` is not fetched: its repository answers with status 503", "host-down"),
         ("the chart `a` is not fetched: its repository answers with status 404", "not-fetched"),

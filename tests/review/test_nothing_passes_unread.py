@@ -309,4 +309,6 @@ def test_what_the_settings_skip_is_named_and_passes(report):
 @pytest.mark.parametrize("folder", ["hack/new-cluster/templates", "portal/skeleton"])
 def test_a_scripts_templates_are_unchecked_and_no_error(report, folder):
     path = f"{folder}/kustomization.yaml"
-    assert_unchecked(report({"README.md": ""}, {path: "resources: [../base]"}), path, "nothing shows")
+    assert_unchecked(
+        report({"README.md": ""}, {path: "resources: [../base]"}), path, "nothing shows"
+    )

@@ -6,6 +6,7 @@ A second build puts a marker before each targeted patch, and a marker tag in eac
 import json
 import re
 from collections.abc import Callable, Iterator, Mapping
+from contextlib import suppress
 from functools import cache, partial
 from typing import Any, NamedTuple
 
@@ -106,14 +107,8 @@ def _probe(
         marked = [
             entry for entry in entries if turn == (entry.folder if entry.is_image else turns[0])
         ]
-        changed = dict(files)
-        for folder, data in kustomizations.items():
-            path = workspace.kustomizations.file_of(folder)
-            own = {number: entry for number, entry in enumerate(marked) if entry.folder == folder}
-            changed[path] = json.dumps(_marked(workspace, folder, data, own)).encode()
-        try:
-            built = build(changed) if marked else []
-        except NotRendered:
+        built = _marked_build(workspace, kustomizations, files, build, marked) if marked else []
+        if built is None:
             return None
         found.update({entry: [] for entry in marked})
         for made, obj in (
@@ -124,9 +119,31 @@ def _probe(
     return found
 
 
-def _marked(
-    workspace: KubernetesWorkspace, folder: str, data: Any, entries: Mapping[int, _Entry]
-) -> dict[str, Any]:
+def _marked_build(
+    workspace: KubernetesWorkspace,
+    kustomizations: Mapping[str, Any],
+    files: Mapping[str, bytes],
+    build: _Builder,
+    marked: list[_Entry],
+) -> list[Built] | None:
+    """A patch that deletes takes the markers with it. But it may make room for a namesake."""
+    for makes_room in (False, True):
+        changed = dict(files)
+        for folder, data in kustomizations.items():
+            own = {number: entry for number, entry in enumerate(marked) if entry.folder == folder}
+            left_out = [
+                patch
+                for patch in data.get("patches") or []
+                if _deletes(workspace, folder, patch) and (not makes_room or dig(patch, ["target"]))
+            ]
+            path = workspace.kustomizations.file_of(folder)
+            changed[path] = json.dumps(_marked(data, own, left_out)).encode()
+        with suppress(NotRendered):
+            return build(changed)
+    return None
+
+
+def _marked(data: Any, entries: Mapping[int, _Entry], left_out: list[Any]) -> dict[str, Any]:
     markers, images = [], list(data.get("images") or [])
     for number, entry in entries.items():
         written, marker = entry.field.raw, f"wedgewatch-mark-{number}"
@@ -138,7 +155,7 @@ def _marked(
     patches = []
     for written in data.get("patches") or []:
         patches += [marker for marked, marker in markers if marked == written]
-        patches += [] if _deletes(workspace, folder, written) else [written]
+        patches += [] if written in left_out else [written]
     patches += [marker for marked, marker in markers if marked not in (data.get("patches") or [])]
     images = [image if _MARKER.search(str(image)) else _untagged(image) for image in images]
     return dict(data, patches=patches, images=images)
@@ -153,6 +170,5 @@ def _untagged(image: dict[str, Any]) -> dict[str, Any]:
 
 
 def _deletes(workspace: KubernetesWorkspace, folder: str, entry: Any) -> bool:
-    """Such a patch would take the markers with it."""
     file = workspace.contents.text(join(folder, str(dig(entry, ["path"]))))
     return bool(_DELETES.search(file.text if file else str(dig(entry, ["patch"]))))
