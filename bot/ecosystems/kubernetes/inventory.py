@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 
 from bot.ecosystems.kubernetes.helm.installs import Install
+from bot.ecosystems.kubernetes.kpt.packages import Package
 from bot.ecosystems.kubernetes.rendering.units import Rendering, Unit
 from bot.ecosystems.kubernetes.sources.charts import CHART_FILE
 from bot.ecosystems.kubernetes.targets.found import FoundTargets
@@ -38,17 +39,22 @@ def take_inventory(targets: FoundTargets, plan: Plan, unread: UnreadFiles) -> In
 
 
 def _rendered(unit: Unit, rendering: Rendering) -> FoundTarget:
-    is_chart = any(isinstance(recipe, Install) for recipe in unit.recipes)
     failure = [rendering.failure.reason] if rendering.failure else []
     return FoundTarget(
         unit.target.name,
-        unit.owner.body["kind"] if unit.owner else "chart" if is_chart else "kustomization",
+        _kind_of(unit),
         unit.place,
         unit.target.applier,
         0 if failure else len(rendering.objects),
         tuple(dict.fromkeys([*failure, *rendering.gaps, *rendering.caveats])),
         parent=unit.parent.target.name if unit.parent else None,
     )
+
+
+def _kind_of(unit: Unit) -> str:
+    if unit.target.is_declared:
+        return str(unit.owner.kind) if unit.owner else "helmfile"
+    return {Install: "chart", Package: "kpt package"}.get(type(unit.recipes[0]), "kustomization")
 
 
 def _passed_over(targets: FoundTargets, claimed: set[str]) -> Iterator[Omission]:

@@ -17,7 +17,8 @@ from bot.review.unread import by_reason
 _BY_PATH = {
     "Terraform": r"\.(tf|tfvars|tofu)(\.json)?$|\.tftpl$|(^|/)(\.terraform\.lock|terragrunt)\.hcl$",
     "HCL": r"(?<!docker-bake)\.hcl$|\.nomad$",
-    "Helmfile": r"(^|/)helmfile[^/]*\.(ya?ml|lock)(\.gotmpl)?$|(^|/)helmfile\.d/|\.ya?ml\.gotmpl$",
+    "Helmfile": r"(^|(?<!workflows)/)helmfile[^/]*\.(ya?ml|lock)(\.gotmpl)?$"
+    r"|(^|/)helmfile\.d/|\.ya?ml\.gotmpl$",
     "Jsonnet": r"\.(jsonnet|libsonnet)$|(^|/)jsonnetfile(\.lock)?\.json$",
     "CUE": r"\.cue$",
     "KCL": r"\.k$|(^|/)kcl\.mod$",

@@ -114,3 +114,15 @@ def test_other_line_endings_change_nothing(report, ending):
     path = "helmfile.yaml.gotmpl"
     result = report(ENVIRONMENTS, {path: ENVIRONMENTS[path].replace("\n", ending)})
     assert (result.plan, result.unchecked) == ((), ())
+
+
+def test_one_under_another_name_is_found_from_its_values(outcome):
+    text = "helmDefaults: {wait: true}\n" + RELEASE + "  values: [v.yaml]\n  secrets: [s.yaml]\n"
+    files = CHART | {"live.yaml": text, "v.yaml": "tier: old\n"}
+    assert outcome(files, "tier: old", "tier: new") == [
+        "warning immutable-field at v.yaml: tier: new"
+    ]
+
+
+def test_a_workflow_that_runs_helmfile_is_no_helmfile(outcome):
+    assert outcome({".github/workflows/helmfile_apply.yaml": "on: push\n"}, "push", "fork") == []

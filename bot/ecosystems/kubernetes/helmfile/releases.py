@@ -64,10 +64,13 @@ class Releases:
         names = [*_listed(release, "values"), *as_list(release.get("secrets"))]
         return [join(self._folder, name) for name in names if isinstance(name, str)]
 
+    def unseen_values(self, release: dict[str, Any]) -> tuple[str, ...]:
+        secrets = (join(self._folder, str(name)) for name in as_list(release.get("secrets")))
+        return *self._state.unseen, *map(code, secrets)
+
     def recipes(self, release: dict[str, Any], target: Target) -> tuple[Recipe, ...]:
         if not self._is_installed(release):
             return ()
-        secrets = [join(self._folder, str(name)) for name in as_list(release.get("secrets"))]
         remarks = Remarks(
             gaps=tuple(
                 f"it is rendered without its {code(key)}"
@@ -82,7 +85,7 @@ class Releases:
                 str(release.get("name")),
                 tuple(self._values(release)),
                 tuple(_flags(release)),
-                unseen_values=(*self._state.unseen, *map(code, secrets)),
+                unseen_values=self.unseen_values(release),
                 on_upgrade=(action := Action(not release.get("skipSchemaValidation"))),
                 on_install=action,
                 written_at=self._place_of(release, target),

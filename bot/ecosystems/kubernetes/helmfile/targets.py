@@ -13,6 +13,7 @@ from bot.ecosystems.kubernetes.helmfile.states import DEFAULT, StateReader
 from bot.ecosystems.kubernetes.helmfile.templates import Templates
 from bot.ecosystems.kubernetes.rendering.units import NotRendered, OutOfReach, Remarks, Unit
 from bot.ecosystems.kubernetes.sources import charts
+from bot.ecosystems.kubernetes.sources.index import HELMFILE_KIND
 from bot.ecosystems.kubernetes.sources.workspace import KubernetesWorkspace
 from bot.files.paths import ROOT, folder_of, join
 from bot.model import Target, code
@@ -23,7 +24,6 @@ _MAX_DEPTH = 5
 _SUFFIXES = (".yaml", ".yml", ".gotmpl")
 _NAMED = re.compile(r"(^|/)helmfile([^/]*|(\.d|s)?/[^/]+)\.(ya?ml|gotmpl)$")
 _DEPLOYS = re.compile(r"(?:^|[\r\n])(releases|helmfiles):")
-_ONLY_HELMFILES = re.compile(r"(?m)^(helmDefaults|repositories|bases):")
 _OPEN_PART = re.compile(r"\{\{.*?\}\}+|%[sv]")
 _PATH = re.compile(r"[\w.*/-]*[./][\w.*/-]*\w")
 
@@ -43,15 +43,8 @@ class Helmfiles:
         """Those that no other lists."""
         paths = (path for path in self._contents.ending_in(_SUFFIXES) if "helmfile" in path)
         named = filter(self._workspace.scope.includes, filter(_NAMED.search, paths))
-        found = {
-            path for path, file in self._contents.texts(named).items() if _DEPLOYS.search(file.text)
-        }
-        edited = (path for path in self._workspace.repositories.changed if path.endswith(_SUFFIXES))
-        for path, file in self._contents.texts(
-            filter(self._workspace.scope.includes, edited)
-        ).items():
-            if _DEPLOYS.search(file.text) and _ONLY_HELMFILES.search(file.text):
-                found.add(path)
+        files = self._contents.texts([*named, *self._workspace.plain.mentioning(HELMFILE_KIND)])
+        found = {path for path, file in files.items() if _DEPLOYS.search(file.text)}
         listed = {other for path in found for other in self._named(path) if other != path}
         return sorted(found - listed or found)
 
@@ -147,7 +140,8 @@ class Helmfiles:
         )
         templates = (file for file in releases.files_of(entry) if file.endswith(".gotmpl"))
         read = frozenset[str]().union(*map(self._reach, templates))
-        return Unit(target, releases.recipes(entry, target), path, shaped_by=read)
+        recipes, secrets = releases.recipes(entry, target), releases.unseen_values(entry)
+        return Unit(target, recipes, path, shaped_by=read, live_values=secrets)
 
     def _listed(self, path: str, pattern: str, depth: int) -> list[str]:
         wanted = join(folder_of(path), pattern)

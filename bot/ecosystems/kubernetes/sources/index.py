@@ -20,7 +20,10 @@ from bot.tools.cache import Cache, digest
 
 COMPUTED_KIND = "{{"
 """Stands for a kind that a template works out."""
+HELMFILE_KIND = "(helmfile)"
+"""Stands for a helmfile, which may have any name."""
 
+_ONLY_HELMFILES = re.compile(r"(?m)^(helmDefaults|repositories|bases):")
 _KIND = re.compile(r"""kind["']?\s*:\s*(?:[&!]\S*\s+)?["']?(\*|\{\{|\w+)""")
 _FROM_ALIAS = "*"
 _BATCH = 2000
@@ -90,7 +93,10 @@ def may_hold(kinds: str, kind: str) -> bool:
 
 def _kinds_in(path: str, blob: Blob) -> str:
     try:
-        kinds = _KIND.findall(decode(path, blob).text)
+        text = decode(path, blob).text
     except Unreadable:
         return ""
+    kinds = _KIND.findall(text)
+    if "\nreleases:" in f"\n{text}" and _ONLY_HELMFILES.search(text):
+        kinds.append(HELMFILE_KIND)
     return " ".join(sorted({*kinds, *(kind.removesuffix("List") for kind in kinds)}))
