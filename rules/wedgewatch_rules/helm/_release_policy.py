@@ -5,7 +5,7 @@ from itertools import takewhile
 from posixpath import normpath
 from statistics import fmean
 
-from bot.model import BumpPolicy, Chart, Field, Review, Side, parse_version
+from bot.model import BumpPolicy, Chart, Field, Release, Review, Side, parse_version
 
 _WORKFLOW = re.compile(r"\.github/workflows/[^/]+\.ya?ml")
 _OTHER_AUTOMATION = re.compile(
@@ -35,7 +35,7 @@ def bump_policy(chart: Chart, review: Review) -> BumpPolicy | None:
     if is_placeholder or has_release_please(review.base):
         return BumpPolicy.AT_RELEASE
     publishers = list(filter(_PUBLISHES.search, _texts(review.base, _WORKFLOW)))
-    if not publishers and _is_deployed_by_commit(chart, review.head):
+    if not publishers and _is_deployed_by_commit(chart, review):
         return None
     bumps = _past_bumps(chart, review)
     if _is_versioned_by_release(review.base, publishers):
@@ -96,9 +96,16 @@ def _past_bumps(chart: Chart, review: Review) -> list[bool]:
     return own if len(own) >= _AMPLE_HISTORY else [is_bumped for _, is_bumped in changes]
 
 
-def _is_deployed_by_commit(chart: Chart, side: Side) -> bool:
-    """Whether Argo CD or Flux reads the chart from Git, and none of them waits for a version."""
-    follows_commits = []
+def _is_deployed_by_commit(chart: Chart, review: Review) -> bool:
+    """Whether something reads the chart from Git, and nothing that does waits for a version."""
+    side, rendered = review.head, (change.resource for change in review.changes)
+    # A helmfile or a kustomization takes the folder as it is.
+    follows_commits = [
+        True
+        for own in rendered
+        if isinstance(own, Release) and own.name == chart.name
+        if not (own.installation or own.target.alternative)
+    ]
     for application in side.at_hand("Application.argoproj.io", "ApplicationSet.argoproj.io"):
         spec = application.at("spec.template.spec" if "Set" in application.kind else "spec")
         sources = [spec["source"], *spec["sources"].children()]

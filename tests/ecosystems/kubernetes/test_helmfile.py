@@ -2,10 +2,10 @@
 
 import pytest
 
-from tests.support.charts import NO_BUMPS, chart
+from tests.support.charts import chart
 from tests.support.reviews import edited
 
-CHART = NO_BUMPS | chart()
+CHART = chart()
 REFUSED = "error immutable-field at "
 RELEASE = "releases:\n- name: shop\n  namespace: store\n  chart: ./chart\n"
 ENVIRONMENTS = CHART | {
@@ -126,3 +126,7 @@ def test_one_under_another_name_is_found_from_its_values(outcome):
 
 def test_a_workflow_that_runs_helmfile_is_no_helmfile(outcome):
     assert outcome({".github/workflows/helmfile_apply.yaml": "on: push\n"}, "push", "fork") == []
+
+
+def test_a_chart_that_is_taken_from_its_folder_needs_no_bump(outcome):
+    assert outcome(CHART | {"helmfile.yaml": RELEASE}, "shop/main:1", "shop/main:2") == []

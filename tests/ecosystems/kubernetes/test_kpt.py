@@ -63,3 +63,12 @@ def test_a_function_that_is_not_followed_is_unchecked(outcome):
 def test_other_line_endings_change_nothing(report, ending):
     result = report(PACKAGE, edited(PACKAGE, "\n", ending))
     assert (result.plan, result.unchecked) == ((), ())
+
+
+@pytest.mark.parametrize(
+    ("more", "severity"), [("", "warning"), ("upstream: {type: git}\n", "error")]
+)
+def test_a_published_packages_setters_are_only_samples(report, more, severity):
+    files = PACKAGE | {"app/CHANGELOG.md": "# 1.0.0", "app/Kptfile": kptfile(SETTERS) + more}
+    (finding,) = report(files, edited(files, "tier: old", "tier: new")).findings
+    assert finding.severity == severity

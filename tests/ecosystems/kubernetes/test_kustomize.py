@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.support.charts import NO_BUMPS, application, chart, flux_kustomization
+from tests.support.charts import application, chart, flux_kustomization
 from tests.support.samples import CONFIG_MAP, DEPLOYMENT
 
 REFUSED = "error immutable-field at "
@@ -14,7 +14,7 @@ def inflating(*options):
     return {"app/kustomization.yaml": f"helmCharts:\n- name: shop\n{entry}"}
 
 
-VENDORED = NO_BUMPS | chart("app/charts/shop")
+VENDORED = chart("app/charts/shop")
 
 
 def test_a_vendored_chart_is_reviewed_through_its_kustomization(change):

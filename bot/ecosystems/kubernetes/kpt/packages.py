@@ -1,5 +1,6 @@
 """The Target of a kpt package that lies in no other, with its subpackages."""
 
+import re
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, replace
 
@@ -13,12 +14,14 @@ from bot.ecosystems.kubernetes.sources.plain_files import KUBECTL
 from bot.ecosystems.kubernetes.sources.stated_targets import target_of
 from bot.ecosystems.kubernetes.sources.workspace import KubernetesWorkspace
 from bot.files.failures import OtherToolsFile, Unreadable
-from bot.files.paths import folder_of, folders_above, path_matcher, within
+from bot.files.paths import folder_of, folders_above, join, path_matcher, within
 from bot.model import KubernetesObject, Target, code
 from bot.model.kubernetes.provenance import Provenance
 from bot.model.target import environment_of
 
 _KPTFILE, _IGNORE_FILE = "Kptfile", ".krmignore"
+_IS_DEPLOYED = re.compile(r"(?m)^(upstream|inventory):")
+_IS_SAMPLE = "That is with the setters of a published package, which its users replace."
 
 
 def package_units(workspace: KubernetesWorkspace, claimed: Collection[str]) -> Iterator[Unit]:
@@ -65,13 +68,23 @@ class Package:
 
     def render(self, workspace: KubernetesWorkspace, unit: Unit) -> Rendering:
         items = [Item(obj, obj.body) for obj in self._written(workspace, unit.target)]
+        doubt = _IS_SAMPLE if self._is_published(workspace) else ""
         pipelines = Pipelines(workspace.contents, items)
         pipelines.run(self._named(workspace, _KPTFILE))
         made = (
-            _object(item, pipelines.has_set(item)) for item in items if not item.is_local_config
+            _object(item, pipelines.has_set(item), doubt)
+            for item in items
+            if not item.is_local_config
         )
         facts = pipelines.undefined_setters(unit.target)
         return Rendering(list(filter(None, made)), list(facts), pipelines.gaps)
+
+    def _is_published(self, workspace: KubernetesWorkspace) -> bool:
+        """A copy that somebody deploys keeps the changelog, and names its `upstream`."""
+        base = workspace.repositories.sides[0]
+        kptfile = base.text(join(self.folder, _KPTFILE))
+        has_changelog = base.has(join(self.folder, "CHANGELOG.md"))
+        return bool(kptfile and has_changelog and not _IS_DEPLOYED.search(kptfile.text))
 
     def _written(
         self, workspace: KubernetesWorkspace, target: Target
@@ -95,11 +108,11 @@ class Package:
         return sorted(path for path in paths if self.folder in folders_above(path))
 
 
-def _object(item: Item, has_setters_applied: bool) -> KubernetesObject | None:
+def _object(item: Item, has_setters_applied: bool, doubt: str) -> KubernetesObject | None:
     written = item.written
     source = RenderedSource(
         written.source.path, item.body, lambda: [Writing(written.root)], written.source.extent
     )
     obj = object_from(item.body, source, written.target)
-    made = Provenance(doubt=item.doubt, has_setters_applied=has_setters_applied)
+    made = Provenance(doubt=item.doubt or doubt, has_setters_applied=has_setters_applied)
     return obj and replace(obj, provenance=made)
