@@ -60,3 +60,17 @@ async def test_another_repository_of_the_installation_is_read_only_once_it_is_in
     prying = await hub.open(edited(base, "main", "edge", "acme/used", "acme/unused"))
     summary = hub.check(prying.head_sha)["output"]["summary"]
     assert "only-in-unused" not in summary and "base branch already uses" in summary
+
+
+async def test_a_chart_that_the_repository_publishes_comes_from_the_mirrors_history(hub, start_app):
+    await start_app(allow_unconfined_renders=True)
+    address = "https://acme.github.io/charts"
+    needs = f"dependencies:\n- {{name: shop, version: 1.0.0, repository: '{address}'}}\n"
+    base = {"all/Chart.yaml": f"apiVersion: v2\nname: all\nversion: 5.0.0\n{needs}"}
+    signs = {"cr.yaml": "", "README.md": f"helm repo add acme {address}"}
+    hub.repository.commit("main", base | signs | NO_BUMPS | chart())
+    hub.repository.commit("main", chart(version="2.0.0", tier="edge"))
+    hub.repository.commit("main", chart(version="3.0.0", tier="later"))
+    pull = await hub.open(edited(base, "1.0.0", "2.0.0"))
+
+    assert "from `web` to `edge`" in hub.check(pull.head_sha)["output"]["summary"]
