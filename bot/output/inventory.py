@@ -55,7 +55,7 @@ def print_inventory(inventory: Inventory, lists_all: bool) -> None:
         for reason in target.reasons:
             names[reason].append(target.name)
     gaps = [
-        (code_list(group), reason)
+        (code_list(group) if lists_all else _briefly(group), reason)
         for reason, group in sorted(names.items(), key=lambda entry: -len(entry[1]))
     ]
     if parts:
@@ -73,6 +73,10 @@ def print_inventory(inventory: Inventory, lists_all: bool) -> None:
     elif any(target.applier.assumed for target in inventory.targets):
         hint = "A verdict that rests on an assumed applier is at most a warning."
         console.print(hint, style="dim")
+
+
+def _briefly(names: list[str]) -> str:
+    return f"{len(names)} Targets, such as {code(names[0])}" if names[1:] else code(names[0])
 
 
 def _print_target(console: Console, target: FoundTarget) -> None:

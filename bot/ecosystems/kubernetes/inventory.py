@@ -39,14 +39,13 @@ def take_inventory(targets: FoundTargets, plan: Plan, unread: UnreadFiles) -> In
 
 
 def _rendered(unit: Unit, rendering: Rendering) -> FoundTarget:
-    failure = [rendering.failure.reason] if rendering.failure else []
     return FoundTarget(
         unit.target.name,
         _kind_of(unit),
         unit.place,
         unit.target.applier,
-        0 if failure else len(rendering.objects),
-        tuple(dict.fromkeys([*failure, *rendering.gaps, *rendering.caveats])),
+        0 if rendering.failure else len(rendering.objects),
+        (*filter(None, [rendering.why_it_fails]), *rendering.other_lacks),
         parent=unit.parent.target.name if unit.parent else None,
     )
 

@@ -60,6 +60,18 @@ class Rendering:
     missed: list[str] = field(default_factory=list)
     """Those of the gaps that are about files which could not be fetched."""
 
+    @property
+    def why_it_fails(self) -> str:
+        """What was left out is the likely cause of a tool's complaint."""
+        failure = self.failure
+        causes = self.gaps[:1] if failure and failure.is_verdict else []
+        return ", and ".join([*causes, failure.reason]) if failure else ""
+
+    @property
+    def other_lacks(self) -> list[str]:
+        told = self.gaps[:1] if self.failure and self.failure.is_verdict else []
+        return [lack for lack in dict.fromkeys([*self.gaps, *self.caveats]) if lack not in told]
+
     def allowing_for(self, unseen: Mapping[str, str]) -> "Rendering":
         """With a gap for each input that is not what it seems. A failure is then no verdict."""
         gaps = [f"it reads {code(path)}, which is {what}" for path, what in sorted(unseen.items())]

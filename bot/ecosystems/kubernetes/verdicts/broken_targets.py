@@ -205,10 +205,7 @@ def _is_beside_the_change(gap: str, pair: Pair) -> bool:
 def _lacks(pair: Pair) -> Iterator[Unchecked]:
     side = pair.sides[-1]
     place, failure = side.unit.place, side.rendering.failure
-    gaps = list(dict.fromkeys(side.rendering.gaps))
-    # What was left out is the likely cause of the failure.
-    causes = [gaps.pop(0)] if gaps and failure and failure.is_verdict else []
-    for gap in [*gaps, *side.rendering.caveats]:
+    for gap in side.rendering.other_lacks:
         if not _is_beside_the_change(gap, pair):
             yield Unchecked(place, gap, is_new=False)
     if not failure:
@@ -223,7 +220,7 @@ def _lacks(pair: Pair) -> Iterator[Unchecked]:
             if pair.base
             else failure.is_verdict and not is_elsewhere
         )
-        yield Unchecked(place, ", and ".join([*causes, failure.reason]), is_new)
+        yield Unchecked(place, side.rendering.why_it_fails, is_new)
     elif earlier := pair.sides[0].rendering.failure:
         yield Unchecked(
             place, f"it cannot be compared with base, where {earlier.reason}", is_new=False
