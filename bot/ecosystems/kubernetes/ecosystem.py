@@ -71,7 +71,7 @@ class KubernetesEcosystem(Ecosystem):
         yield from self._planner.broken_targets.problems(self._tracer, broken, relaunched)
 
     def weigh(self, verdict: Verdict, review: Review, place: Placer) -> Verdict | None:
-        if is_never_sent(verdict, review):
+        if is_never_sent(verdict, review) or self._upgrades.comes_of_test_values(verdict, place):
             return None
         if Reverts(review, self.proposal, self._trials, place).is_undoing(verdict):
             return verdict.as_revert()

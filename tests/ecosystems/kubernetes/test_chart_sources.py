@@ -95,3 +95,8 @@ def test_a_command_pairs_values_with_a_remote_chart(outcome, charts):
     assert outcome(files, "tier: old", "tier: new", chart_hosts=(charts.host,)) == [
         f"{REFUSED}v.yaml: tier: new"
     ]
+
+
+def test_an_edit_to_a_charts_test_values_is_no_upgrade(outcome):
+    files = NO_BUMPS | chart() | {"chart/ci/a.yaml": "tier: old\n"}
+    assert outcome(files, "tier: old", "tier: new") == []

@@ -4,18 +4,20 @@ from collections.abc import Iterable
 from dataclasses import replace
 
 from bot.ecosystems.kubernetes.targets.comparison import Comparison
+from bot.files.paths import join
 from bot.model import (
     Change,
     Chart,
     Effect,
     KubernetesObject,
+    Problem,
     Resource,
     Step,
     When,
     code,
     parse_version,
 )
-from bot.review.verdict import Blame, Verdict
+from bot.review.verdict import Blame, Placer, Verdict
 
 _REASONS = {
     Effect.REJECTED: "the upgrade of its {} is refused",
@@ -46,6 +48,20 @@ class ChartUpgrades:
         )
         announced = replace(problem, steps=(Step(When.BEFORE_MERGE, text), *problem.steps))
         return replace(verdict, outcome=announced).as_warning(_RELAUNCH)
+
+    def comes_of_test_values(self, verdict: Verdict, place: Placer) -> bool:
+        """Nobody upgrades from one version of a chart's `ci/` values to the next."""
+        problem = verdict.outcome
+        if (
+            verdict.is_condition
+            or verdict.effect not in _REASONS
+            or not isinstance(problem, Problem)
+        ):
+            return False
+        chart, values = problem.at.resource.target.alternative or ("", "")
+        path = join(chart, values)
+        is_edited = values.startswith("ci/") and path in self._changed
+        return is_edited and place(problem).span.file.path == path
 
     def _blame(self, verdict: Verdict) -> Blame | None:
         """Only a chart's own Targets stand for other people's installs."""
