@@ -1,5 +1,7 @@
 """Dependencies from the repository's own history, missing ones, and values files by evidence."""
 
+import json
+
 import pytest
 
 from tests.support.charts import NO_BUMPS, chart
@@ -100,3 +102,22 @@ def test_a_command_pairs_values_with_a_remote_chart(outcome, charts):
 def test_an_edit_to_a_charts_test_values_is_no_upgrade(outcome):
     files = NO_BUMPS | chart() | {"chart/ci/a.yaml": "tier: old\n"}
     assert outcome(files, "tier: old", "tier: new") == []
+
+
+@pytest.mark.parametrize("dialect", [{}, {"$schema": "http://json-schema.org/draft-07/schema#"}])
+def test_values_are_checked_against_the_schemas_that_a_schema_refers_to(outcome, charts, dialect):
+    parts = {
+        "/a/top.json": dialect | {"properties": {"region": {"$ref": "parts.json#/region"}}},
+        "/a/parts.json": dialect
+        | {"region": {"$ref": "#/known"}, "known": {"enum": ["west", "east"]}},
+    }
+    charts.files |= {path: json.dumps(part).encode() for path, part in parts.items()}
+    schema = json.dumps(dialect | {"$ref": f"{charts.url}/a/top.json"})
+    files = NO_BUMPS | chart() | {"chart/values.schema.json": schema}
+
+    assert outcome(files, "west", "east", chart_hosts=(charts.host,)) == []
+    assert outcome(files, "west", "north", chart_hosts=(charts.host,)) == [
+        "error render-failed at chart/values.yaml: region: north"
+    ]
+    (reason,) = outcome(files, "west", "north")
+    assert reason.startswith("its values are not checked against `values.schema.json`")

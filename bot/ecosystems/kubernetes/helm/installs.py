@@ -10,15 +10,10 @@ from typing import Any, NamedTuple
 
 from bot.cluster.identity import object_from
 from bot.ecosystems.kubernetes.helm import running
-from bot.ecosystems.kubernetes.helm.packages import (
-    SCHEMA_FILE,
-    Package,
-    Packer,
-    RemoteChart,
-    is_switched_off,
-)
+from bot.ecosystems.kubernetes.helm.packages import Package, Packer, RemoteChart, is_switched_off
 from bot.ecosystems.kubernetes.helm.post_rendering import PostRendering
 from bot.ecosystems.kubernetes.helm.running import Cluster, Printed
+from bot.ecosystems.kubernetes.helm.schemas import prepare_schemas
 from bot.ecosystems.kubernetes.helm.template_source import writings_in
 from bot.ecosystems.kubernetes.helm.unknowns import Uncertainty, common_part
 from bot.ecosystems.kubernetes.helm.values import (
@@ -130,14 +125,9 @@ class _Render:
             self._packer.pack(self._install.chart)
             if not self._install.has_defaults:
                 self._package.files.pop(charts.VALUES_FILE, None)
-            if self._action.checks_schema:
-                rendering.caveats += [
-                    f"its values are not checked against {code(path)}, which refers to an address"
-                    for path in self._package.unread_schemas[:1]
-                ]
-            else:
-                for path in [name for name in self._package.files if name.endswith(SCHEMA_FILE)]:
-                    del self._package.files[path]
+            rendering.caveats += prepare_schemas(
+                self._package, self._workspace.tools, self._action.checks_schema
+            )
             for printed in self._what_renders(rendering.gaps):
                 if obj := self._object(printed):
                     rendering.objects.append(obj)

@@ -17,10 +17,8 @@ from bot.git.repository import MAX_FILE_BYTES, Blob
 from bot.languages.yaml.documents import load_mapping
 from bot.languages.yaml.scalars import Dialect, as_text
 from bot.model import code, is_within
-from bot.model.values import dig, walk
+from bot.model.values import dig
 from bot.tools.fetching.errors import NoSuchVersion, Unavailable
-
-SCHEMA_FILE = "values.schema.json"
 
 _MAX_DEPTH = 8
 _MAX_BYTES = 200 * 2**20
@@ -51,8 +49,6 @@ class Package:
     gaps: list[str] = field(default_factory=list)
     doubt: str = ""
     lacks_a_subchart: bool = False
-    unread_schemas: list[str] = field(default_factory=list)
-    """Those that refer to an address."""
 
     def data(self, path: str, dialect: Dialect = as_text) -> dict[str, Any]:
         data = self.files.get(path, b"")
@@ -83,10 +79,6 @@ class Packer:
             self._add_files(self._fetch(chart, chart.version), "")
         name = self.package.data(CHART_FILE).get("name")
         self._complete("", [f"{name}/"], chart if isinstance(chart, str) else None, 0)
-        for path in [name for name in self.package.files if name.endswith(SCHEMA_FILE)]:
-            if _names_an_address(self.package.files[path]):
-                del self.package.files[path]
-                self.package.unread_schemas.append(path)
         return self.package
 
     def _add_folder(self, folder: str, prefix: str) -> None:
@@ -210,21 +202,6 @@ class Packer:
         except Unavailable as error:
             self.package.unfetched[chart.name] = {"version": chart.version, "reason": str(error)}
             raise NotRendered(f"the chart {code(chart.name)} is not fetched: {error}") from None
-
-
-def _names_an_address(schema: bytes) -> bool:
-    """Helm would fetch what a schema refers to, from the network or the disk."""
-    try:
-        return any(
-            (at[-1] in ("$ref", "$dynamicRef") and not value.startswith("#"))
-            or (at[-1] == "$schema" and not re.match(r"https?://json-schema\.org/", value))
-            for at, value in walk(json.loads(schema))
-            if at and isinstance(value, str)
-        )
-    except RecursionError:
-        return True
-    except ValueError:
-        return False
 
 
 def is_switched_off(condition: str, values: Mapping[str, Any]) -> bool:
