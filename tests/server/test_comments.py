@@ -255,4 +255,4 @@ async def test_no_secret_value_or_token_is_posted_or_stored(github, tmp_path):
     assert github.check(pull.head_sha)["conclusion"] == "failure"
     assert SECRET_VALUE not in repr([pull, github.check_runs])
     stored = b"".join(it.read_bytes() for it in (tmp_path / "data").rglob("*") if it.is_file())
-    assert [token.encode() in stored for token in github.tokens] == [False]
+    assert [token.encode() in stored for token in github.tokens] == [False, False]

@@ -11,6 +11,7 @@ from bot.server.store.database import open_database
 from bot.server.store.housekeeping import Housekeeping
 from bot.server.workers import disk as disk_module
 from bot.server.workers.disk import Disk
+from bot.tools.cache import Cache
 from tests.fake_github import state
 from tests.support.charts import NO_BUMPS, chart
 from tests.support.git import GitRepo
@@ -130,7 +131,8 @@ async def test_one_repository_never_reads_anothers_cache(hub, start_app, root):
     hub.repository.commit("main", chart() | NO_BUMPS)
     pull = await hub.open(edited(chart(), "tier: web", "tier: edge"))
     for render in root.glob("*/cache/*"):
-        render.write_text(render.read_text().replace("edge", "web"))
+        cache = Cache(render.parent)
+        cache.put(render.name, cache.get(render.name).replace(b"edge", b"web"))
 
     await hub.comment(pull, "/recheck")
     hub.repository_id += 1

@@ -147,6 +147,12 @@ async def test_without_the_link_there_is_no_form(visitor, query):
         assert "<form" not in await answer.text()
 
 
+@pytest.fixture
+def no_hosts(monkeypatch):
+    """The form asks for them only then. These tests review nothing."""
+    monkeypatch.delenv("WEDGEWATCH_CHART_HOSTS")
+
+
 async def test_a_code_counts_only_with_a_state_from_here(visitor):
     back = await visitor.register()
     for state in ("", "wrong", "../credentials.env"):
@@ -162,7 +168,7 @@ async def test_a_state_expires(visitor):
     assert (await visitor.client.get(back)).status == 403
 
 
-async def test_what_is_typed_stays_text(visitor):
+async def test_what_is_typed_stays_text(no_hosts, visitor):
     answer = await visitor.answer(chart_hosts='"><script>')
     assert answer.status == 422
     assert "<script>" not in await answer.text()
@@ -180,7 +186,7 @@ async def test_the_manifest_is_app_yaml_with_this_servers_addresses(visitor):
     }
 
 
-async def test_the_server_starts_from_what_was_stored(hub, visitor):
+async def test_the_server_starts_from_what_was_stored(no_hosts, hub, visitor):
     back = await visitor.register(chart_hosts="a.test b.test")
     await visitor.register(chart_hosts="from-another-tab.test")
     answers = await asyncio.gather(visitor.client.get(back), visitor.client.get(back))
