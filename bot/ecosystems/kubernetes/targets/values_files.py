@@ -15,6 +15,7 @@ from bot.model.values import mapping
 
 NAMED_VALUES = re.compile(r"(?i)(^|[/._-])values([._-][^/]*|/.*)?\.ya?ml([._-][\w-]+)?$")
 
+_MANIFEST = re.compile(r"""(?m)^(\{.{0,200}?)?["']?apiVersion["']?\s*:""")
 _SCHEMA = re.compile(r"yaml-language-server: *\$schema=(\S+)/values\.schema\.json")
 # Nearly every chart has these, so they tell nothing of which one is meant.
 _USUAL_KEYS = {
@@ -36,9 +37,11 @@ class ValuesFiles:
         scope, files = self._workspace.scope, self._contents.blob_ids
         edited = (path for path in paths if path.endswith((".yaml", ".yml")) and path in files)
         candidates = {path for path in edited if path not in claimed}
-        if any(charts.chart_above(path, files) for path in paths):
-            candidates |= self._likely.difference(claimed)
-        elif not any(map(self._values_in, candidates)):
+        is_of_a_chart = any(charts.chart_above(path, files) for path in paths)
+        candidates |= self._likely.difference(claimed) if is_of_a_chart else set()
+        # One request to a blobless mirror.
+        self._contents.texts(filter(scope.includes, candidates))
+        if not (is_of_a_chart or any(map(self._values_in, candidates))):
             return
         commands = [one for one in self._commands if scope.includes(one.files[-1])]
         yield from (one for one in commands if one.files[-1] not in claimed)
@@ -68,7 +71,8 @@ class ValuesFiles:
         ):
             return {}
         is_taken = path in self._workspace.kustomizations.users or "/." in f"/{path}"
-        if is_taken or self._workspace.plain.objects_in([path]):
+        file = None if is_taken else self._contents.text(path)
+        if not file or _MANIFEST.search(file.text):
             return {}
         document = mapping_at(self._contents, path)
         return mapping(document.data) if document else {}
