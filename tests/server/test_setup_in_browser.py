@@ -28,15 +28,17 @@ async def press(page, name):
 async def test_an_organisation_on_enterprise_server(hub, registrar, tmp_path):
     data, port = tmp_path / "data", unused_port()
     hub.app_url = f"http://127.0.0.1:{port}"
-    async with browser_page() as page, unregistered_server(data, port) as (server, link):
+    # The form asks for the hosts only where the variable is empty.
+    unregistered = unregistered_server(data, port, WEDGEWATCH_CHART_HOSTS="")
+    async with browser_page() as page, unregistered as (server, link):
         await page.goto(link)
         await page.get_by_label("GitHub", exact=True).fill(registrar.url)
         await page.get_by_label("Organisation").fill(state.OWNER)
         await page.get_by_label("public address").fill(hub.app_url)
-        await page.get_by_label("Chart hosts").fill("https://charts.test/stable")
+        await page.get_by_label("hosts to fetch from").fill("https://charts.test/stable")
         await press(page, "Continue")
         assert "is not a host" in await page.get_by_role("alert").inner_text()
-        await page.get_by_label("Chart hosts").fill("charts.test")
+        await page.get_by_label("hosts to fetch from").fill("charts.test")
         await press(page, "Continue")
         await press(page, "Register on GitHub")
         await press(page, "Create GitHub App")
