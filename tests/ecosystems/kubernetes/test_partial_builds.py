@@ -31,7 +31,7 @@ def test_overlays_that_fail_for_want_of_one_base_are_one_entry(report):
 
     assert (entry.path, len(entry.targets)) == ("overlays", 2)
     assert entry.reason.startswith("it is built without `https://git.test/shop//base`")
-    assert "and kustomize fails with" in entry.reason
+    assert "and kustomize fails with `merging from generator: id" in entry.reason
 
 
 @pytest.mark.parametrize("failing", ["shop", "store"], ids=["base", "head"])

@@ -22,7 +22,7 @@ _ORIGIN_PATH = re.compile(
     rf"^(?:path|configuredIn): ['\"]?\.\./{_FILES}/(.*?)['\"]?$", re.MULTILINE
 )
 # Go's pointers differ from run to run.
-_NOISE = re.compile(rf"(\.\./)?{_FILES}/| &\{{0x[0-9a-fx ]+\}}")
+_NOISE = re.compile(rf"(\.\./)?{_FILES}/| &\{{0x(?:[0-9a-fx ]|<nil>)+\}}")
 _FOLDER = re.compile(rf"accumulation of path '{_FILES}/?([^']*)'")
 
 
