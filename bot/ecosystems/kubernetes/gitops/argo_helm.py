@@ -20,7 +20,7 @@ from bot.ecosystems.kubernetes.helm.values import (
     literal_flag,
 )
 from bot.ecosystems.kubernetes.rendering.units import OutOfReach, Recipe, Remarks
-from bot.ecosystems.kubernetes.sources.origins import Origin
+from bot.ecosystems.kubernetes.sources.origins import Origin, shown_address
 from bot.files.paths import ROOT, join
 from bot.model import Field, code
 
@@ -36,7 +36,7 @@ def recipes(source: Source, chart: str | RemoteChart) -> list[Recipe]:
     for name in helm["valueFiles"].texts:
         file = _file(source, name, chart, helm["ignoreMissingValueFiles"].value is True)
         if _OPEN_PART.search(name.partition("?")[0] if "://" in name else file.path):
-            unseen.append(_shown(name))
+            unseen.append(shown_address(name))
             others.append(Remarks(files=tuple(_candidates(source, file))))
         else:
             files.append(_layer(source, name, file))
@@ -45,13 +45,13 @@ def recipes(source: Source, chart: str | RemoteChart) -> list[Recipe]:
         name = parameter["path"].text or ""
         file = _file(source, name, chart, is_optional=False)
         if file.is_in_package or _OPEN_PART.search(file.path) or _layer(source, name, file) != file:
-            unseen.append(_shown(name))
+            unseen.append(shown_address(name))
             continue
         others.append(Remarks(files=(file.path,)))
         if content := source.context.workspace.contents.text(file.path):
             settings.append(_literal(parameter["name"].text or "", content.text))
         elif source.context.workspace.contents.has(file.path):
-            unseen.append(_shown(name))
+            unseen.append(shown_address(name))
         else:
             others.append(OutOfReach(f"the file {code(file.path)} is missing", is_verdict=True))
     install = Install(
@@ -85,7 +85,7 @@ def _lender(source: Source, name: str) -> Origin | None:
 
 def _layer(source: Source, name: str, file: ValuesFile) -> Layer:
     """The file itself, where it lies in the repository in which the chart is rendered."""
-    context, shown = source.context, _shown(name)
+    context, shown = source.context, shown_address(name)
     if "://" in name:
         return Borrowed("{}", shown=shown, file=replace(file, path=name))
     if not (lender := _lender(source, name)):
@@ -113,11 +113,6 @@ def _candidates(source: Source, file: ValuesFile) -> Iterator[str]:
         pattern = "*".join([start, *rest])
         fitting = (path for path in below if fnmatchcase(path, pattern))
         yield from (path for path in fitting if start and path.endswith((".yaml", ".yml")))
-
-
-def _shown(name: str) -> str:
-    # A login or a query may hold a token.
-    return code(name.rpartition("@")[2].partition("?")[0])
 
 
 def _setting(source: Source, parameter: Field) -> InlineValues | str:

@@ -9,10 +9,11 @@ from bot.ecosystems.kubernetes.helm.go_templates import mapped_texts
 from bot.ecosystems.kubernetes.helm.installs import Action, Install
 from bot.ecosystems.kubernetes.helm.packages import RemoteChart
 from bot.ecosystems.kubernetes.helm.values import InlineValues, Layer, ValuesFile, as_json, merged
-from bot.ecosystems.kubernetes.helmfile.states import State, parsed
+from bot.ecosystems.kubernetes.helmfile.states import State, lock_file_of, parsed
 from bot.ecosystems.kubernetes.helmfile.templates import Templates, context_of
 from bot.ecosystems.kubernetes.rendering.source import root_of
 from bot.ecosystems.kubernetes.rendering.units import NotRendered, OutOfReach, Recipe, Remarks
+from bot.ecosystems.kubernetes.sources.origins import shown_address
 from bot.ecosystems.kubernetes.sources.workspace import KubernetesWorkspace
 from bot.files.paths import folder_of, join
 from bot.languages.yaml.documents import load_mapping, mapping_at
@@ -142,11 +143,11 @@ class Releases:
                 url = str(repository.get("url"))
                 url = f"oci://{url.removeprefix('oci://')}" if repository.get("oci") else url
                 return RemoteChart(url, name, self._locked(name, version) or version or "*")
-        shown = code(chart.rpartition("@")[2].partition("?")[0])
+        shown = shown_address(chart)
         raise NotRendered(f"{shown} is no chart of this repository, nor of one that it lists")
 
     def _locked(self, name: str, versions: str) -> str | None:
-        path = f"{self._path.removesuffix('.gotmpl').rpartition('.')[0]}.lock"
+        path = lock_file_of(self._path)
         file = self._workspace.contents.text(path)
         self._state.files.add(path)
         locks = maps(parsed(file.text, path).get("dependencies")) if file else []

@@ -8,6 +8,7 @@ from typing import Any
 from bot.ecosystems.kubernetes.helm.values import merged
 from bot.ecosystems.kubernetes.helmfile.templates import Templates, context_of
 from bot.ecosystems.kubernetes.rendering.units import NotRendered
+from bot.ecosystems.kubernetes.sources.origins import shown_address
 from bot.ecosystems.kubernetes.sources.workspace import KubernetesWorkspace
 from bot.files.failures import Unreadable
 from bot.files.paths import folder_of, join
@@ -55,7 +56,7 @@ class StateReader:
             if not isinstance(entry, str):
                 layers.append(mapping(entry))
             elif "://" in entry or "${" in entry or entry.endswith(".hcl"):
-                self.state.unseen.append(code(entry.rpartition("@")[2].partition("?")[0]))
+                self.state.unseen.append(shown_address(entry))
             elif self._contents.has(path := join(folder, entry)) or not is_optional:
                 text = self._text(path)
                 if path.endswith(".gotmpl"):
@@ -111,6 +112,10 @@ class StateReader:
                 f"{code(path.partition('?')[0].rpartition('@')[2])} is missing", is_verdict=is_gone
             )
         return re.sub(r"\r\n?", "\n", file.text)
+
+
+def lock_file_of(helmfile: str) -> str:
+    return f"{helmfile.removesuffix('.gotmpl').rpartition('.')[0]}.lock"
 
 
 def parsed(text: str, path: str) -> dict[str, Any]:

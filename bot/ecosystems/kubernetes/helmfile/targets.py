@@ -9,14 +9,15 @@ from functools import cache, cached_property
 from typing import Any
 
 from bot.ecosystems.kubernetes.helmfile.releases import Releases
-from bot.ecosystems.kubernetes.helmfile.states import DEFAULT, StateReader
+from bot.ecosystems.kubernetes.helmfile.states import DEFAULT, StateReader, lock_file_of
 from bot.ecosystems.kubernetes.helmfile.templates import Templates
 from bot.ecosystems.kubernetes.rendering.units import NotRendered, OutOfReach, Remarks, Unit
 from bot.ecosystems.kubernetes.sources import charts
 from bot.ecosystems.kubernetes.sources.index import HELMFILE_KIND
+from bot.ecosystems.kubernetes.sources.origins import shown_address
 from bot.ecosystems.kubernetes.sources.workspace import KubernetesWorkspace
 from bot.files.paths import ROOT, folder_of, join
-from bot.model import Target, code
+from bot.model import Target
 from bot.model.target import environment_of
 from bot.model.values import as_list, dig, mapping
 
@@ -55,7 +56,7 @@ class Helmfiles:
 
     def _reached(self, top: str) -> set[str]:
         """All that a file may read, as far as its text tells. It errs towards more."""
-        found, queue = {top, f"{top.removesuffix('.gotmpl').rpartition('.')[0]}.lock"}, [top]
+        found, queue = {top, lock_file_of(top)}, [top]
         for path in queue:
             fresh = (self._named(path) | self._named(path, folder_of(top))) - found
             found |= fresh
@@ -149,6 +150,6 @@ class Helmfiles:
             one for one in self._named(path) if fnmatchcase(one, wanted) and self._contents.has(one)
         )
         if not found or depth >= _MAX_DEPTH:
-            shown = code(pattern.rpartition("@")[2].partition("?")[0])
+            shown = shown_address(pattern)
             raise NotRendered(f"the helmfile {shown} is not in this repository, or lies too deep")
         return found

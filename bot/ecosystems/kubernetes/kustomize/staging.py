@@ -21,6 +21,7 @@ from bot.ecosystems.kubernetes.sources.kustomizations import (
     Reference,
     Use,
 )
+from bot.ecosystems.kubernetes.sources.origins import shown_address
 from bot.ecosystems.kubernetes.sources.unseen import closed_among, unseen_among
 from bot.ecosystems.kubernetes.sources.workspace import KubernetesWorkspace
 from bot.files.paths import ROOT, join
@@ -157,8 +158,7 @@ class Staging:
             return None
 
     def _placed(self, reference: Reference, entry: Field | None) -> str:
-        # A login or a query may hold a token.
-        text, shown = reference.text, code(reference.text.rpartition("@")[2].partition("?")[0])
+        text, shown = reference.text, shown_address(reference.text)
         if not reference.is_remote:
             raise NotRendered(f"{shown}, which is outside the repository")
         if len(self._remotes) >= _MAX_REMOTES:

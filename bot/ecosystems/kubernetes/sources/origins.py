@@ -76,6 +76,11 @@ def has_parameter(text: str) -> bool:
     return bool(_PARAMETER.search(text))
 
 
+def shown_address(text: str) -> str:
+    """As a code span, without a login or a query, which may hold a token."""
+    return code(text.rpartition("@")[2].partition("?")[0])
+
+
 def revision_phrase(url: str | None, revision: str) -> str:
     return f"{code(revision)} of {code(_shown(url or ''))}"
 
