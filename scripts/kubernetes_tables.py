@@ -2,8 +2,8 @@
 
     python -m scripts.kubernetes_tables PATH/TO/api 1.34
 
-The clone is read as text, from its `release-1.N` branches. Only the types of the named release are
-kept, and the API versions of all releases.
+The clone is read as text, from its `release-1.N` branches. The types are the named release's,
+with the fields that any other since 1.29 has. The API versions are those of all releases.
 
 types.json gives each struct's fields as Go declares them, since Go's types decide which spellings
 are equal: `*bool` tells `false` from unset, and `bool` does not. These options may follow a type:
@@ -11,6 +11,10 @@ are equal: `*bool` tells `false` from unset, and `bool` does not. These options 
     patch=KEY     client-side apply merges the list's items by this key
     apply=A,B     server-side apply merges them by these keys
     retain        client-side apply drops the keys that the manifest does not hold
+    enum=A,B      the values that it may have, in any release
+    since=N       it comes with 1.N
+    until=N       1.N is the last release to have it
+    ignored       a manifest may hold it, and the server takes it from elsewhere
 """
 
 import json
@@ -28,16 +32,21 @@ from bot.git.repository import Repository
 from bot.git.snapshot import Snapshot
 
 ROOT = Path(__file__).parents[1]
+OLDEST = 29
 
 _ALIAS = re.compile(r"^type (\w+) (?:= )?(?!struct \{$)(\S+)", re.MULTILINE)
 _FIELD = re.compile(r'((?:^\s*(?://.*)?\n)*)^\t(?:\w+ +)?(\S+) +`(json:"([^",]*).*)`', re.MULTILINE)
+_ENUM = re.compile(r"^// \+enum\n(?://.*\n)*type (\w+) string", re.MULTILINE)
+_CONSTANT = re.compile(r'^\s*(?:const )?\w+ +(?:(\w+) += |= (\w+)\()("[^"]*"|\S+)', re.MULTILINE)
 _IMPORT = re.compile(r'^\t(\w+ )?"k8s\.io/api/(\S+)"', re.MULTILINE)
 _LIFECYCLE = re.compile(r"\(in \*(\w+)\) APILifecycle(Introduced|Removed)\(.*\n\treturn 1, (\d+)")
 
 _SCALARS = {
     **dict.fromkeys(("string", "types.UID", "types.NodeName"), "string"),
-    **dict.fromkeys(("int", "int32", "int64", "intstr.IntOrString"), "number"),
-    **dict.fromkeys(("metav1.Time", "metav1.MicroTime"), "string"),
+    **dict.fromkeys(("metav1.Time", "metav1.MicroTime"), "time"),
+    **dict.fromkeys(("int", "int64"), "int64"),
+    "int32": "int32",
+    "intstr.IntOrString": "int-or-string",
     "bool": "bool",
     "[]byte": "bytes",
     "resource.Quantity": "quantity",
@@ -48,7 +57,15 @@ _OTHER_TYPES = {
         **dict.fromkeys(("name", "generateName", "namespace"), "string"),
         **dict.fromkeys(("labels", "annotations"), "map[]string"),
         "finalizers": "[]string",
-        "ownerReferences": "[]any",
+        "ownerReferences": "[]metav1.OwnerReference",
+        **dict.fromkeys(("uid", "resourceVersion", "selfLink"), "string ignored"),
+        **dict.fromkeys(("generation", "deletionGracePeriodSeconds"), "int64 ignored"),
+        **dict.fromkeys(("creationTimestamp", "deletionTimestamp"), "time ignored"),
+        "managedFields": "[]any ignored",
+    },
+    "metav1.OwnerReference": {
+        **dict.fromkeys(("apiVersion", "kind", "name", "uid"), "string"),
+        **dict.fromkeys(("controller", "blockOwnerDeletion"), "*bool"),
     },
     "metav1.LabelSelector": {
         "matchLabels": "map[]string",
@@ -60,6 +77,7 @@ _OTHER_TYPES = {
         "values": "[]string",
     },
 }
+_OF_EVERY_KIND = {"apiVersion": "string ignored", "kind": "string ignored"}
 _OTHER_VERSIONS = {
     "apiextensions.k8s.io/v1 CustomResourceDefinition": {"introduced": 16},
     "apiextensions.k8s.io/v1beta1 CustomResourceDefinition": {"introduced": 7, "removed": 22},
@@ -106,7 +124,8 @@ class TypeTable:
         self.types: dict[str, dict[str, str]] = dict(_OTHER_TYPES)
         self._structs: dict[str, tuple[str, dict[str, str]]] = {}
         self._aliases: dict[str, tuple[str, dict[str, str]]] = {}
-        for package, text in release.sources(r"types\.go"):
+        self._enums: dict[str, list[str]] = {}
+        for package, text in release.sources(r"(\w+_)?types(_\w+)?(?<!_generated)\.go"):
             imports = {
                 alias.strip() or Path(path).name: path for alias, path in _IMPORT.findall(text)
             }
@@ -117,6 +136,11 @@ class TypeTable:
                     self.kinds[f"{release.api_versions[package]} {name}"] = f"{package}.{name}"
             for name, meaning in _ALIAS.findall(text):
                 self._aliases[f"{package}.{name}"] = meaning, imports
+            constants = _CONSTANT.findall(text)
+            for name in _ENUM.findall(text):
+                values = [value for *types, value in constants if name in types]
+                if all(re.fullmatch(r'"[^\s,]*"', value) for value in values):
+                    self._enums[f"{package}.{name}"] = [value.strip('"') for value in values]
 
     def keep(self, kinds: set[str]) -> None:
         self.kinds = {kind: name for kind, name in self.kinds.items() if kind in kinds}
@@ -128,12 +152,14 @@ class TypeTable:
             fields = self.types[name] = {}
             body, imports = self._structs[name]
             for comment, go_type, tags, key in _FIELD.findall(body):
-                if key in ("status", "-"):
-                    continue
-                type_ = self._type(go_type, imports)
-                if not key:
-                    fields.update(self.types.get(type_, {}))
-                else:
+                if go_type == "metav1.TypeMeta":
+                    fields.update(_OF_EVERY_KIND)
+                elif key == "status" and "metav1.TypeMeta" in body:
+                    fields[key] = "any ignored"
+                elif not key:
+                    fields.update(self.types.get(self._type(go_type, imports), {}))
+                elif key != "-":
+                    type_ = self._type(go_type, imports)
                     fields[key] = " ".join([type_, *_merge_options(comment, tags)])
         return self.types[name]
 
@@ -148,10 +174,40 @@ class TypeTable:
         if name in self._structs:
             self._add(name)
             return name
+        if values := self._enums.get(name):
+            return f"string enum={','.join(values)}"
         if name in self._aliases and self._aliases[name][0] == "struct{}":
             self.types[name] = {}
             return name
         return self._type(*self._aliases[name]) if name in self._aliases else "any"
+
+
+def joined(tables: dict[int, TypeTable], minor: int) -> dict[str, dict[str, str]]:
+    """Each field as the release nearest to `minor` declares it."""
+    types: dict[str, dict[str, str]] = {}
+    for release in sorted(tables, key=lambda release: abs(release - minor)):
+        for name, fields in tables[release].types.items():
+            types[name] = types.get(name, {}) | {
+                key: fields[key] for key in fields if key not in types.get(name, {})
+            }
+    for name, fields in types.items():
+        having = {
+            release: table.types[name] for release, table in tables.items() if name in table.types
+        }
+        for key, declared in fields.items():
+            lives = {release: other[key] for release, other in having.items() if key in other}
+            values = {value for other in lives.values() for value in _enum_of(other)}
+            words = [word for word in declared.split() if not word.startswith("enum=")]
+            words += [f"enum={','.join(sorted(values))}"] * bool(values)
+            words += [f"since={min(lives)}"] * (min(lives) > min(having))
+            words += [f"until={max(lives)}"] * (max(lives) < max(having))
+            fields[key] = " ".join(words)
+    return types
+
+
+def _enum_of(declared: str) -> list[str]:
+    found = re.search(r"enum=(\S+)", declared)
+    return found[1].split(",") if found else []
 
 
 def _merge_options(comment: str, tags: str) -> Iterator[str]:
@@ -188,11 +244,14 @@ def main(clone: Path, release: str) -> None:
     versions, minor = version_table(releases), int(release.partition(".")[2])
     _write(ROOT / "bot" / "model" / "kubernetes" / "api_versions.json", versions)
 
-    table = TypeTable(releases[minor])
-    table.keep(
-        {kind for kind, life in versions["versions"].items() if life.get("removed", 999) > minor}
-    )
-    types = {"release": release, "kinds": table.kinds, "types": table.types}
+    tables = {number: TypeTable(releases[number]) for number in releases if number >= OLDEST}
+    served = {
+        kind for kind, life in versions["versions"].items() if life.get("removed", 999) > minor
+    }
+    for table in tables.values():
+        table.keep(served)
+    kinds = {kind: name for table in tables.values() for kind, name in table.kinds.items()}
+    types = {"release": release, "kinds": kinds, "types": joined(tables, minor)}
     _write(ROOT / "bot/cluster/schemas/types.json", types)
 
 

@@ -5,6 +5,7 @@ from typing import Any
 
 from bot.cluster.defaulting.defaults import add_defaults
 from bot.cluster.schemas.shapes import Shape
+from bot.model import OpenMap
 from bot.model.kubernetes.quantity import Quantity
 
 _ZERO_VALUES: tuple[Any, ...] = ("", 0, False, {}, [], b"")
@@ -16,7 +17,8 @@ def decode(value: Any, shape: Shape) -> Any:
         if shape.fields is not None:
             return _struct(value, shape.type, shape.fields)
         if shape.is_map:
-            return {key: _element(entry, shape) for key, entry in value.items()}
+            decoded = {key: _element(entry, shape) for key, entry in value.items()}
+            return OpenMap(decoded) if isinstance(value, OpenMap) else decoded
     elif isinstance(value, list):
         if shape.is_list:
             return [_element(element, shape) for element in value]
@@ -28,14 +30,14 @@ def decode(value: Any, shape: Shape) -> Any:
 
 
 def _struct(value: dict[str, Any], name: str, fields: dict[str, Shape]) -> dict[str, Any]:
-    decoded = {}
+    decoded: dict[str, Any] = OpenMap() if isinstance(value, OpenMap) else {}
     for key, shape in fields.items():
         item = value.get(key)
         # An embedded struct is always there, so its own defaults apply.
         if item is None and (shape.is_pointer or shape.fields is None):
             continue
         item = decode({} if item is None else item, shape)
-        if shape.is_pointer or item not in _ZERO_VALUES:
+        if shape.is_pointer or isinstance(item, OpenMap) or item not in _ZERO_VALUES:
             decoded[key] = item
     add_defaults(name, decoded)
     return decoded

@@ -9,10 +9,10 @@ from bot.cluster.admission import config_connector, resizing
 from bot.cluster.comparison import limits, linked_limits, team_limits, transitions
 from bot.cluster.decoding import decode
 from bot.cluster.defaulting import lifecycle
-from bot.cluster.refusal import Refusal
-from bot.cluster.schemas.crds import custom_of, stored
+from bot.cluster.refusal import Cause, Refusal
+from bot.cluster.schemas.crds import custom_of
 from bot.cluster.schemas.shapes import shape_of
-from bot.cluster.validation import conflicts
+from bot.cluster.validation import conflicts, constraints, keywords, structure
 from bot.cluster.write import Update, Write
 from bot.model import KubernetesObject, Side, Unchecked
 
@@ -47,10 +47,10 @@ def submit(manifest: KubernetesObject, side: Side, over: Patched | None = None) 
     """Create an object, or update a stored one. The checks run when their outcome is asked for."""
     custom, sent = custom_of(manifest, side), over.sent if over else manifest.body
     # A decoder adds each type's defaults as it goes.
-    new = stored(sent, custom.schema, is_root=True) if custom else decode(sent, shape_of(manifest))
+    new = custom.stored(sent) if custom else decode(sent, shape_of(manifest))
     if not over:
         return Response(Write(manifest, side, custom, sent, lifecycle.created(manifest.type, new)))
-    old = stored(over.stored.new, custom.schema, is_root=True) if custom else over.stored.new
+    old = custom.stored(over.stored.new) if custom else over.stored.new
     new = lifecycle.updated(manifest.type, new, old)
     return Response(
         Update(manifest, side, custom, sent, new, over.stored, old, over.is_server_side)
@@ -64,7 +64,14 @@ def _checked(write: Write) -> Iterator[Refusal | Unchecked]:
         yield from _compared(write)
 
 
-def _validated(write: Write) -> Iterator[Refusal]:
+def _validated(write: Write) -> Iterator[Refusal | Unchecked]:
+    """An update's manifest is valid or not whatever is stored, so only a create is asked that."""
+    if not isinstance(write, Update):
+        undecoded = list(structure.check(write))
+        yield from undecoded
+        yield from constraints.check(write)
+        is_typed = all(found.cause is Cause.UNKNOWN_FIELD for found in undecoded)
+        yield from keywords.check(write, is_typed)
     yield from conflicts.check(write)
 
 

@@ -2,10 +2,14 @@
 
 from collections.abc import Iterator
 from enum import Enum
-from typing import Any
+from typing import Any, TypeVar
 
-from bot.model import FieldPath, Maybe, Unknown, same_value
+from bot.model import FieldPath, Maybe, OpenMap, Unknown, same_value, walk
 from bot.model.diff import Delta, Differ
+from bot.model.kubernetes.placeholders import may_be_filled_in
+from bot.model.paths import Address
+
+_T = TypeVar("_T")
 
 
 class Assigned(Enum):
@@ -53,3 +57,25 @@ def holds_stand_in(value: Any) -> bool:
     if isinstance(value, dict | list):
         return any(map(holds_stand_in, value.values() if isinstance(value, dict) else value))
     return isinstance(value, Unknown | Maybe)
+
+
+def is_open(value: Any) -> bool:
+    """Whether a value itself is not known, or not final. What it holds is not looked at."""
+    if isinstance(value, str):
+        return may_be_filled_in(value)
+    return value is ASSIGNED or isinstance(value, Unknown | Maybe)
+
+
+def holds_open(value: Any) -> bool:
+    return any(is_open(part) or isinstance(part, OpenMap) for _, part in walk(value))
+
+
+def each(data: Any, key: str) -> Iterator[tuple[Address, dict[str, Any]]]:
+    """The maps in the list under a key, with their addresses."""
+    for index, item in enumerate(items(entries(data).get(key))):
+        if isinstance(item, dict):
+            yield (key, index), item
+
+
+def known(value: Any, sort: type[_T]) -> _T | None:
+    return value if isinstance(value, sort) and not is_open(value) else None

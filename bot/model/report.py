@@ -158,6 +158,13 @@ class Finding:
 
 
 @dataclass(frozen=True)
+class NoSchema:
+    """The fields of a type's Resources were compared, and not validated."""
+
+    type: str
+
+
+@dataclass(frozen=True)
 class Suppressed:
     rule: str
     path: str
@@ -192,6 +199,8 @@ class Report:
     suppressed: tuple[Suppressed, ...] = ()
     skipped: tuple[str, ...] = ()
     """The changed files that `skip` in the settings keeps out, other than prose."""
+    without_schema: tuple[str, ...] = ()
+    """The types of the new and changed Resources whose fields could not be validated."""
     warnings: tuple[str, ...] = ()
     """Trouble with the review's own set-up, such as a settings file that was already broken."""
     targets: tuple[str, ...] = ()

@@ -7,7 +7,7 @@ from fnmatch import fnmatchcase
 from typing import Any, TypeVar
 
 from bot.model.change import Change
-from bot.model.report import ChartBump, Effect, Manual, Severity, Step, Unchecked
+from bot.model.report import ChartBump, Effect, Manual, NoSchema, Severity, Step, Unchecked
 from bot.model.resource import Field, FieldEdit, Resource
 from bot.model.review import Review
 from bot.model.side import Side
@@ -43,11 +43,11 @@ class Problem:
     """The fix makes edits to this field do nothing, so it is held back where the change has one."""
 
 
-Outcome = Problem | ChartBump | Step | Unchecked
+Outcome = Problem | ChartBump | Step | Unchecked | NoSchema
 
 R = TypeVar("R", bound=Resource)
 ChangeFunction = Callable[[Change[R], Review], Iterable[Outcome]]
-ConditionFunction = Callable[[R, Side], Iterable[Problem]]
+ConditionFunction = Callable[[R, Side], Iterable[Outcome]]
 
 
 @dataclass(frozen=True)

@@ -21,6 +21,8 @@ class Side:
     """The text of those files that exist and can be read."""
     _deployments: Callable[[], Sequence[Deployments]]
     _doubts: list[str] = field(default_factory=list, init=False)
+    kept: dict[object, Any] = field(default_factory=dict, init=False)
+    """Holds work on this side that several rules need, so it is done once."""
 
     def environment_of(self, resource: R) -> Environment[R]:
         """The cluster or stack to which a Resource of either side goes."""

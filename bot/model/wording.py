@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from difflib import get_close_matches
 
 from bot.model.secrets import redact
 
@@ -19,6 +20,13 @@ def printable(text: str) -> str:
 def folded(name: str) -> str:
     """Equal for `enableNodePublicIP`, `EnableNodePublicIP` and `enable_node_public_ip`."""
     return name.replace("_", "").replace("-", "").lower()
+
+
+def nearest(word: str, known: Iterable[str], cutoff: float = 0.8) -> str | None:
+    """The name that a misspelt one most likely stands for."""
+    by_folded = {folded(name): name for name in known if name != word}
+    close = get_close_matches(folded(word[:100]), by_folded, n=1, cutoff=cutoff)
+    return by_folded[close[0]] if close else None
 
 
 def camel_case(name: str) -> str:
@@ -46,12 +54,12 @@ def code_span(whole: str) -> str:
     return f"{fence}{padding}{text}{padding}{fence}"
 
 
-def code_list(values: Iterable[object]) -> str:
+def code_list(values: Iterable[object], joint: str = "and") -> str:
     """Code spans joined as in a sentence. A long list ends with a count."""
     spans = [code(value) for value in values]
     if len(spans) > MAX_LISTED:
         spans[MAX_LISTED - 1 :] = [f"{len(spans) - MAX_LISTED + 1} more"]
-    return " and ".join(filter(None, [", ".join(spans[:-1]), *spans[-1:]]))
+    return f" {joint} ".join(filter(None, [", ".join(spans[:-1]), *spans[-1:]]))
 
 
 def split_lines(text: str) -> list[str]:

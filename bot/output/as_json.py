@@ -35,6 +35,7 @@ def report_data(report: Report) -> dict[str, Any]:
         ],
         "suppressed": [_pick(it, "rule", "path", "line", "reason") for it in report.suppressed],
         "skipped": report.skipped,
+        "without_schema": report.without_schema,
         "warnings": report.warnings,
     }
 

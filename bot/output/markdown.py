@@ -20,6 +20,7 @@ from bot.output.phrases import (
     restart_advice,
     skipped_files,
     unified_diff,
+    unvalidated_kinds,
 )
 
 ICONS = {Severity.ERROR: "❌", Severity.WARNING: "⚠️", Severity.NOTICE: "💡"}
@@ -74,7 +75,7 @@ def render_markdown(
     ]
     title = title or heading(_icon(report), headline(report))
     reviewed = f"Reviewed {code_list(report.targets)}." if report.targets else ""
-    reviewed = f"{reviewed} {skipped_files(report)}".strip()
+    reviewed = " ".join(filter(None, [reviewed, skipped_files(report), unvalidated_kinds(report)]))
     room = max_bytes - _size(title + reviewed) - _ROOM_FOR_OMISSIONS * len(sections)
     return "\n\n".join(filter(None, [title, *_fitted(sections, room), reviewed])) + "\n"
 

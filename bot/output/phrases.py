@@ -37,6 +37,11 @@ def skipped_files(report: Report) -> str:
     return f"The settings skip {code_list(report.skipped)}." if report.skipped else ""
 
 
+def unvalidated_kinds(report: Report) -> str:
+    kinds = code_list(report.without_schema)
+    return f"No schema is at hand for {kinds}, so their fields are not validated." if kinds else ""
+
+
 def place(finding: Finding) -> str:
     return f"{finding.path}:{finding.line}" + (" (in base)" if finding.in_base else "")
 

@@ -16,6 +16,7 @@ from bot.output.phrases import (
     place,
     rollout_advice,
     skipped_files,
+    unvalidated_kinds,
 )
 
 _SEVERITY_STYLES = {Severity.ERROR: "red", Severity.WARNING: "yellow", Severity.NOTICE: "blue"}
@@ -46,6 +47,7 @@ def print_report(report: Report) -> None:
         (f"{it.rule} at {code(f'{it.path}:{it.line}')}: {it.reason}" for it in report.suppressed),
     )
     print_list(console, "Skipped", filter(None, [skipped_files(report)]))
+    print_list(console, "Not validated", filter(None, [unvalidated_kinds(report)]))
     verdict, style = _VERDICTS[report.conclusion]
     console.print(Text.assemble((f"{verdict}: ", f"bold {style}"), f"{headline(report)}."))
     if report.findings:

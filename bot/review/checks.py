@@ -146,4 +146,6 @@ def _offences(outcome: Outcome) -> set[Hashable]:
         return {outcome}
     evidence = outcome.evidence
     parts = evidence if isinstance(evidence, frozenset) else [evidence]
-    return {(outcome.at.path, part) for part in parts}
+    # An item that only moves down its list keeps its offence.
+    path = tuple(step for step in outcome.at.path if evidence is None or not isinstance(step, int))
+    return {(path, part) for part in parts}

@@ -10,7 +10,7 @@ from bot.files.sorts import is_prose
 from bot.git.repository import Repository
 from bot.git.snapshot import Snapshot
 from bot.model import ChartBump, Problem, Review, Rule, Settings, Severity, Step, Unchecked
-from bot.model.report import Conclusion, Finding, Report, Suppressed
+from bot.model.report import Conclusion, Finding, NoSchema, Report, Suppressed
 from bot.model.settings import SETTINGS_PATH
 from bot.review import planning, rollout
 from bot.review.checks import clears_a_finding, run_rules
@@ -112,6 +112,9 @@ class _Judgement:
             unchecked=tuple(unchecked),
             suppressed=suppressed,
             skipped=self._proposal.skipped,
+            without_schema=tuple(
+                sorted(remark.type for remark in remarks if isinstance(remark, NoSchema))
+            ),
             targets=tuple(
                 sorted(plan.targets | {edit.resource.target.name for edit in plan.edits})
             ),

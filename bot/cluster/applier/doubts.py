@@ -7,6 +7,7 @@ from typing import Any
 from bot.cluster.applier.merging import Mode
 from bot.cluster.refusal import Refusal
 from bot.cluster.values import dig, items
+from bot.model import FieldPath
 from bot.model.diff import Delta
 from bot.model.kubernetes.placeholders import PLACEHOLDER
 
@@ -16,13 +17,18 @@ _GATED_FIELD = re.compile(
     r"|sources\.(clusterTrustBundle|podCertificate)|dataSourceRef\.namespace"
     r"|(exactly|firstAvailable)\.(capacity|tolerations)|(initC|c)ontainers\.restartPolicy)\b"
 )
+_GATE_IS_OFF = "It is accepted where that field's feature gate is off."
+
+
+def gate_doubt(path: FieldPath) -> str:
+    return _GATE_IS_OFF if _is_gated(Delta(path, None, None)) else ""
 
 
 def doubt_of(refusal: Refusal, live: dict[str, Any], mode: Mode) -> str:
     if dig(live, "spec.ttlSecondsAfterFinished") is not None:
         return "It is accepted once `ttlSecondsAfterFinished` has removed the old Job."
     if all(map(_is_gated, refusal.deltas)):
-        return "It is accepted where that field's feature gate is off."
+        return _GATE_IS_OFF
     if mode is Mode.CLIENT_SIDE and all(map(_repeats_a_name, refusal.deltas)):
         return "It is accepted if kubectl merges the items that share a name."
     return placeholder_doubt(refusal.deltas)

@@ -6,15 +6,12 @@ from typing import Any
 
 from bot.cluster.config_connector.kinds import DOMAIN
 from bot.cluster.refusal import Cause, Refusal
-from bot.cluster.schemas.cel import CannotEvaluate, holds
+from bot.cluster.schemas.cel import OLD_SELF, CannotEvaluate, as_rules_see, holds, reads_live_state
 from bot.cluster.schemas.crds import LIST_TYPE, VALIDATIONS, Custom, Schema, correlated
-from bot.cluster.values import deltas, dig, entries, holds_stand_in, items
+from bot.cluster.values import deltas, entries, holds_stand_in, items
 from bot.cluster.write import Update
 from bot.model import FieldPath, KubernetesObject, Unchecked, code
 from bot.model.diff import Delta
-
-_OLD_SELF = re.compile(r"\boldSelf\b")
-_READS_STATUS = re.compile(r"\b(self|oldSelf)\.\??status\b")
 
 
 def is_judged(obj: KubernetesObject) -> bool:
@@ -26,15 +23,14 @@ def check(update: Update) -> Iterator[Refusal | Unchecked]:
     obj, custom = update.manifest, update.custom
     if not (custom and is_judged(obj)):
         return
-    converts = custom.definition.crd.at("spec.conversion.strategy").text == "Webhook"
+    converts = not custom.crd or custom.crd.at("spec.conversion.strategy").text == "Webhook"
     if update.stored.manifest.version != obj.version and converts:
-        if _OLD_SELF.search(repr(custom.schema)):
+        if custom.crd and OLD_SELF.search(repr(custom.schema)):
             reason = f"{code(obj.label)} moves to a version that only a webhook can convert it to"
             yield Unchecked(obj.source.path, reason)
         return
-    has_status = not custom.version.at("subresources.status").is_absent
-    visible = _visible(update.old, has_status), _visible(update.new, has_status)
-    for path, node, old, new in correlated(*visible, custom.schema):
+    before, after = (as_rules_see(body, custom.has_status) for body in (update.old, update.new))
+    for path, node, old, new in correlated(before, after, custom.schema):
         # Server-side apply takes an emptied set or map list away, and its rules with it.
         if new == [] and update.is_server_side and node.get(LIST_TYPE) in ("set", "map"):
             continue
@@ -45,23 +41,16 @@ def check(update: Update) -> Iterator[Refusal | Unchecked]:
                     yield _refusal(validation, Delta(path, old, new), _doubt(text, update, custom))
             except CannotEvaluate as error:
                 reason = f"the CEL rule {code(text)} on {code(obj.label)} was not judged: {error}"
-                yield Unchecked(obj.source.path, reason)
-
-
-def _visible(body: dict[str, Any], has_status: bool) -> dict[str, Any]:
-    """What the rules see. A status subresource keeps `status` out of an ordinary update."""
-    hidden = ("apiVersion", "metadata", "status") if has_status else ("apiVersion", "metadata")
-    rest = {key: value for key, value in body.items() if key not in hidden}
-    return rest | {"metadata": {"name": dig(body, "metadata.name")}}
+                yield from [Unchecked(obj.source.path, reason)] if custom.crd else []
 
 
 def _is_broken(validation: Schema, path: FieldPath, schema: Schema, old: Any, new: Any) -> bool:
     text, is_optional = str(validation.get("rule")), validation.get("optionalOldSelf") is True
-    if not _OLD_SELF.search(text) or (old is None and not is_optional):
+    if not OLD_SELF.search(text) or (old is None and not is_optional):
         return False
     if holds_stand_in([old, new]):
         raise CannotEvaluate("a value is not known")
-    if not path and (_READS_STATUS.search(text) or "apiVersion" in text):
+    if not path and reads_live_state(text):
         raise CannotEvaluate("it reads what only the live object holds")
     return not holds(text, schema, old, new, is_optional)
 
@@ -76,8 +65,8 @@ def _refusal(validation: Schema, whole: Delta, doubt: str) -> Refusal:
 
 
 def _doubt(rule: str, update: Update, custom: Custom) -> str:
-    if not custom.definition.is_deployed:
-        return f"That goes by {code(custom.definition.crd.source.path)}, which may be outdated."
+    if custom.doubt:
+        return custom.doubt
     earlier = (update.stored.custom or custom).schema
     if update.stored.manifest.version == update.manifest.version and repr(rule) not in repr(
         earlier

@@ -5,6 +5,7 @@ from typing import Any
 
 from bot.cluster.schemas.cel_values import duration, timestamp, typed
 from bot.cluster.schemas.crds import Schema
+from bot.cluster.values import dig
 from bot.model import same_value
 from bot.model.kubernetes.cel.language import CelError, DoesNotCompile, Language, NotInstalled
 
@@ -16,6 +17,8 @@ _CEL = Language(
         "INT timestampInNanoseconds STRING": timestamp,
     },
 )
+OLD_SELF = re.compile(r"\boldSelf\b")
+_READS_STATUS = re.compile(r"\b(self|oldSelf)\.\??status\b")
 _UNCHANGED = re.compile(r"\s*(self\s*==\s*oldSelf|oldSelf\s*==\s*self)\s*")
 _TIME_FUNCTION = re.compile(r"(?<![\w.])(duration|timestamp)\s*\(")
 # The server meets these too, and refuses the object for them.
@@ -24,6 +27,17 @@ _FAULT_OF_THE_VALUE = re.compile("Key not found|Index error|divide by zero|none\
 
 class CannotEvaluate(Exception):
     """Says why, and never quotes a value."""
+
+
+def as_rules_see(body: dict[str, Any], has_status: bool) -> dict[str, Any]:
+    """A status subresource keeps `status` out of an ordinary write."""
+    hidden = ("apiVersion", "metadata", "status") if has_status else ("apiVersion", "metadata")
+    rest = {key: value for key, value in body.items() if key not in hidden}
+    return rest | {"metadata": {"name": dig(body, "metadata.name")}}
+
+
+def reads_live_state(root_rule: str) -> bool:
+    return bool(_READS_STATUS.search(root_rule)) or "apiVersion" in root_rule
 
 
 def holds(rule: str, schema: Schema, old: Any, new: Any, old_is_optional: bool) -> bool:

@@ -1,5 +1,6 @@
 """The Go types of the built-in kinds. scripts/kubernetes_tables.py describes their table."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
 from functools import cache
 from typing import Any
@@ -7,6 +8,7 @@ from typing import Any
 from bot.model import KubernetesObject, load_table
 
 _LIST, _MAP = "[]", "map[]"
+_ALWAYS = range(10**9)
 
 
 @dataclass(frozen=True)
@@ -17,6 +19,12 @@ class Shape:
     patch_keys: tuple[str, ...] = ()
     apply_keys: tuple[str, ...] = ()
     retains_keys: bool = False
+    choices: tuple[str, ...] = ()
+    """The values of an enumeration, or of each item."""
+    releases: range = _ALWAYS
+    """The minor releases that have the field."""
+    is_ignored: bool = False
+    """A manifest may hold the field, and the server takes it from elsewhere."""
 
     @property
     def is_list(self) -> bool:
@@ -32,10 +40,16 @@ class Shape:
         return _fields(self.type)
 
     @property
+    def accepted(self) -> "dict[str, Shape]":
+        """The fields that a manifest may hold, the ignored ones too."""
+        return {key: _parse(declared) for key, declared in _table()["types"][self.type].items()}
+
+    @property
     def element(self) -> "Shape":
         """That of a list's items or a map's values."""
         inner = self.type.partition(_LIST)[2] or "any"
-        return _parse(f"{inner} retain" if self.retains_keys else inner)
+        enum = f" enum={','.join(self.choices)}" if self.choices else ""
+        return _parse(inner + " retain" * self.retains_keys + enum)
 
     def __getitem__(self, key: str) -> "Shape":
         return self.element if self.is_map else (self.fields or {}).get(key, ANY)
@@ -47,6 +61,12 @@ ANY = Shape("any")
 def shape_of(obj: KubernetesObject) -> Shape:
     """ANY for a kind that the table lacks."""
     return _parse(_table()["kinds"].get(f"{obj.at('apiVersion').text} {obj.kind}", "any"))
+
+
+def built_in_kinds() -> Collection[str]:
+    """Such as `apps/v1 Deployment`."""
+    kinds: dict[str, str] = _table()["kinds"]
+    return kinds.keys()
 
 
 def metadata_shape() -> Shape:
@@ -64,12 +84,9 @@ def _table() -> Any:
 
 @cache
 def _fields(struct: str) -> dict[str, Shape] | None:
-    declared = _table()["types"].get(struct)
-    return (
-        None
-        if declared is None
-        else {key: _parse(declaration) for key, declaration in declared.items()}
-    )
+    if struct not in _table()["types"]:
+        return None
+    return {key: shape for key, shape in Shape(struct).accepted.items() if not shape.is_ignored}
 
 
 @cache
@@ -79,4 +96,13 @@ def _parse(declared: str) -> Shape:
     patch, apply = (
         tuple(filter(None, options.get(option, "").split(","))) for option in ("patch", "apply")
     )
-    return Shape(type_.lstrip("*"), type_.startswith("*"), patch, apply, "retain" in options)
+    return Shape(
+        type_.lstrip("*"),
+        type_.startswith("*"),
+        patch,
+        apply,
+        "retain" in options,
+        tuple(options["enum"].split(",")) if "enum" in options else (),
+        range(int(options.get("since", 0)), int(options.get("until", _ALWAYS.stop - 1)) + 1),
+        "ignored" in options,
+    )

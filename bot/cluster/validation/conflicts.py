@@ -5,7 +5,7 @@ from typing import Any
 
 from bot.cluster.defaulting.services import HEADLESS
 from bot.cluster.refusal import Cause, Refusal
-from bot.cluster.values import dig, entries, holds_stand_in, items
+from bot.cluster.values import dig, entries, holds_open, is_open, items
 from bot.cluster.write import Update, Write
 from bot.model import code
 from bot.model.diff import Delta
@@ -47,13 +47,17 @@ def _headless(write: Write, spec: dict[str, Any]) -> Iterator[Refusal]:
     is_exposed = spec.get("type") in ("NodePort", "LoadBalancer")
     if spec.get("clusterIP") == HEADLESS and is_exposed and not had_address:
         delta = Delta(("spec", "type"), None, spec["type"])
-        limit = f"it stays headless, which a {code(spec['type'])} Service cannot be"
+        limit = f"it is headless, which a {code(spec['type'])} Service cannot be"
         yield Refusal(Cause.STAYS_HEADLESS, delta.path, limit, [delta])
 
 
 def _selector(spec: dict[str, Any], is_plain: bool) -> Iterator[Refusal]:
     labels, selector = entries(dig(spec, "template.metadata.labels")), spec.get("selector")
-    if holds_stand_in([spec.get("template", {}), selector]):
+    if (
+        not spec.get("template")
+        or holds_open([dig(spec, "template.metadata"), selector])
+        or is_open(spec["template"])
+    ):
         return
     wanted = entries(selector if is_plain else dig(selector, "matchLabels"))
     requirements = [

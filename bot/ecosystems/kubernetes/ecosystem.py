@@ -16,6 +16,7 @@ from bot.ecosystems.kubernetes.tracing.fixes import Speller
 from bot.ecosystems.kubernetes.tracing.tracer import Tracer
 from bot.ecosystems.kubernetes.tracing.trials import Trials
 from bot.ecosystems.kubernetes.verdicts.chart_upgrades import ChartUpgrades
+from bot.ecosystems.kubernetes.verdicts.misspellings import takes_a_slip_for_a_removal
 from bot.ecosystems.kubernetes.verdicts.reverts import Reverts
 from bot.ecosystems.kubernetes.verdicts.unsent import is_never_sent
 from bot.files.workspace import Workspace
@@ -72,6 +73,8 @@ class KubernetesEcosystem(Ecosystem):
 
     def weigh(self, verdict: Verdict, review: Review, place: Placer) -> Verdict | None:
         if is_never_sent(verdict, review) or self._upgrades.comes_of_test_values(verdict, place):
+            return None
+        if takes_a_slip_for_a_removal(verdict, review):
             return None
         if Reverts(review, self.proposal, self._trials, place).is_undoing(verdict):
             return verdict.as_revert()

@@ -13,6 +13,7 @@ from bot.ecosystems.kubernetes.targets.comparison import Comparison
 from bot.ecosystems.kubernetes.targets.leftovers import leftovers
 from bot.ecosystems.kubernetes.verdicts import patched_sources
 from bot.ecosystems.kubernetes.verdicts.broken_targets import RENDER_FAILED, BrokenTargets
+from bot.ecosystems.kubernetes.verdicts.repeated_keys import newly_repeating
 from bot.files.failures import OtherToolsFile, Reading, Unreadable
 from bot.files.paths import join
 from bot.model import Change, Plan, PlanAction, Planned, Resource, Side
@@ -56,15 +57,16 @@ class Planner:
             ),
         ]
         reported = self.unread_files.broken if self._settings.is_on(UNREADABLE_MANIFEST) else ()
+        read = self._targets_by_file()
         plan = Plan(
-            changes,
+            [*changes, *self._repeating(read.keys() - self.broken_targets.paths)],
             entries,
             unchecked=[
                 *self.unread_files.unchecked(reported),
                 *self.broken_targets.unchecked(self._settings.is_on(RENDER_FAILED)),
                 *dict.fromkeys(patched_sources.unfollowed(changes, self._comparison)),
             ],
-            read=self._targets_by_file(),
+            read=read,
             unread=frozenset({*self.unread_files.failures, *self.broken_targets.paths})
             - self._unclaimed.keys(),
             unclaimed=self._unclaimed,
@@ -73,6 +75,12 @@ class Planner:
         # An edit with no trace in the Plan may act on the part of a Target that was left out.
         told = set(plan.unchanged()).union(*map(plan.files_behind, plan.entries))
         return replace(plan, unread=plan.unread | (plan.read.keys() - told))
+
+    def _repeating(self, paths: Iterable[str]) -> list[Change[Resource]]:
+        base, head = (
+            side.workspace.contents for side in (self._comparison.base, self._comparison.head)
+        )
+        return [Change(None, document) for document in newly_repeating(sorted(paths), base, head)]
 
     def _read(self, workspace: KubernetesWorkspace, loose: Iterable[str]) -> Reading:
         """The Resources in loose files, and the charts that hold changed files or ship them."""

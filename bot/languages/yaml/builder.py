@@ -74,6 +74,7 @@ class Builder:
         self._nodes = 0
         self._deepest = 0
         self.aliased_nodes = 0
+        self.may_repeat_keys = False
 
     def build(self) -> Any:
         return self._value(self._next(), 0)
@@ -114,6 +115,7 @@ class Builder:
             if key == MERGE_KEY and is_merge(event):
                 _merge(mapping, value, event)
             elif type(key) is str:
+                self.may_repeat_keys |= key in mapping
                 mapping[key] = value
             elif key is None or isinstance(key, dict | list):
                 raise NotJson("a key is null, a map or a list", _offset(event))

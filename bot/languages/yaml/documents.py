@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
-from typing import Any
+from typing import Any, NamedTuple
 
 import yaml
 
@@ -22,8 +22,9 @@ from bot.languages.yaml.builder import (
     PastLimit,
     document_events,
 )
-from bot.languages.yaml.nodes import Node, compose
+from bot.languages.yaml.nodes import Node, compose, repeats_in
 from bot.languages.yaml.scalars import Dialect, as_kubectl, through_json
+from bot.model.kubernetes.repeats import Repeat
 from bot.model.text import BOM, Span, TextFile
 
 # kubectl cuts a file at these lines before it parses, so each part may start with a BOM.
@@ -38,6 +39,12 @@ class UnfitForKubectl(Unreadable):
     """Good YAML, but not for a manifest."""
 
 
+class _Built(NamedTuple):
+    data: Any
+    aliased_nodes: int
+    may_repeat_keys: bool
+
+
 @dataclass(frozen=True, eq=False)
 class Document:
     span: Span
@@ -46,6 +53,11 @@ class Document:
     is_json: bool = False
     index: int = 0
     """Which document of the span it is. Only a line such as `--- !tag` puts several in one."""
+    may_repeat_keys: bool = False
+
+    @property
+    def repeats(self) -> list[Repeat]:
+        return list(repeats_in(self.root)) if self.may_repeat_keys else []
 
     @cached_property
     def root(self) -> Node:
@@ -74,7 +86,10 @@ def load_documents(file: TextFile, dialect: Dialect = as_kubectl) -> list[Docume
 def load_part(span: Span) -> list[Document]:
     """The YAML that stands somewhere inside a file."""
     parsed = _parse(span, as_kubectl)
-    return [Document(span, data, index=index) for index, (data, _) in enumerate(parsed)]
+    return [
+        Document(span, built.data, index=index, may_repeat_keys=built.may_repeat_keys)
+        for index, built in enumerate(parsed)
+    ]
 
 
 def parts_of(file: TextFile) -> list[Span]:
@@ -138,14 +153,14 @@ def _is_too_deep(data: Any) -> bool:
 def _yaml_documents(file: TextFile, dialect: Dialect) -> Iterator[Document]:
     aliased_nodes = 0
     for span in parts_of(file):
-        for index, (data, aliased) in enumerate(_parse(span, dialect)):
-            aliased_nodes += aliased
+        for index, built in enumerate(_parse(span, dialect)):
+            aliased_nodes += built.aliased_nodes
             if aliased_nodes > MAX_ALIASED_NODES:
                 raise Unreadable(TOO_MANY_ALIASES, file.at(span.start))
-            yield Document(span, data, dialect, index=index)
+            yield Document(span, built.data, dialect, False, index, built.may_repeat_keys)
 
 
-def _parse(span: Span, dialect: Dialect) -> tuple[tuple[Any, int], ...]:
+def _parse(span: Span, dialect: Dialect) -> tuple[_Built, ...]:
     text = span.text
     try:
         return _build(text, dialect) if _CONTENT.search(text) else ()
@@ -165,9 +180,11 @@ def _parse(span: Span, dialect: Dialect) -> tuple[tuple[Any, int], ...]:
 
 # Most documents of a changed file are the same on both sides.
 @lru_cache(maxsize=4096)
-def _build(text: str, dialect: Dialect) -> tuple[tuple[Any, int], ...]:
+def _build(text: str, dialect: Dialect) -> tuple[_Built, ...]:
     builders = (Builder(events, dialect) for events in document_events(text))
-    return tuple((builder.build(), builder.aliased_nodes) for builder in builders)
+    return tuple(
+        _Built(each.build(), each.aliased_nodes, each.may_repeat_keys) for each in builders
+    )
 
 
 def _offending_offset(error: yaml.MarkedYAMLError, text: str) -> int:

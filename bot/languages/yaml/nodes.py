@@ -1,7 +1,7 @@
 """Where each value of a YAML document is written."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from enum import Enum, auto
 from typing import Any
@@ -10,6 +10,8 @@ import yaml
 
 from bot.languages.yaml.builder import document_events, is_merge, key_text, scalar_value
 from bot.languages.yaml.scalars import Dialect
+from bot.model.kubernetes.repeats import Repeat
+from bot.model.paths import Address
 from bot.model.text import Span
 
 _ANCHOR_AND_TAG = re.compile(r"([&!]\S*\s*)*")
@@ -68,6 +70,22 @@ class Entry:
 def _find_merged(merged: Node, key: str) -> Entry | None:
     sources = [entry.value for entry in merged.entries] if merged.shape is Shape.LIST else [merged]
     return next(filter(None, (source.find(key) for source in sources)), None)
+
+
+def repeats_in(node: Node, at: Address = ()) -> Iterator[Repeat]:
+    last = {entry.key: entry for entry in node.entries}
+    for key, entry in last.items():
+        if key is None:
+            continue
+        first = (
+            next(other for other in node.entries if other.key == key)
+            if len(last) < len(node.entries)
+            else entry
+        )
+        if first is not entry:
+            is_equal = first.value.span.text.split() == entry.value.span.text.split()
+            yield Repeat((*at, key), first.key_span.line, is_equal)
+        yield from repeats_in(entry.value, (*at, key))
 
 
 def compose(span: Span, text: str, dialect: Dialect) -> list[Node]:

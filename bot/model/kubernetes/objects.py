@@ -89,6 +89,7 @@ class KubernetesObject(Resource):
             and self.target.applier == other.target.applier
             and self.provenance.in_crds_folder == other.provenance.in_crds_folder
             and self.provenance.variable_faults == other.provenance.variable_faults
+            and len(self.provenance.repeats) == len(other.provenance.repeats)
         )
 
     @property

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from bot.model.kubernetes.installation import Installation
+from bot.model.kubernetes.repeats import Repeat
 from bot.model.paths import Address
 from bot.model.pulumi.resources import PulumiResource
 
@@ -30,6 +31,8 @@ class Provenance:
     """Those that override the chart's defaults."""
     declared_by: PulumiResource | None = None
     variable_faults: tuple[VariableFault, ...] = ()
+    repeats: tuple[Repeat, ...] = ()
+    """Those in what a chart prints."""
     has_setters_applied: bool = False
     """A field with a `# kpt-set` comment then holds its real value."""
     installation: Installation | None = None

@@ -1,4 +1,4 @@
-"""An edit leaves two fields of an object at odds, so the API server refuses it.
+"""Two fields of an object are at odds, so the API server refuses it.
 
 Often the other field is not in the manifest at all. The server filled it in when the object was
 created, and an apply leaves alone what it never wrote.
@@ -45,9 +45,10 @@ from bot.model import (
     When,
     code,
 )
+from wedgewatch_rules.api_server._creates import create_of
 from wedgewatch_rules.api_server._updates import update_of
 from wedgewatch_rules.shared.commands import kubectl, recreation, reference
-from wedgewatch_rules.shared.refusals import evidence_of, refused, severity_of
+from wedgewatch_rules.shared.refusals import evidence_of, explained, refused, severity_of
 
 rule = Rule("conflicting-fields", __doc__, Severity.ERROR, Effect.REJECTED)
 
@@ -77,6 +78,21 @@ def fields_disagree(change: Change[KubernetesObject], review: Review) -> Iterato
             severity_of(refusal),
             steps=way.steps,
         )
+
+
+@rule.on_change(KubernetesObject, *conflicts.TYPES)
+def new_fields_disagree(change: Change[KubernetesObject], review: Review) -> Iterator[Problem]:
+    if not (obj := change.after) or update_of(change, review):
+        return
+    earlier = (create_of(old, review.base) for old in review.predecessors(change))
+    known = {refusal.path for create in earlier for refusal in create.refusals(*CONFLICTS)}
+    for refusal in create_of(obj, review.head).refusals(*CONFLICTS):
+        field = obj.at(refusal.path)
+        message = f"The API server will refuse {code(obj.label)}: {explained(refusal, obj)}."
+        is_stray = refusal.cause is Cause.STRAY_ROLLING_UPDATE
+        fix = Fix("Remove `rollingUpdate`", field.remove()) if is_stray else None
+        if refusal.path not in known:
+            yield Problem(field, message, evidence_of(refusal), fix, severity_of(refusal))
 
 
 def _way_out(update: Apply, refusal: Refusal) -> _Way:

@@ -275,6 +275,7 @@ class _Render:
             doubt,
             files,
             installation=self._installation,
+            repeats=tuple(printed.output.document.repeats) if printed.output else (),
         )
         obj = object_from(body, source, target)
         return obj and replace(obj, provenance=made)

@@ -32,5 +32,14 @@ def matches_whole(pattern: str, text: str) -> bool:
         return False
 
 
+@lru_cache(maxsize=4096)
+def is_found(pattern: str, text: str) -> bool | None:
+    """None where the pattern cannot be run."""
+    try:
+        return _search(pattern, text)
+    except CelError:
+        return None
+
+
 def _search(pattern: str, text: str) -> bool:
     return bool(_CEL.evaluate("text.matches(pattern)", {"text": text, "pattern": pattern}))

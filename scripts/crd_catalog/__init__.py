@@ -1,0 +1,1 @@
+"""Writes the catalog of custom kinds from their makers' CRDs."""

@@ -1,0 +1,19 @@
+# The kinds that come from JSON Schema files, which hold neither their spelling nor their scope.
+CiliumBGPAdvertisement: Cluster
+CiliumBGPClusterConfig: Cluster
+CiliumBGPNodeConfigOverride: Cluster
+CiliumBGPPeerConfig: Cluster
+CiliumBGPPeeringPolicy: Cluster
+CiliumCIDRGroup: Cluster
+CiliumClusterwideEnvoyConfig: Cluster
+CiliumClusterwideNetworkPolicy: Cluster
+CiliumEgressGatewayPolicy: Cluster
+CiliumEnvoyConfig: Namespaced
+CiliumL2AnnouncementPolicy: Cluster
+CiliumLoadBalancerIPPool: Cluster
+CiliumLocalRedirectPolicy: Namespaced
+CiliumNetworkPolicy: Namespaced
+CiliumNodeConfig: Namespaced
+CiliumPodIPPool: Cluster
+Keycloak: Namespaced
+KeycloakRealmImport: Namespaced
