@@ -12,8 +12,12 @@ _CLUSTER_WIDE = re.compile(
     r"Cluster[A-Z]\w+|\w+Class|\w+(WebhookConfiguration|AdmissionPolicy(Binding)?)|APIService"
     r"|CSI(Driver|Node)|CustomResourceDefinition|Namespace|Node|PersistentVolume|FlowSchema"
     r"|PriorityLevelConfiguration|CertificateSigningRequest|VolumeAttachment|IPAddress|ServiceCIDR"
-    r"|ResourceSlice|VolumeSnapshotContent"
+    r"|ResourceSlice|VolumeSnapshotContent|DeviceTaintRule|StorageVersion(Migration)?"
 )
+
+
+def is_cluster_wide(kind: str) -> bool:
+    return bool(_CLUSTER_WIDE.fullmatch(kind))
 
 
 def missing_key(body: dict[str, Any]) -> str | None:
@@ -40,8 +44,7 @@ def identity_of(body: Any, target: Target) -> tuple[str, str, str] | None:
     if not isinstance(body, dict) or missing_key(body):
         return None
     namespace = str(body["metadata"].get("namespace") or target.namespace)
-    is_cluster_wide = _CLUSTER_WIDE.fullmatch(body["kind"]) and not target.is_loose
-    if is_cluster_wide or namespace == RELEASE_NAMESPACE:
+    if (is_cluster_wide(body["kind"]) and not target.is_loose) or namespace == RELEASE_NAMESPACE:
         namespace = ""
     name = _name(body)
     text = name.shape.replace("{}", "*") if isinstance(name, Unknown) else str(name)

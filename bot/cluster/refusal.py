@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from enum import Enum, auto
 from typing import Any
 
-from bot.model import FieldPath, code_list
+from bot.model import Field, FieldPath, code_list
 from bot.model.diff import Delta
 from bot.model.field_value import as_text
 from bot.model.paths import PathStep
@@ -24,6 +24,10 @@ class Cause(Enum):
     SELECTOR_MISMATCH = auto()
     STAYS_HEADLESS = auto()
 
+    POD_SECURITY = auto()
+    LIMIT_RANGE = auto()
+    QUOTA = auto()
+    POLICY = auto()
     NO_STORAGE_CLASS = auto()
     CLASS_CANNOT_EXPAND = auto()
     CONFIG_CONNECTOR = auto()
@@ -56,6 +60,8 @@ class Refusal:
     """Where an unknown field probably belongs, and under which name."""
     choices: Sequence[Any] = ()
     """The values that it may have."""
+    by: Field | None = None
+    """The part of another object that denies this one."""
 
     def below(self, *steps: PathStep) -> "Refusal":
         return replace(self, path=(*steps, *self.path))

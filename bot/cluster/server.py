@@ -5,7 +5,14 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NamedTuple
 
-from bot.cluster.admission import config_connector, resizing
+from bot.cluster.admission import (
+    config_connector,
+    limit_ranges,
+    pod_security,
+    policies,
+    quotas,
+    resizing,
+)
 from bot.cluster.comparison import limits, linked_limits, team_limits, transitions
 from bot.cluster.decoding import decode
 from bot.cluster.defaulting import lifecycle
@@ -15,6 +22,12 @@ from bot.cluster.schemas.shapes import shape_of
 from bot.cluster.validation import conflicts, constraints, keywords, structure
 from bot.cluster.write import Update, Write
 from bot.model import KubernetesObject, Side, Unchecked
+
+_PLUG_INS = {
+    Cause.POD_SECURITY: pod_security.check,
+    Cause.LIMIT_RANGE: limit_ranges.check,
+    Cause.QUOTA: quotas.check,
+}
 
 
 class Patched(NamedTuple):
@@ -55,6 +68,18 @@ def submit(manifest: KubernetesObject, side: Side, over: Patched | None = None) 
     return Response(
         Update(manifest, side, custom, sent, new, over.stored, old, over.is_server_side)
     )
+
+
+def denials(
+    cause: Cause, obj: KubernetesObject, side: Side, earlier: Write | None
+) -> list[Refusal]:
+    """Those of one admission plug-in that goes by other objects, and so may render them.
+
+    `earlier` made the live object, if there is one.
+    """
+    if cause is Cause.POLICY:
+        return list(policies.check(submit(obj, side).write, earlier))
+    return list(_PLUG_INS[cause](obj, side))
 
 
 def _checked(write: Write) -> Iterator[Refusal | Unchecked]:

@@ -29,6 +29,8 @@ class Question:
     near: Resource | None = None
     """Whose Environment is meant. None stands for all of them."""
     depth: Depth = Depth.ALL
+    word: str = ""
+    """One that the wanted objects hold. Only the Targets whose files have it are rendered."""
 
 
 @dataclass(frozen=True)
@@ -97,9 +99,10 @@ class Environment(Generic[R]):
         name: str | None = None,
         namespace: str | None = None,
         depth: Depth = Depth.ALL,
+        word: str = "",
     ) -> Found[R]:
         """A lesser `depth` is quicker, and enough for a rule that concludes nothing from a no."""
-        questions = (Question(type_, name, namespace, self._member, depth) for type_ in types)
+        questions = (Question(type_, name, namespace, self._member, depth, word) for type_ in types)
         parts = [part.find(question) for question in questions for part in self._deployments()]
         fits = {
             resource: Answer.CANNOT_TELL if resource in part.guesses else fit
@@ -110,6 +113,10 @@ class Environment(Generic[R]):
         doubts = [doubt for part in parts for doubt in part.doubts]
         return Found(
             self._member.neighbours_among(fits),
-            list(dict.fromkeys(doubts if depth is Depth.ALL else [*doubts, "not all was read"])),
+            list(
+                dict.fromkeys(
+                    doubts if depth is Depth.ALL and not word else [*doubts, "not all was read"]
+                )
+            ),
             {resource for resource, fit in fits.items() if fit is not Answer.YES},
         )

@@ -14,7 +14,7 @@ from scripts.conformance.discovery import Json, Kind, schema_of, served_kinds
 from scripts.conformance.mutations import Mutator
 from scripts.conformance.product_verdicts import predict
 from scripts.conformance.scoreboard import Scoreboard
-from scripts.conformance.server_verdicts import Judge
+from scripts.conformance.server_verdicts import Judge, prepared
 from scripts.conformance.trials import Mode, Trial, load, load_seeds
 
 
@@ -67,13 +67,7 @@ class Run:
 
 
 async def _prepared(cluster: Cluster, prerequisites: list[Json]) -> dict[tuple[str, str], Kind]:
-    kinds = await served_kinds(cluster)
-    for obj in prerequisites:
-        kind = kinds[obj["apiVersion"], obj["kind"]]
-        live = await cluster.call("POST", kind.collection(obj), obj)
-        if refusal := refusal_in(live):
-            raise SystemExit(f"a prerequisite is refused: {refusal}")
-        await Judge(cluster, kind).settle(live)
+    await prepared(cluster, prerequisites)
     # A CRD's schema is published a moment after it is established.
     while "example.com/v1" not in str(await cluster.call("GET", "/openapi/v3")):  # noqa: ASYNC110
         await asyncio.sleep(0.2)

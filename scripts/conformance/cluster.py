@@ -20,11 +20,14 @@ from bot.tools.programs import install
 RELEASE = "1.34.3"
 
 _START_TIMEOUT_S = 180
-# The first five would call out, or let one trial's object judge another's.
-_DISABLED_PLUGINS = (
-    "MutatingAdmissionWebhook,ValidatingAdmissionWebhook,ValidatingAdmissionPolicy,"
-    "ResourceQuota,LimitRanger,StorageObjectInUseProtection"
+_NEVER_ON = "MutatingAdmissionWebhook,ValidatingAdmissionWebhook,StorageObjectInUseProtection"
+FOR_UPDATES = (
+    "--service-node-port-range=1024-65535",
+    # The last three would let one trial's object judge another's.
+    f"--disable-admission-plugins={_NEVER_ON},ValidatingAdmissionPolicy,ResourceQuota,LimitRanger",
 )
+# The last three ask for objects that a real chart names and does not bring.
+FOR_CREATES = (f"--disable-admission-plugins={_NEVER_ON},ServiceAccount,Priority,RuntimeClass",)
 # Kinds that have update rules, and that 1.34 serves only on request.
 _OPTIONAL_APIS = (
     "--feature-gates=ClusterTrustBundle=true,CoordinatedLeaderElection=true,"
@@ -67,7 +70,9 @@ async def installed(release: str) -> Path:
 
 
 @asynccontextmanager
-async def running(release: str, folder: Path) -> AsyncIterator[Cluster]:
+async def running(
+    release: str, folder: Path, options: tuple[str, ...] = FOR_UPDATES
+) -> AsyncIterator[Cluster]:
     programs, token = await installed(release), secrets.token_hex()
     store, peer = (f"http://127.0.0.1:{unused_port()}" for _ in range(2))
     port = unused_port()
@@ -89,10 +94,9 @@ async def running(release: str, folder: Path) -> AsyncIterator[Cluster]:
         f"--service-account-issuer={url}",
         "--endpoint-reconciler-type=none",
         "--service-cluster-ip-range=10.96.0.0/12,fd00:10:96::/108",
-        "--service-node-port-range=1024-65535",
         "--enable-priority-and-fairness=false",
         "--allow-privileged",
-        f"--disable-admission-plugins={_DISABLED_PLUGINS}",
+        *options,
         *(_OPTIONAL_APIS if release.startswith("1.34") else ()),
     ]
     async with AsyncExitStack() as stack:
@@ -105,8 +109,8 @@ async def running(release: str, folder: Path) -> AsyncIterator[Cluster]:
         )
         await stack.enter_async_context(session)
         await _until_ready(session, folder)
-        options = (f"--kubeconfig={folder / 'kubeconfig'}", f"--cache-dir={folder / 'cache'}")
-        yield Cluster(session, (str(programs / "kubectl"), *options))
+        flags = (f"--kubeconfig={folder / 'kubeconfig'}", f"--cache-dir={folder / 'cache'}")
+        yield Cluster(session, (str(programs / "kubectl"), *flags))
 
 
 def _write_credentials(folder: Path, url: str, token: str) -> None:

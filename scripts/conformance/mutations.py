@@ -8,8 +8,8 @@ from typing import Any
 
 from scripts.conformance.discovery import Json
 
-_Path = tuple[str | int, ...]
-_REMOVED = object()
+Path = tuple[str | int, ...]
+REMOVED = object()
 _MAX_ENUM_VALUES = 6
 
 # These name the object, belong to the server, or would give it an address to call.
@@ -44,7 +44,7 @@ class Mutator:
         """`stored` is the seed as the server keeps it, which shows the defaults to spell out."""
         edits = [*self._edits(seed, schema, ()), *_defaults(seed, stored, ())]
         mutants = [
-            Mutant(_described(path, value), _with(seed, path, value))
+            Mutant(described(path, value), with_value(seed, path, value))
             for path, value in edits
             if not _LEFT_ALONE.fullmatch(".".join(map(str, path)))
         ]
@@ -52,7 +52,7 @@ class Mutator:
         distinct.pop(json.dumps(seed), None)
         return list(distinct.values())
 
-    def _edits(self, value: Any, schema: Json, path: _Path) -> Iterator[tuple[_Path, Any]]:
+    def _edits(self, value: Any, schema: Json, path: Path) -> Iterator[tuple[Path, Any]]:
         if _LEFT_ALONE.fullmatch(".".join(map(str, path))):
             return
         if path not in ((), ("metadata",)):
@@ -65,11 +65,11 @@ class Mutator:
             for index, item in enumerate(value):
                 yield from self._edits(item, schema.get("items", {}), (*path, index))
 
-    def _replacements(self, value: Any, schema: Json, path: _Path) -> Iterator[Any]:
+    def _replacements(self, value: Any, schema: Json, path: Path) -> Iterator[Any]:
         samples = self._samples(schema, next(it for it in reversed(path) if isinstance(it, str)))
         is_item = isinstance(path[-1], int)
         if value is not None:
-            yield from [_REMOVED] if is_item else [_REMOVED, None]
+            yield from [REMOVED] if is_item else [REMOVED, None]
         if isinstance(value, list):
             yield from ([], value[::-1], *([*value, *it] for it in samples if isinstance(it, list)))
         elif isinstance(value, dict):
@@ -118,7 +118,7 @@ def _neighbours(value: Any) -> list[Any]:
     return [f"{value}x", value.upper()]
 
 
-def _defaults(written: Any, stored: Any, path: _Path) -> Iterator[tuple[_Path, Any]]:
+def _defaults(written: Any, stored: Any, path: Path) -> Iterator[tuple[Path, Any]]:
     if isinstance(written, dict) and isinstance(stored, dict):
         for key, value in stored.items():
             yield from _defaults(written.get(key), value, (*path, key))
@@ -138,17 +138,17 @@ def _renamings(seed: Json) -> Iterator[Mutant]:
             yield Mutant(f"every {word} = {word}x", json.loads(renamed))
 
 
-def _with(data: Any, path: _Path, value: Any) -> Any:
+def with_value(data: Any, path: Path, value: Any) -> Any:
     copy, step = data.copy(), path[0]
     if path[1:]:
-        copy[step] = _with(data[step], path[1:], value)
-    elif value is _REMOVED:
+        copy[step] = with_value(data[step], path[1:], value)
+    elif value is REMOVED:
         del copy[step]
     else:
         copy[step] = value
     return copy
 
 
-def _described(path: _Path, value: Any) -> str:
+def described(path: Path, value: Any) -> str:
     name = ".".join(map(str, path))
-    return f"no {name}" if value is _REMOVED else f"{name} = {json.dumps(value)[:120]}"
+    return f"no {name}" if value is REMOVED else f"{name} = {json.dumps(value)[:120]}"

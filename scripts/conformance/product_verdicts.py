@@ -26,7 +26,8 @@ def predict(trials: list[Trial], prerequisites: list[Json], release: str) -> Non
     by_path = {f"{trial.mode}/{number}.json": trial for number, trial in enumerate(trials)}
     head = {}
     for number, (path, trial) in enumerate(by_path.items()):
-        base[path], head[path] = numbered(trial.base, number), numbered(trial.head, number)
+        head[path] = numbered(trial.head, number)
+        base |= {path: numbered(trial.base, number)} if trial.base else {}
     with tempfile.TemporaryDirectory() as folder:
         sides = ({path: json.dumps(it) for path, it in side.items()} for side in (base, head))
         report = Change(Path(folder), *sides).review()
@@ -34,4 +35,5 @@ def predict(trials: list[Trial], prerequisites: list[Json], release: str) -> Non
         by_path[unchecked.path].finding = "unchecked", unchecked.reason
     for finding in reversed(report.findings):
         if finding.effect is Effect.REJECTED or finding.severity == "error":
-            by_path[finding.path].finding = finding.severity, finding.message
+            for path in by_path.keys() & {finding.path, *(path for path, _ in finding.reach)}:
+                by_path[path].finding = finding.severity, finding.message

@@ -12,10 +12,10 @@ LEAST_PREDICTED = 0.99
 class Scoreboard:
     counts: Counter[str] = field(default_factory=Counter)
 
-    def add(self, name: str, trials: list[Trial], set_aside: int) -> None:
+    def add(self, name: str, trials: list[Trial], set_aside: int = 0) -> None:
         counts = Counter(map(_outcome, trials))
         refused = sum(bool(it.refusal) for it in trials)
-        print(f"{name:<64}{len(trials):>6} updates{refused:>6} refused", flush=True)
+        print(f"{name:<64}{len(trials):>6} writes{refused:>6} refused", flush=True)
         for trial in trials:
             if _outcome(trial) in ("missed", "blocked", "warned"):
                 said = trial.refusal or (trial.finding or ("", ""))[1]
@@ -31,8 +31,7 @@ class Scoreboard:
             f"\nRefused by the server: {refused}. Predicted: {predicted} ({share:.2%}), "
             f"{count['error']} of them as errors.\n"
             f"Accepted by the server: {accepted}. Blocked: {count['blocked']}. "
-            f"Warned of: {count['warned']}.\n"
-            f"Set aside, since base could not be applied twice: {count['set aside']}."
+            f"Warned of: {count['warned']}.\nSet aside: {count['set aside']}."
         )
         return share >= LEAST_PREDICTED and not count["blocked"]
 

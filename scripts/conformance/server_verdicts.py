@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from scripts.conformance.cluster import Cluster, refusal_in
-from scripts.conformance.discovery import Json, Kind
+from scripts.conformance.discovery import Json, Kind, served_kinds
 from scripts.conformance.trials import Mode, Trial, numbered
 
 _LAST_APPLIED = "kubectl.kubernetes.io/last-applied-configuration"
@@ -30,6 +30,12 @@ class Judge:
         path = f"{self._kind.collection(obj)}?dryRun=All&fieldValidation=Strict"
         answer: Json = await self._cluster.call("POST", path, numbered(obj, 0))
         return answer
+
+    async def refusal_of_new(self, obj: Json, mode: Mode) -> str | None:
+        is_patch = mode is Mode.SERVER_SIDE
+        return refusal_in(
+            await (self._send(numbered(obj, 0), mode) if is_patch else self.as_created(obj))
+        )
 
     async def valid_modes(self, obj: Json) -> list[Mode]:
         """Those in which the server takes it as a new object."""
@@ -80,12 +86,18 @@ class Judge:
         return True
 
     async def settle(self, live: Json) -> None:
-        """Do what a controller would: bind a claim, and wait for a CRD to be established."""
+        """As controllers would: bind a claim, count for a quota, and establish a CRD."""
         address, call = self._kind.address(live), self._cluster.call
         if self._kind.name == "PersistentVolumeClaim":
             binding = {"spec": {"volumeName": live["spec"].get("volumeName", "provisioned")}}
             status = {"phase": "Bound", "capacity": live["spec"]["resources"]["requests"]}
             await call("PATCH", address, binding, "merge-patch+json")
+            await call("PATCH", f"{address}/status", {"status": status}, "merge-patch+json")
+        elif self._kind.name == "ResourceQuota":
+            status = {
+                "hard": live["spec"]["hard"],
+                "used": dict.fromkeys(live["spec"]["hard"], "0"),
+            }
             await call("PATCH", f"{address}/status", {"status": status}, "merge-patch+json")
         elif self._kind.name == "CustomResourceDefinition":
             for _ in range(1200):
@@ -139,3 +151,13 @@ class Judge:
         if len(accepted.splitlines()) + len(refusals) != len(objects):
             raise SystemExit(f"kubectl left objects without a verdict:\n{errors.decode()[-3000:]}")
         return refusals
+
+
+async def prepared(cluster: Cluster, prerequisites: list[Json]) -> None:
+    kinds = await served_kinds(cluster)
+    for obj in prerequisites:
+        kind = kinds[obj["apiVersion"], obj["kind"]]
+        live = await cluster.call("POST", kind.collection(obj), obj)
+        if refusal := refusal_in(live):
+            raise SystemExit(f"a prerequisite is refused: {refusal}")
+        await Judge(cluster, kind).settle(live)

@@ -1,4 +1,4 @@
-"""One update to be judged, and the seed objects that updates are made from."""
+"""One write to be judged, and the seed objects that writes are made from."""
 
 import json
 from dataclasses import dataclass
@@ -22,7 +22,8 @@ class Mode(StrEnum):
 @dataclass(eq=False)
 class Trial:
     edit: str
-    base: Json
+    base: Json | None
+    """None for a create."""
     head: Json
     mode: Mode
     refusal: str | None = None
@@ -40,7 +41,7 @@ def load_seeds() -> list[Json]:
     return [seed for file in files for seed in yaml.safe_load(file.read_text())["seeds"]]
 
 
-def numbered(obj: Json, number: int) -> Json:
+def numbered(obj: Json | None, number: int) -> Json:
     """Fill in the markers by which each live copy gets its own name, address and ports."""
     high, low = divmod(number % 62_500, 250)
     text = json.dumps(obj).replace("$N", str(number)).replace("$IP", f"{high + 1}.{low + 1}")

@@ -1,4 +1,4 @@
-# The server's fixed defaults, by Go type, where they bear on an update.
+# The server's fixed defaults, by Go type, where they bear on an update or on a policy.
 # From pkg/apis/*/v1/defaults.go. defaults.py has those that depend on another field.
 core/v1.PodSpec:
   dnsPolicy: ClusterFirst
@@ -34,6 +34,8 @@ core/v1.Secret: {type: Opaque}
 core/v1.ServiceSpec: {type: ClusterIP}
 core/v1.ServicePort: {protocol: TCP}
 
+apps/v1.DeploymentSpec: {replicas: 1, revisionHistoryLimit: 10, progressDeadlineSeconds: 600}
+apps/v1.DaemonSetSpec: {revisionHistoryLimit: 10}
 apps/v1.StatefulSetSpec: {podManagementPolicy: OrderedReady, replicas: 1, revisionHistoryLimit: 10}
 batch/v1.PodFailurePolicyOnPodConditionsPattern: {status: "True"}
 rbac/v1.RoleRef: {apiGroup: rbac.authorization.k8s.io}

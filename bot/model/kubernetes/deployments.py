@@ -18,6 +18,10 @@ class Kubernetes(Deployments, ABC):
         """What an Argo CD or Flux object deploys. None where that was not rendered."""
 
     @abstractmethod
+    def owner_of(self, target: Target) -> KubernetesObject | None:
+        """The Argo CD or Flux object that deploys it."""
+
+    @abstractmethod
     def files_of(self, target: Target) -> Collection[str]:
         """Those that it is rendered from."""
 

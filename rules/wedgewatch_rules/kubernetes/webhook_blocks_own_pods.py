@@ -19,6 +19,7 @@ that leave its pods out or that rest on labels which the repository does not sho
 
 from collections.abc import Iterator
 
+from bot.cluster.selectors import has_labels, selects
 from bot.model import (
     Effect,
     Field,
@@ -33,7 +34,6 @@ from bot.model import (
 )
 from wedgewatch_rules.kubernetes._webhooks import CONFIGURATIONS
 from wedgewatch_rules.shared.pods import LONG_RUNNING, pod_labels
-from wedgewatch_rules.shared.selectors import has_labels, selects
 
 rule = Rule("webhook-blocks-own-pods", __doc__, Severity.WARNING, Effect.LOOPS)
 

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
+from bot.cluster.admission.pods import TEMPLATES
 from bot.model import Field, KubernetesObject, OpenMap, Side, Unknown
 
 SCALED = ("Deployment.apps", "StatefulSet.apps", "ReplicaSet.apps", "Rollout.argoproj.io")
@@ -44,11 +45,7 @@ class Reference(NamedTuple):
 
 
 def template_of(workload: KubernetesObject) -> Field:
-    if workload.type == "Pod":
-        return workload.root
-    return workload.at(
-        "spec.jobTemplate.spec.template" if workload.kind == "CronJob" else "spec.template"
-    )
+    return workload.at(TEMPLATES.get(workload.type, ("spec", "template")))
 
 
 def labels_of(workload: KubernetesObject) -> Field:

@@ -20,9 +20,9 @@ Percentages round up. With an autoscaler, its least count is the one that is jud
 
 from collections.abc import Iterator
 
+from bot.cluster.selectors import selects
 from bot.model import Effect, Field, Fix, KubernetesObject, Problem, Rule, Severity, Side, code
 from wedgewatch_rules.shared.pods import AUTOSCALERS, SCALED, autoscaler_of, near, pod_labels
-from wedgewatch_rules.shared.selectors import selects
 from wedgewatch_rules.workloads._scaling import count_in, least_replicas, share_of
 
 rule = Rule("budget-blocks-drain", __doc__, Severity.WARNING, Effect.LOOPS)

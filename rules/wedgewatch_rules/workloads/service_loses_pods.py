@@ -20,6 +20,7 @@ number, and a workload that gives way to a custom resource, whose operator may m
 
 from collections.abc import Iterator
 
+from bot.cluster.selectors import has_labels
 from bot.model import (
     Change,
     Depth,
@@ -34,7 +35,6 @@ from bot.model import (
     code,
 )
 from wedgewatch_rules.shared.pods import WORKLOADS, containers_of, labels_of, near, pod_labels
-from wedgewatch_rules.shared.selectors import has_labels
 
 rule = Rule("service-loses-pods", __doc__, Severity.WARNING, Effect.BREAKS)
 

@@ -11,8 +11,6 @@ from bot.cluster.values import dig, each, entries, holds_open, items, known
 
 _Struct = dict[str, Any]
 
-_DEFAULT_DEADLINE = 600
-
 
 def _with_template(spec: _Struct) -> Iterator[Refusal]:
     claims = [dig(claim, "metadata.name") for claim in items(spec.get("volumeClaimTemplates"))]
@@ -29,11 +27,10 @@ def _workload(spec: _Struct) -> Iterator[Refusal]:
 
 def _deployment(spec: _Struct) -> Iterator[Refusal]:
     yield from _workload(spec)
-    deadline = known(spec.get("progressDeadlineSeconds", _DEFAULT_DEADLINE), int)
+    deadline = known(spec.get("progressDeadlineSeconds"), int)
     least = known(spec.get("minReadySeconds", 0), int)
     if deadline is not None and least is not None and deadline <= least:
-        key = "progressDeadlineSeconds" if "progressDeadlineSeconds" in spec else "minReadySeconds"
-        yield invalid((key,), "must leave `progressDeadlineSeconds` more than `minReadySeconds`")
+        yield invalid(("progressDeadlineSeconds",), "must be more than `minReadySeconds`")
 
 
 def _is_zero(count: Any) -> bool:

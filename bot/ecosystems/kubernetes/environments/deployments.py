@@ -74,8 +74,10 @@ class KubernetesDeployments(Kubernetes):
         nearest = max(found, key=lambda definition: definition.is_deployed, default=None)
         if nearest and nearest.is_deployed:
             return nearest
-        question = Question(CRD, near=resource, depth=Depth.OWN_FILES)
-        rendered = self._search.find(question, word=resource.type.partition(".")[2]).resources
+        question = Question(
+            CRD, near=resource, depth=Depth.OWN_FILES, word=resource.type.partition(".")[2]
+        )
+        rendered = self._search.find(question).resources
         copies = resource.neighbours_among(
             crd for crd in rendered if crd.defined_type == resource.type
         )
@@ -88,6 +90,12 @@ class KubernetesDeployments(Kubernetes):
             if owner and is_namesake and owner.environment == deployer.environment:
                 return self._compared.get(name)
         return None
+
+    def owner_of(self, target: Target) -> KubernetesObject | None:
+        unit = self._targets.units.get(target.name) if target.is_declared else None
+        if target.is_declared and not unit and target.name not in self._comparison.rendered:
+            unit = self._untouched().targets.units.get(target.name)
+        return unit.owner if unit else None
 
     def files_of(self, target: Target) -> Collection[str]:
         unit = self._targets.units.get(target.name)

@@ -37,22 +37,20 @@ class Search:
         self._found: dict[object, Found[KubernetesObject]] = {}
         self._loose = cache(self._read_loose)
 
-    def find(self, question: Question, word: str = "") -> Found[KubernetesObject]:
-        """`word` is one that the wanted object holds, where its name is not known."""
+    def find(self, question: Question) -> Found[KubernetesObject]:
         near = question.near
-        place = near and (near.environment, near.target.alternative)
-        key = replace(question, near=None), place, word
+        key = replace(question, near=None), near and (near.environment, near.target.alternative)
         if key not in self._found:
-            self._untouched().open(question, lambda: self._is_answered(question, word), word)
+            self._untouched().open(question, lambda: self._is_answered(question))
             found = self._gather(question)
-            if question.depth is Depth.ALL and not self._is_answered(question, word):
+            if question.depth is Depth.ALL and not self._is_answered(question):
                 found = replace(found, doubts=[*self._makers(question), *found.doubts])
             self._found[key] = found
         return self._found[key]
 
-    def _is_answered(self, question: Question, word: str) -> bool:
-        if word or not question.name:
-            return bool(word)
+    def _is_answered(self, question: Question) -> bool:
+        if question.word or not question.name:
+            return bool(question.word)
         seen = self._gather(replace(question, depth=Depth.OWN_FILES))
         return any(
             obj.is_called(question.name, question.namespace) is Answer.YES

@@ -26,10 +26,10 @@ class UntouchedTargets:
         self._spent = 0
         self._charts_among: dict[frozenset[str], set[str]] = {}
 
-    def open(self, question: Question, is_answered: Callable[[], bool], word: str = "") -> None:
-        """Those come first whose files hold `word`, or the name that is asked for."""
+    def open(self, question: Question, is_answered: Callable[[], bool]) -> None:
+        """Those come first whose files hold its word, or the name that is asked for."""
         telling = self.signs.naming(kind_of(question))
-        if word := word or question.name or "":
+        if word := question.word or question.name or "":
             files = self.targets.workspace.contents.texts(telling)
             self._render_taking(
                 frozenset(path for path, file in files.items() if word in file.text), question

@@ -1,0 +1,1 @@
+"""What other objects of the cluster forbid: Pod Security, limits, quotas, policies, projects."""

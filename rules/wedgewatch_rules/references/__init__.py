@@ -1,0 +1,1 @@
+"""What one object names or selects, and whether that is there."""
