@@ -19,8 +19,8 @@ from bot.model.kubernetes.objects import (
 )
 from bot.model.kubernetes.overlay import Overlay
 from bot.model.kubernetes.release import Release
+from bot.model.kubernetes.setters import UndefinedSetter, UnusedSetter
 from bot.model.kubernetes.stray_file import StrayFile
-from bot.model.kubernetes.undefined_setter import UndefinedSetter
 from bot.model.kubernetes.versions import is_within, parse_version
 from bot.model.paths import FieldPath, Named, format_path, item_steps
 from bot.model.plan import Plan, Planned
@@ -113,6 +113,7 @@ __all__ = [
     "Unchecked",
     "UndefinedSetter",
     "Unknown",
+    "UnusedSetter",
     "Urn",
     "When",
     "api_lives",

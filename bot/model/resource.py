@@ -207,6 +207,11 @@ class Resource:
         return environment_of(self.source.path) if known is None else known
 
     @property
+    def place(self) -> Hashable:
+        """Equal for Resources that have the same ones beside them."""
+        return self.target, self.source.path if self.target.is_loose else ""
+
+    @property
     def environment_name(self) -> str:
         """For people. Empty where nothing tells one Environment from another."""
         return ", ".join(sorted(self.environment))

@@ -45,7 +45,13 @@ class Review:
         if change.before:
             return [change.before]
         if new.target.is_loose or self.base.has_target(new.target):
-            return []
+            # It may only have moved to another namespace.
+            return [
+                old
+                for old in self.base.beside(new, new.type)
+                if (old.name, old.source.path) == (new.name, new.source.path)
+                and not self.change_of(old).after
+            ]
         return [old for old in self.base.at_hand(new.type) if old.source.path == new.source.path]
 
     @cached_property

@@ -1,12 +1,13 @@
 """The whole repository, in base or in head, as a rule sees it."""
 
+from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Any, TypeVar, cast
 
 from bot.model.environment import Definition, Deployments, Depth, Environment, Question
-from bot.model.resource import R
+from bot.model.resource import R, Resource
 from bot.model.settings import Settings
 from bot.model.target import Target
 
@@ -51,10 +52,14 @@ class Side:
 
         They are the ones of its Target, or for a loose file, of its folder.
         """
-        found: Iterable[Any] = (
-            other for part in self._deployments() for other in part.beside(resource)
-        )
-        return [other for other in found if not types or other.type in types]
+        key = Side.beside, resource.place
+        if key not in self.kept:
+            found = [other for part in self._deployments() for other in part.beside(resource)]
+            self.kept[key] = found, _positions_by_type(found)
+        found, positions = self.kept[key]
+        wanted = sorted(index for type_ in set(types) for index in positions.get(type_, ()))
+        beside: list[Any] = [found[index] for index in wanted] if types else list(found)
+        return beside
 
     def has_target(self, target: Target) -> bool:
         return any(part.has_target(target) for part in self._deployments())
@@ -74,3 +79,10 @@ class Side:
         """Collects why `objects` may have left something out."""
         self._doubts = doubts = list[str]()
         yield doubts
+
+
+def _positions_by_type(resources: Sequence[Resource]) -> dict[str, list[int]]:
+    positions = defaultdict(list)
+    for index, resource in enumerate(resources):
+        positions[resource.type].append(index)
+    return positions

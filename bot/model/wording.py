@@ -3,11 +3,13 @@
 import re
 from collections.abc import Iterable
 from difflib import get_close_matches
+from itertools import takewhile
 
 from bot.model.secrets import redact
 
 MAX_QUOTED_CHARS = 200
 MAX_LISTED = 5
+_SHORTEST_WITH_A_SLIP = 4
 _MAX_SEARCHED_CHARS = 20_000
 CODE_SPAN = re.compile(r"(?<!`)(`+)(?!`)(.+?)(?<!`)\1(?!`)")
 
@@ -27,6 +29,25 @@ def nearest(word: str, known: Iterable[str], cutoff: float = 0.8) -> str | None:
     by_folded = {folded(name): name for name in known if name != word}
     close = get_close_matches(folded(word[:100]), by_folded, n=1, cutoff=cutoff)
     return by_folded[close[0]] if close else None
+
+
+def is_slip(one: str, other: str) -> bool:
+    """Whether two names differ by a keystroke, and not as siblings such as `db-1` and `db-2` do."""
+    if one == other or min(len(one), len(other)) < _SHORTEST_WITH_A_SLIP:
+        return False
+    if folded(one.replace(".", "")) == folded(other.replace(".", "")):
+        return True
+    start = _shared_start(one, other)
+    end = _shared_start(one[start:][::-1], other[start:][::-1])
+    left, right = one[start : len(one) - end], other[start : len(other) - end]
+    is_swap = len(left) == 2 and left == right[::-1]
+    is_small = is_swap or max(len(left), len(right)) == 1
+    words = set(re.split("[-._]", one)) ^ set(re.split("[-._]", other))
+    return is_small and (left + right).isalpha() and max(map(len, words), default=0) > 2
+
+
+def _shared_start(one: str, other: str) -> int:
+    return len(list(takewhile(lambda pair: pair[0] == pair[1], zip(one, other, strict=False))))
 
 
 def camel_case(name: str) -> str:

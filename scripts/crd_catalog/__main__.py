@@ -27,7 +27,7 @@ from bot.languages.yaml.documents import load_documents
 from bot.model import load_table
 from bot.model.text import TextFile
 from bot.model.values import dig
-from scripts.crd_catalog.schemas import Schema, bare, widen
+from scripts.crd_catalog.schemas import Schema, bare, widen, with_flux_operators_kinds
 
 CATALOG = Path(__file__).parents[2] / "bot/cluster/schemas/catalog.zip"
 YEARS = 3
@@ -115,6 +115,8 @@ def main(clones: Path) -> None:
         kinds = {type_: row | {"source": name, "day": day} for type_, row in found.items()} | kinds
     with ZipFile(CATALOG, "w") as catalog:
         for type_, row in sorted(kinds.items()):
+            if type_.endswith(".notification.toolkit.fluxcd.io"):
+                with_flux_operators_kinds(row["versions"])
             text = json.dumps(row, separators=(",", ":"), sort_keys=True)
             catalog.writestr(ZipInfo(type_), text, ZIP_DEFLATED, compresslevel=9)
     print(f"{len(kinds)} kinds in {CATALOG.stat().st_size:,} bytes")

@@ -2,12 +2,15 @@
 
 from typing import Any
 
+from bot.model import walk
+
 Schema = dict[str, Any]
 
 _PROSE = ("description", "example", "externalDocs", "title", "$schema")
 _ONE_SCHEMA = ("items", "additionalProperties", "not")
 _MANY_SCHEMAS = ("allOf", "anyOf", "oneOf")
 _RULES = "x-kubernetes-validations"
+_OF_FLUX_OPERATOR = ("FluxInstance", "ResourceSet", "ResourceSetInputProvider")
 _RULE_KEYS = ("rule", "optionalOldSelf")
 
 
@@ -56,3 +59,10 @@ def widen(schema: Schema, older: Schema) -> None:
             widen(schema["properties"][name], child)
         else:
             schema["properties"][name] = {key: child[key] for key in child if key != "default"}
+
+
+def with_flux_operators_kinds(schema: Schema) -> None:
+    """Flux Operator installs notification-controller's CRDs with its own kinds added."""
+    for _, part in walk(schema):
+        if isinstance(part, list) and "HelmRelease" in part:
+            part += [kind for kind in _OF_FLUX_OPERATOR if kind not in part]

@@ -74,7 +74,7 @@ class _Walker:
                     yield from self.row(words, struct, at, said)
             elif not _is_unseen(struct, key):
                 here = (*at, *key.split("."))
-                self._unchecked.update([here] if words == "unchecked" else [])
+                self._unchecked.update([here] if "unchecked" in words.split() else [])
                 for word in words.split():
                     yield from _word(word, dig(struct, key), here, when)
 

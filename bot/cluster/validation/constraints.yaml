@@ -245,7 +245,7 @@ core/v1.PersistentVolumeSpec:
 core/v1.VolumeNodeAffinity: {required: required}
 storage/v1.StorageClass:
   provisioner: required annotation-key
-  reclaimPolicy: in=Delete,Retain
+  reclaimPolicy: unchecked in=Delete,Retain,""
 core/v1.TopologySelectorLabelRequirement: {key: required qualified-name, values: required unique}
 storage/v1.CSIDriverSpec:
   fsGroupPolicy: in=ReadWriteOnceWithFSType,File,None
@@ -503,8 +503,12 @@ rbac/v1.Subject:
   kind=ServiceAccount: {name: dns-name, apiGroup: forbidden}
   kind=User,Group: {apiGroup: in=rbac.authorization.k8s.io}
 certificates/v1.CertificateSigningRequest: {metadata.name: path-segment}
-certificates/v1beta1.ClusterTrustBundle: {metadata.name: path-segment}
-certificates/v1alpha1.ClusterTrustBundle: {metadata.name: path-segment}
+certificates/v1beta1.ClusterTrustBundle: &bundle
+  metadata.name: path-segment
+  spec.trustBundle: required
+certificates/v1alpha1.ClusterTrustBundle: *bundle
+resource/v1.DeviceClaim: {requests: unique=name}
+resource/v1.DeviceRequest: {name: required dns-label, one of: exactly firstAvailable}
 coordination/v1beta1.LeaseCandidate: {metadata.name: ""}
 coordination/v1alpha2.LeaseCandidate: {metadata.name: ""}
 core/v1.Event: {metadata.name: path-segment}
@@ -539,7 +543,9 @@ admissionregistration/v1.ValidatingAdmissionPolicySpec:
   at least one of: validations auditAnnotations
   matchConditions: unique=name
 admissionregistration/v1.ParamKind: {apiVersion: required, kind: required}
-admissionregistration/v1.Validation: {expression: required}
+admissionregistration/v1.Validation:
+  expression: required
+  reason: in=Forbidden,Invalid,RequestEntityTooLarge,Unauthorized
 admissionregistration/v1.Variable: {name: required, expression: required}
 admissionregistration/v1.AuditAnnotation: {key: required, valueExpression: required}
 admissionregistration/v1.ValidatingAdmissionPolicyBinding: {spec: required}

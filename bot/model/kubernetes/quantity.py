@@ -27,6 +27,21 @@ class Quantity:
         power = _POWERS_OF_TEN[suffix] if len(suffix) == 1 else int(suffix[1:])
         return cls(number.scaleb(power, _EXACT), text)
 
+    @property
+    def canonical(self) -> str:
+        """As Go's type prints it: a whole number, with the largest suffix of the same sort."""
+        amount = self.amount
+        if re.search(r"[eE][+-]?\d", self.text) or not amount:
+            return self.text if amount else "0"
+        binary = [(1024**power, f"{'KMGTPE'[power - 1]}i") for power in range(6, 0, -1)]
+        decimal = [(Decimal(10) ** _POWERS_OF_TEN[unit], unit.strip()) for unit in "EPTGMk mun"]
+        is_binary = self.text.endswith("i") and abs(amount) >= 1024
+        for size, suffix in [*binary, *decimal[6:]] if is_binary else decimal:
+            count, rest = _EXACT.divmod(amount, Decimal(size))
+            if not rest:
+                return f"{int(count)}{suffix}"
+        return self.text
+
     def rounded(self) -> "Quantity":
         """Up to a thousandth, as the server rounds requests, limits and capacities."""
         return Quantity(self.amount.quantize(Decimal("0.001"), ROUND_UP, _EXACT), self.text)

@@ -7,12 +7,14 @@ from bot.cluster.refusal import Cause, Refusal
 from bot.cluster.server import denials, submit
 from bot.model import Change, Depth, Effect, KubernetesObject, Problem, Review, Severity, Side, code
 from wedgewatch_rules.shared.fields import field_at
+from wedgewatch_rules.shared.owners import are_surely_together
 
 _MUTATORS = (
     *("MutatingAdmissionPolicy.admissionregistration.k8s.io", "Assign.mutations.gatekeeper.sh"),
     *("MutatingPolicy.policies.kyverno.io", "ClusterPolicy.kyverno.io", "Policy.kyverno.io"),
 )
 _MAY_BE_MUTATED = "It is accepted if a policy of this repository changes it first."
+_IF_TOGETHER = "That holds if both go to one cluster."
 _RUNS_ON = "What runs now is left alone until it is next replaced."
 
 
@@ -60,7 +62,14 @@ def _problem(
     is_for_pods = bool(TEMPLATES.get(obj.type)) and (
         bool(refusal.path) or refusal.cause is not Cause.POLICY
     )
-    doubt = refusal.doubt or _mutation(obj, side) or ("" if change.is_edit else _RUNS_ON)
+    assert isinstance(by.resource, KubernetesObject)
+    doubts = (
+        refusal.doubt,
+        _mutation(obj, side),
+        "" if are_surely_together(obj, by.resource, side) else _IF_TOGETHER,
+        "" if change.is_edit else _RUNS_ON,
+    )
+    doubt = next(filter(None, doubts), "")
     is_whole = refusal.cause is Cause.POLICY or refusal.path == ("spec",)
     sentences = [
         f"{code(by.resource.label)} will deny {'the pods of ' * is_for_pods}{code(obj.label)}: "

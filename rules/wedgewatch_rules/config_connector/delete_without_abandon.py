@@ -37,10 +37,10 @@ from bot.model import (
     code,
     code_list,
 )
-from wedgewatch_rules.config_connector._references import references_in
 from wedgewatch_rules.config_connector._succession import abandon_all_first, heir_of
 from wedgewatch_rules.shared.cloud_data import destroys_data
 from wedgewatch_rules.shared.fates import is_deleted_by_itself
+from wedgewatch_rules.shared.references import references_of
 
 rule = Rule("kcc-delete-without-abandon", __doc__, Severity.WARNING, Effect.DESTROYS)
 
@@ -59,7 +59,7 @@ def cloud_resource_goes_too(change: Change[KubernetesObject], review: Review) ->
     users = [
         other
         for other in review.head.beside(obj)
-        if any((to.kind, to.name) in names for to in references_in(other))
+        if any((to.kind, to.wanted) in names for to in references_of(other))
     ]
     stays = f" {code(users[0].label)} still refers to what goes." if users else ""
     is_guarded = (

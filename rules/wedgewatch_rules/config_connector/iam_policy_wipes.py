@@ -24,10 +24,10 @@ from collections.abc import Iterator
 from bot.cluster.config_connector.kinds import POLICY
 from bot.model import Change, Effect, KubernetesObject, Problem, Review, Rule, Severity, code
 from wedgewatch_rules.config_connector._iam import same_subject
-from wedgewatch_rules.config_connector._references import references_in
 from wedgewatch_rules.config_connector._succession import abandon_first
 from wedgewatch_rules.shared.cloud_data import is_abandoned
 from wedgewatch_rules.shared.fates import is_deleted_by_itself
+from wedgewatch_rules.shared.references import references_of
 
 rule = Rule("kcc-iam-policy-wipes", __doc__, Severity.WARNING, Effect.BREAKS)
 
@@ -39,7 +39,7 @@ def removal_empties_the_policy(
     policy = change.resource
     if change.after or is_abandoned(policy) or not is_deleted_by_itself(change.resource, review):
         return
-    subjects = {(reference.kind, reference.name) for reference in references_in(policy)}
+    subjects = {(reference.kind, reference.wanted) for reference in references_of(policy)}
     removed = (
         edit.before
         for edit in review.changes

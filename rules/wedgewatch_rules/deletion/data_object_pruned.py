@@ -46,7 +46,8 @@ from bot.model import (
 from wedgewatch_rules.deletion.data import LOSSES, listed, protection_of
 from wedgewatch_rules.deletion.intent import DELETE_THE_FILES, is_object_removed_on_purpose
 from wedgewatch_rules.shared.fates import is_deleted_by_itself
-from wedgewatch_rules.shared.pods import CLAIM, WORKLOADS, near, references_to
+from wedgewatch_rules.shared.pods import CLAIM, WORKLOADS, near
+from wedgewatch_rules.shared.references import references_to
 
 rule = Rule("data-object-pruned", __doc__, Severity.ERROR, Effect.DESTROYS)
 

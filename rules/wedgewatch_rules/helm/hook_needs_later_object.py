@@ -20,7 +20,8 @@ deployed or that is an earlier hook.
 from collections.abc import Iterator
 
 from bot.model import Change, Effect, KubernetesObject, Problem, Review, Rule, Severity, code
-from wedgewatch_rules.shared.pods import CLAIM, near, references_to
+from wedgewatch_rules.shared.pods import CLAIM, near
+from wedgewatch_rules.shared.references import references_to
 
 rule = Rule("hook-needs-later-object", __doc__, Severity.WARNING, Effect.LOOPS)
 

@@ -16,9 +16,10 @@ def field_at(resource: Resource, steps: Iterable[PathStep]) -> Field:
 
 
 def fields_at(start: Field, pattern: str) -> list[Field]:
-    """Those that are set, at a dotted path in which `*` is each item or entry."""
+    """Those that are set, at a dotted path with `*` for each item or entry, and `a|b`."""
     found = [start]
     for step in filter(None, pattern.split(".")):
-        inner = (field.children() if step == "*" else [field[step]] for field in found)
+        keys = step.split("|")
+        inner = (one.children() if step == "*" else [one[key] for key in keys] for one in found)
         found = [field for fields in inner for field in fields if field.is_written]
     return found

@@ -1,11 +1,13 @@
-"""Tells a renamed Argo CD or Flux object from a removed one."""
+"""Argo CD and Flux objects: which ones deploy an object, where to, and which one is renamed."""
 
-from bot.model import KubernetesObject, Review, same_value
+from bot.model import Kubernetes, KubernetesObject, Review, Side, same_value
 
 _WHAT_IT_DEPLOYS = (
     *("spec.path", "spec.chart.spec.chart", "spec.chartRef.name"),
     *("spec.source.path", "spec.source.chart", "spec.sources", "spec.generators"),
 )
+_WHERE_IT_DEPLOYS = ("spec.destination.server", "spec.destination.name", "spec.kubeConfig")
+_OWN_CLUSTER = (None, "https://kubernetes.default.svc", "in-cluster")
 
 
 def heir_of(removed: KubernetesObject, review: Review) -> KubernetesObject | None:
@@ -28,3 +30,22 @@ def heir_of(removed: KubernetesObject, review: Review) -> KubernetesObject | Non
         ):
             return added
     return None
+
+
+def owners_of(obj: KubernetesObject, side: Side) -> list[KubernetesObject]:
+    """What deploys it, what deploys that, and so on."""
+    found, kubernetes = list[KubernetesObject](), side.part(Kubernetes)
+    while (owner := kubernetes.owner_of(obj.target)) and owner not in found:
+        found.append(obj := owner)
+    return found
+
+
+def are_surely_together(one: KubernetesObject, other: KubernetesObject, side: Side) -> bool:
+    """In one cluster. `may_meet` says only that no name speaks against it."""
+    return _cluster_of(one, side) == _cluster_of(other, side)
+
+
+def _cluster_of(obj: KubernetesObject, side: Side) -> tuple[object, ...]:
+    owners = owners_of(obj, side)
+    ways = (owner.at(path).raw for owner in owners for path in _WHERE_IT_DEPLOYS)
+    return [obj, *owners][-1].target.name, *(way for way in ways if way not in _OWN_CLUSTER)

@@ -1,7 +1,6 @@
-"""What a workload's pods are: their template, labels and count, and the objects that they name."""
+"""What a workload's pods are: their template, labels and count."""
 
-from collections.abc import Iterator
-from typing import Any, NamedTuple
+from typing import Any
 
 from bot.cluster.admission.pods import TEMPLATES
 from bot.model import Field, KubernetesObject, OpenMap, Side, Unknown
@@ -12,7 +11,6 @@ WORKLOADS = (*LONG_RUNNING, "ReplicationController", "Job.batch", "CronJob.batch
 AUTOSCALERS = ("HorizontalPodAutoscaler.autoscaling", "ScaledObject.keda.sh")
 CLAIM = "PersistentVolumeClaim"
 
-_SOURCES = {"configMap": "ConfigMap", "secret": "Secret"}
 _JOB_LABELS = (
     *("job-name", "controller-uid", "batch.kubernetes.io/job-name"),
     *("batch.kubernetes.io/controller-uid", "batch.kubernetes.io/job-completion-index"),
@@ -33,15 +31,6 @@ _ROLLOUT_METADATA = (
     *("canary.canaryMetadata", "canary.stableMetadata"),
     *("blueGreen.activeMetadata", "blueGreen.previewMetadata"),
 )
-
-
-class Reference(NamedTuple):
-    type: str
-    name: Field
-    key: Field | None = None
-    is_optional: bool = False
-    is_read_once: bool = False
-    """A running pod never sees a later value."""
 
 
 def template_of(workload: KubernetesObject) -> Field:
@@ -91,56 +80,6 @@ def autoscaler_of(workload: KubernetesObject, side: Side) -> KubernetesObject | 
         ),
         None,
     )
-
-
-def references_of(workload: KubernetesObject) -> Iterator[Reference]:
-    spec, containers = template_of(workload)["spec"], containers_of(workload)
-    yield Reference("ServiceAccount", spec["serviceAccountName"])
-    for word, type_ in _SOURCES.items():
-        whole = (
-            entry[f"{word}Ref"]
-            for container in containers
-            for entry in container["envFrom"].children()
-        )
-        keyed = (
-            variable["valueFrom"][f"{word}KeyRef"]
-            for container in containers
-            for variable in container["env"].children()
-        )
-        for source in (selector for selector in (*whole, *keyed) if selector.is_set):
-            key = source["key"] if source["key"].is_set else None
-            yield Reference(type_, source["name"], key, source["optional"].value is True, True)
-    mounts = [mount for container in containers for mount in container["volumeMounts"].children()]
-    for volume in spec["volumes"].children():
-        yield Reference(CLAIM, volume.at("persistentVolumeClaim.claimName"))
-        sub_paths = [
-            mount["subPath"]
-            for mount in mounts
-            if mount["name"].raw == volume["name"].raw and mount["subPath"].text
-        ]
-        for holder in (volume, *volume.at("projected.sources").children()):
-            for word, type_ in _SOURCES.items():
-                if holder[word].is_set:
-                    yield from _in_volume(type_, holder[word], sub_paths)
-
-
-def _in_volume(type_: str, source: Field, sub_paths: list[Field]) -> Iterator[Reference]:
-    name = source["secretName"] if source["secretName"].is_set else source["name"]
-    is_optional, items = source["optional"].value is True, source["items"].children()
-    yield Reference(type_, name, None, is_optional)
-    for item in items:
-        is_pinned = any(sub_path.text == item["path"].text for sub_path in sub_paths)
-        yield Reference(type_, name, item["key"], is_optional, is_pinned)
-    # A subPath that names no key gives an empty folder, and no error.
-    yield from (Reference(type_, name, sub_path, True, True) for sub_path in sub_paths if not items)
-
-
-def references_to(obj: KubernetesObject, workload: KubernetesObject) -> list[Reference]:
-    return [
-        reference
-        for reference in references_of(workload)
-        if (reference.type, reference.name.text) == (obj.type, obj.name)
-    ]
 
 
 def entries_of(config: KubernetesObject) -> dict[str, Field]:

@@ -40,7 +40,8 @@ from bot.model import (
     walk,
 )
 from wedgewatch_rules.shared.commands import kubectl, reference
-from wedgewatch_rules.shared.pods import LONG_RUNNING, entries_of, near, references_to, template_of
+from wedgewatch_rules.shared.pods import LONG_RUNNING, containers_of, entries_of, near, template_of
+from wedgewatch_rules.shared.references import references_to
 
 rule = Rule("config-without-restart", __doc__, Severity.WARNING, Effect.IGNORED)
 
@@ -59,14 +60,8 @@ def pods_keep_old_value(change: Change[KubernetesObject], review: Review) -> Ite
     keys = [key for key in new | old if _differs(old.get(key), new.get(key))]
     stale = {}
     for workload in near(after, review.head, *LONG_RUNNING) if keys else ():
-        once = [
-            reference.key for reference in references_to(after, workload) if reference.is_read_once
-        ]
-        read = [
-            key
-            for key in keys
-            if any(read is None or (read.text == key and key in new) for read in once)
-        ]
+        once = set(_keys_read_once(after, workload))
+        read = [key for key in keys if None in once or (key in once and key in new)]
         if read and not _restarts(review.change_of(workload)):
             stale[workload] = read[0]
     if not stale:
@@ -124,3 +119,18 @@ def _restarts(change: Change[KubernetesObject]) -> bool:
         isinstance(value, Unknown) or (isinstance(value, str) and value.endswith(versions))
         for value in values
     )
+
+
+def _keys_read_once(config: KubernetesObject, workload: KubernetesObject) -> Iterator[str | None]:
+    """Those of which a running pod never sees a later value. None stands for all."""
+    mounts = [mount for one in containers_of(workload) for mount in one["volumeMounts"].children()]
+    for use in references_to(config, workload):
+        path = use.name.path
+        if "volumes" not in path:
+            yield from [None] if "envFrom" in path else (key.text or "" for key in use.parts)
+            continue
+        volume = workload.at(path[: path.index("volumes") + 2])["name"].raw
+        pinned = {mount["subPath"].text or "" for mount in mounts if mount["name"].raw == volume}
+        items = workload.at(path[:-1])["items"].children()
+        listed = (item["key"].text or "" for item in items if item["path"].text in pinned)
+        yield from listed if items else pinned

@@ -22,7 +22,8 @@ import re
 from collections.abc import Iterator
 
 from bot.model import Effect, Field, Fix, KubernetesObject, Problem, Rule, Severity, Side, code
-from wedgewatch_rules.shared.pods import CLAIM, near, references_to
+from wedgewatch_rules.shared.pods import CLAIM, near
+from wedgewatch_rules.shared.references import references_to
 from wedgewatch_rules.workloads._scaling import count_in, share_of
 
 rule = Rule("rollout-waits-for-volume", __doc__, Severity.WARNING, Effect.LOOPS)

@@ -4,11 +4,7 @@ from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
 from functools import cache
 
-from bot.ecosystems.kubernetes.environments.controllers import (
-    MAKERS,
-    comes_with_the_cluster,
-    may_make,
-)
+from bot.cluster.makers import MAKERS, comes_with_the_cluster, made_by
 from bot.ecosystems.kubernetes.environments.untouched import (
     MAX_RENDERS,
     UntouchedTargets,
@@ -107,13 +103,14 @@ class Search:
                 yield f"the release name of {name} is not known"
 
     def _makers(self, question: Question) -> Iterator[str]:
-        if comes_with_the_cluster(question):
+        if comes_with_the_cluster(question.type, question.name or ""):
             yield "Kubernetes itself makes one of that name"
         for type_ in MAKERS.get(question.type, ()):
             makers = self.find(Question(type_, near=question.near, depth=Depth.OWN_FILES))
             for maker in makers.resources:
                 is_near = not question.near or question.near.may_meet(maker)
-                if is_near and may_make(maker, question):
+                made = made_by(maker, question.type) if is_near else ()
+                if any(one.may_be(question.name, question.namespace or "") for one in made):
                     yield f"a controller makes one from {code(maker.label)}"
 
     def _read_loose(self, type_: str) -> Found[KubernetesObject]:

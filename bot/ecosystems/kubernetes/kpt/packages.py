@@ -76,8 +76,9 @@ class Package:
             for item in items
             if not item.is_local_config
         )
-        facts = pipelines.undefined_setters(unit.target)
-        return Rendering(list(filter(None, made)), list(facts), pipelines.gaps)
+        undefined, unused = pipelines.undefined_setters, pipelines.unused_setters
+        facts = [*undefined(unit.target), *unused(unit.target)]
+        return Rendering(list(filter(None, made)), facts, pipelines.gaps)
 
     def _is_published(self, workspace: KubernetesWorkspace) -> bool:
         """A copy that somebody deploys keeps the changelog, and names its `upstream`."""

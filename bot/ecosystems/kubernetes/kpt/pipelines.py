@@ -14,7 +14,7 @@ from bot.files.contents import Contents
 from bot.files.failures import Unreadable
 from bot.files.paths import ROOT, folder_of, join
 from bot.languages.yaml.documents import load_mapping
-from bot.model import Target, UndefinedSetter, code
+from bot.model import Target, UndefinedSetter, UnusedSetter, code
 from bot.model.values import as_list, dig, mapping
 
 _CATALOGUE = re.compile(
@@ -38,6 +38,7 @@ class Pipelines:
         self._marks = cache(lambda item: setters.marks_in(item.written))
         self._known: dict[Item, set[str]] = defaultdict(set)
         self._settings: dict[Item, str] = {}
+        self._homes: dict[str, str] = {}
         self._unresolved: dict[setters.Mark, set[str]] = {}
 
     def run(self, kptfiles: Sequence[str]) -> None:
@@ -67,6 +68,15 @@ class Pipelines:
             source = RenderedSource(span.file.path, {}, tuple, partial(span.file.at, span.start))
             facts = len(found), is_fatal, self._settings[item], frozenset(self._known[item])
             yield UndefinedSetter("Setter", name, {"stops": is_fatal}, source, target, *facts)
+
+    def unused_setters(self, target: Target) -> Iterator[UnusedSetter]:
+        used = {name for item in self._items for mark in self._marks(item) for name in mark.names}
+        for name, home in self._homes.items() if not self.gaps else ():
+            file = self._contents.text(home)
+            found = file and re.search(rf"(?m)^ +({re.escape(name)}):", file.text)
+            if file and found and name not in used:
+                source = RenderedSource(home, {}, tuple, partial(file.at, found.start(1)))
+                yield UnusedSetter("Unused setter", name, {}, source, target)
 
     def _run(self, kptfile: str, step: dict[str, Any]) -> None:
         folder, image = folder_of(kptfile), str(step.get("image") or step.get("exec") or "")
@@ -99,6 +109,7 @@ class Pipelines:
                 item.doubt = f"The kpt function {code(name)} may change that."
 
     def _apply_setters(self, items: list[Item], values: dict[str, str], home: str) -> None:
+        self._homes |= dict.fromkeys(values, home)
         for item in items:
             self._settings.setdefault(item, home)
             self._known[item].update(values)

@@ -2,8 +2,10 @@
 
 import re
 from collections.abc import Callable, Mapping
-from functools import cached_property
+from functools import cached_property, partial
+from ipaddress import ip_address, ip_network
 from typing import Any
+from urllib.parse import quote, urlsplit
 
 from bot.model.kubernetes.quantity import Quantity
 
@@ -98,7 +100,27 @@ def _contains(whole: list[Any], part: list[Any]) -> bool:
     return all(element in whole for element in part)
 
 
-# A quantity is its amount.
+def _parses(parse: Callable[[str], object], text: str) -> bool:
+    try:
+        parse(text)
+    except ValueError:
+        return False
+    return True
+
+
+def _url(text: str) -> str:
+    """Go's `ParseRequestURI` takes an absolute address, or an absolute path."""
+    parts = urlsplit(text)
+    if not (parts.scheme or text.startswith("/")) or " " in parts.netloc:
+        raise ValueError("not a URL")
+    return text
+
+
+def _network(text: str) -> object:
+    return ip_network(text if "/" in text else "", strict=False)
+
+
+# A quantity is its amount, and a URL is its text.
 _FUNCTIONS: dict[str, Callable[..., Any]] = {
     "DOUBLE quantity STRING": _quantity,
     "BOOL isQuantity STRING": lambda text: Quantity.parse(text) is not None,
@@ -108,6 +130,14 @@ _FUNCTIONS: dict[str, Callable[..., Any]] = {
     "DOUBLE .add DOUBLE DYN": lambda one, other: one + other,
     "DOUBLE .sub DOUBLE DYN": lambda one, other: one - other,
     "DOUBLE .asApproximateFloat DOUBLE": float,
+    "BOOL isIP STRING": partial(_parses, ip_address),
+    "BOOL isCIDR STRING": partial(_parses, _network),
+    "BOOL isURL STRING": partial(_parses, _url),
+    "STRING url STRING": _url,
+    "STRING .getScheme STRING": lambda url: urlsplit(url).scheme,
+    "STRING .getHost STRING": lambda url: urlsplit(url).netloc.rpartition("@")[2],
+    "STRING .getHostname STRING": lambda url: urlsplit(url).hostname or "",
+    "STRING .getEscapedPath STRING": lambda url: quote(urlsplit(url).path, "/%!$&'()*+,;=:@"),
     "BOOL sets.contains LIST LIST": _contains,
     "BOOL sets.equivalent LIST LIST": lambda a, b: _contains(a, b) and _contains(b, a),
     "BOOL sets.intersects LIST LIST": lambda one, other: any(element in one for element in other),

@@ -1,4 +1,4 @@
-"""A name in a `# kpt-set` comment to which no `apply-setters` of the package gives a value."""
+"""The setters of a kpt package that lack a value, or a use."""
 
 from dataclasses import dataclass
 
@@ -7,7 +7,7 @@ from bot.model.resource import Resource
 
 @dataclass(frozen=True, eq=False)
 class UndefinedSetter(Resource):
-    """One for each name and package. It stands where the name is first used."""
+    """A name in a `# kpt-set` comment. It stands where the package first uses it."""
 
     uses: int
     stops_the_render: bool
@@ -15,6 +15,15 @@ class UndefinedSetter(Resource):
     settings: str
     """The file that holds the package's setters."""
     known: frozenset[str]
+
+    @property
+    def identity(self) -> tuple[str, ...]:
+        return self.type, self.name, self.target.name
+
+
+@dataclass(frozen=True, eq=False)
+class UnusedSetter(Resource):
+    """One that no `# kpt-set` comment names. It stands where it gets its value."""
 
     @property
     def identity(self) -> tuple[str, ...]:

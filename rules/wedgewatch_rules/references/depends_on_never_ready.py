@@ -11,8 +11,8 @@ The dependent stops reconciling, and so does everything that depends on it.
 
 **What to do.** Follow the rename in `dependsOn`, or cut the cycle.
 
-**Not reported.** A name that base did not define either, since another repository may, and an
-object that its parent does not prune.
+**Not reported.** A name that base did not define either, which is for `reference-unresolved`,
+and an object that its parent does not prune.
 
 **Sources.** [Flux: dependencies](https://fluxcd.io/flux/components/kustomize/kustomizations/#dependencies)
 """
@@ -25,7 +25,6 @@ from bot.model import (
     Change,
     Effect,
     Field,
-    Fix,
     KubernetesObject,
     Problem,
     Review,
@@ -34,47 +33,14 @@ from bot.model import (
     code,
     code_list,
 )
-from wedgewatch_rules.shared.fates import is_deleted
-from wedgewatch_rules.shared.owners import heir_of
+from wedgewatch_rules.references._losses import losses
 
 rule = Rule("depends-on-never-ready", __doc__, Severity.WARNING, Effect.LOOPS)
 
 
 @rule.on_change(KubernetesObject, FLUX_KUSTOMIZATION, HELM_RELEASE)
-def dependency_is_removed(change: Change[KubernetesObject], review: Review) -> Iterator[Problem]:
-    gone = change.resource
-    if change.after or not is_deleted(gone, review):
-        return
-    # A file that is no longer listed still holds its objects.
-    removed = {
-        (edit.resource.name, edit.resource.source.path)
-        for edit in review.changes
-        if not edit.after and edit.resource.type == gone.type
-    }
-    peers = [
-        peer
-        for peer in gone.neighbours_among(review.head.at_hand(gone.type))
-        if not (peer.target.is_loose and (peer.name, peer.source.path) in removed)
-    ]
-    heir = heir_of(gone, review)
-    for dependent in peers:
-        for entry in dependent.at("spec.dependsOn").children():
-            if _names(entry, dependent, gone) and not any(
-                _names(entry, dependent, peer) for peer in peers
-            ):
-                message = (
-                    f"{code(dependent.label)} will wait for ever, because it depends on "
-                    f"{code(gone.label)}, which this change removes. Update its `dependsOn`."
-                )
-                is_renamed = heir and heir.namespace == gone.namespace
-                fix = (
-                    Fix(f"Depend on {code(heir.name)}", entry["name"].set(heir.name))
-                    if heir and is_renamed
-                    else None
-                )
-                yield Problem(
-                    entry["name"], message, gone.name, fix, cause=(heir or gone).at("metadata.name")
-                )
+def dependency_is_removed(change: Change[KubernetesObject], review: Review) -> list[Problem]:
+    return losses(change, review, rule.id)
 
 
 @rule.on_change(KubernetesObject, FLUX_KUSTOMIZATION, HELM_RELEASE)
