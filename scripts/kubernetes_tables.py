@@ -76,7 +76,25 @@ _OTHER_TYPES = {
         "operator": "string",
         "values": "[]string",
     },
+    "apiregistration/v1.APIService": {
+        **dict.fromkeys(("apiVersion", "kind"), "string ignored"),
+        "metadata": "metav1.ObjectMeta",
+        "spec": "apiregistration/v1.APIServiceSpec",
+        "status": "any ignored",
+    },
+    "apiregistration/v1.APIServiceSpec": {
+        **dict.fromkeys(("group", "version"), "string"),
+        **dict.fromkeys(("groupPriorityMinimum", "versionPriority"), "int32"),
+        "service": "*apiregistration/v1.ServiceReference",
+        "insecureSkipTLSVerify": "bool",
+        "caBundle": "bytes",
+    },
+    "apiregistration/v1.ServiceReference": {
+        **dict.fromkeys(("namespace", "name"), "string"),
+        "port": "*int32",
+    },
 }
+_OTHER_KINDS = {"apiregistration.k8s.io/v1 APIService": "apiregistration/v1.APIService"}
 _OF_EVERY_KIND = {"apiVersion": "string ignored", "kind": "string ignored"}
 _OTHER_VERSIONS = {
     "apiextensions.k8s.io/v1 CustomResourceDefinition": {"introduced": 16},
@@ -120,7 +138,7 @@ def version_table(releases: dict[int, Release]) -> dict[str, Any]:
 
 class TypeTable:
     def __init__(self, release: Release) -> None:
-        self.kinds: dict[str, str] = {}
+        self.kinds = dict(_OTHER_KINDS)
         self.types: dict[str, dict[str, str]] = dict(_OTHER_TYPES)
         self._structs: dict[str, tuple[str, dict[str, str]]] = {}
         self._aliases: dict[str, tuple[str, dict[str, str]]] = {}

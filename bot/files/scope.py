@@ -13,7 +13,8 @@ from bot.model.target import ENVIRONMENT_FOLDERS
 
 _ASIDE = re.compile(
     r"(?<![^/])(_*(tests?|testdata|test[-_][\w-]+|e2e|fixtures?|snapshots?|examples?|samples?|docs?"
-    r"|documentation|node_modules|hack|skeletons?)_*|\.(github|venv))(?=/)",
+    r"|documentation|node_modules|hack|skeletons?)_*|\.(github|venv)"
+    r"|\.?(chainsaw|kuttl|kyverno)-tests?)(?=/)",
     re.IGNORECASE,
 )
 """The names of folders that nobody deploys, unless something shows otherwise."""

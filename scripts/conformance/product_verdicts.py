@@ -32,8 +32,13 @@ def predict(trials: list[Trial], prerequisites: list[Json], release: str) -> Non
         sides = ({path: json.dumps(it) for path, it in side.items()} for side in (base, head))
         report = Change(Path(folder), *sides).review()
     for unchecked in report.unchecked:
-        by_path[unchecked.path].finding = "unchecked", unchecked.reason
+        if unchecked.path in by_path:
+            by_path[unchecked.path].finding = "unchecked", unchecked.reason
+        else:
+            print(f"  UNCHECKED {unchecked.path}: {unchecked.reason[:300]}")
     for finding in reversed(report.findings):
-        if finding.effect is Effect.REJECTED or finding.severity == "error":
+        # The real server runs without Config Connector's webhooks.
+        is_of_server = not finding.rule.startswith("kcc-")
+        if is_of_server and (finding.effect is Effect.REJECTED or finding.severity == "error"):
             for path in by_path.keys() & {finding.path, *(path for path, _ in finding.reach)}:
                 by_path[path].finding = finding.severity, finding.message

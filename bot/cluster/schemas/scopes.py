@@ -8,7 +8,7 @@ from bot.model import CRD, KubernetesObject, Side
 
 def is_namespaced(obj: KubernetesObject, side: Side) -> bool | None:
     """None for a custom kind with no schema."""
-    if shape_of(obj) != ANY or obj.type in (CRD, "APIService.apiregistration.k8s.io"):
+    if shape_of(obj) != ANY or obj.type == CRD:
         return not is_cluster_wide(obj.kind)
     custom = custom_of(obj, side)
     return custom.is_namespaced if custom else None

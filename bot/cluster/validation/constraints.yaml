@@ -36,6 +36,8 @@ core/v1.PodSpec:
   containers: required
   ephemeralContainers: forbidden
   volumes: unique=name
+  resources.limits: keys=pod-resource
+  resources.requests: keys=pod-resource
   activeDeadlineSeconds: 1..2147483647
   nodeSelector: keys=qualified-name label-value
   serviceAccountName: dns-name
@@ -426,8 +428,6 @@ core/v1.ServiceSpec:
     clusterIP: forbidden
     ipFamilies: forbidden
     ipFamilyPolicy: forbidden
-  type!=ExternalName:
-    clusterIP!=None: {ports: required}
   type!=LoadBalancer:
     loadBalancerSourceRanges: forbidden
     loadBalancerClass: forbidden
@@ -447,6 +447,7 @@ core/v1.EndpointSubset: {at least one of: addresses notReadyAddresses}
 core/v1.EndpointAddress: {ip: required ip, hostname: dns-label, nodeName: dns-name}
 core/v1.EndpointPort: {name: dns-label, port: required 1..65535, appProtocol: qualified-name}
 discovery/v1.EndpointSlice: {addressType: "required in=IPv4,IPv6,FQDN", ports: unique=name}
+discovery/v1.EndpointPort: {name: dns-label}
 discovery/v1.Endpoint: {addresses: required, hostname: dns-label, nodeName: dns-name}
 networking/v1.Ingress: {spec: required}
 networking/v1.IngressSpec:
@@ -512,6 +513,13 @@ resource/v1.DeviceRequest: {name: required dns-label, one of: exactly firstAvail
 coordination/v1beta1.LeaseCandidate: {metadata.name: ""}
 coordination/v1alpha2.LeaseCandidate: {metadata.name: ""}
 core/v1.Event: {metadata.name: path-segment}
+apiregistration/v1.APIService: {metadata.name: path-segment, spec: required}
+apiregistration/v1.APIServiceSpec:
+  version: required service-name
+  groupPriorityMinimum: required 1..20000
+  versionPriority: required 1..1000
+  at most one of: caBundle insecureSkipTLSVerify
+apiregistration/v1.ServiceReference: {namespace: required, name: required, port: 1..65535}
 
 # --- Admission
 admissionregistration/v1.ValidatingWebhookConfiguration: {webhooks: unique=name}

@@ -1,6 +1,5 @@
 """The forms that a string may have to take, each with the words for it."""
 
-import base64
 import re
 from collections.abc import Callable
 from datetime import datetime
@@ -56,7 +55,16 @@ def _stays_inside(path: Any) -> bool:
     return ".." not in str(path).split("/")
 
 
-is_base64 = _parses(lambda text: base64.b64decode(re.sub("[\r\n]", "", text), validate=True))
+def _is_positive(value: Any) -> bool:
+    """Go reads a bare unit as 0."""
+    return getattr(value, "amount", 1) > 0 and not re.fullmatch("[A-Z]i?", str(value))
+
+
+def is_base64(value: Any) -> bool:
+    text = re.sub("[\r\n]", "", str(value))
+    return len(text) % 4 == 0 and bool(re.fullmatch(r"[A-Za-z0-9+/]*={0,2}", text))
+
+
 is_timestamp = _parses(_timestamp)
 _is_port_name = _text(r"(?=.{1,15}$)(?=.*[a-z])[a-z0-9]+(-[a-z0-9]+)*")
 _is_address = _parses(lambda text: ip_address(_without_zeros(text)))
@@ -157,7 +165,8 @@ BUILT_IN = {
         _text(r"(?is)(?!.*(//|/\.\.?(/|$)|%2f)).*"),
     ),
     "filled": Format("must not be empty", bool),
-    "positive": Format("must be more than 0", lambda value: getattr(value, "amount", 1) > 0),
+    "positive": Format("must be more than 0", _is_positive),
+    "pod-resource": Format("must be `cpu` or `memory`", _text(r"cpu|memory|hugepages-.+")),
     "storage": Format("must be `storage`", _text("storage")),
     "limited-type": Format(
         "must be `Pod`, `Container` or `PersistentVolumeClaim`",

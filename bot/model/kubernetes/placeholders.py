@@ -5,10 +5,10 @@ import re
 # Flux and envsubst fill in the first, and SOPS decrypts the second.
 PLACEHOLDER = re.compile(r"\$\{[^{}]{1,200}\}|^ENC\[.*\]$")
 
-# Those of Kustomize's vars, of shells, of templates, of Vault plug-ins, of scripts and of Pulumi.
+# Those of Kustomize's vars, shells, templates, Vault plug-ins, scripts, Pulumi and Chainsaw.
 _OF_OTHER_TOOLS = re.compile(
     r"\$\([A-Z_][\w.]*\)|\$[A-Z_]{2}|\{\{|\{%|<[\w :#/.|-]+>|__[A-Z]\w*__|([%@#])[A-Z_]{3,}\1"
-    r"|\w-\*$|#\{|^ref\+\w+://"
+    r"|\w-\*$|#\{|^ref\+\w+://|^\(.*\$\w.*\)$"
 )
 
 

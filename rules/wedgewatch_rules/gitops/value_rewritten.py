@@ -13,7 +13,8 @@ quantities as such only in built-in kinds. The API server gives a `resourceField
 **What to do.** Write what the cluster stores.
 
 **Not reported.** A field under `ignoreDifferences`, and kinds whose operators are known to leave
-the spec alone.
+the spec alone. A whole number, such as `1000m`, is reported only for operators that are known to
+write back.
 
 **Sources.** [Argo CD: known Kubernetes types in CRDs](https://argo-cd.readthedocs.io/en/stable/user-guide/diffing/#known-kubernetes-types-in-crds-resource-limits-volume-mounts-etc)
 """
@@ -40,6 +41,7 @@ from wedgewatch_rules.shared.pods import WORKLOADS, containers_of
 
 rule = Rule("value-rewritten", __doc__, Severity.WARNING, Effect.LOOPS)
 
+_WRITTEN_BACK = ("tekton.dev", "knative.dev", "cnpg.io", "kubevirt.io", "opentelemetry.io")
 _LEFT_ALONE = ("monitoring.coreos.com", "kyverno.io", "gatekeeper.sh", "cnrm.cloud.google.com")
 
 
@@ -48,16 +50,22 @@ def quantity_is_respelt(obj: KubernetesObject, side: Side) -> Iterator[Problem]:
     is_exempt = obj.type in DEPLOYERS or obj.group.endswith(_LEFT_ALONE)
     if obj.target.applier.tool != "argo-cd" or not obj.is_custom or is_exempt:
         return
+    respelt = {}
     for address, value in walk(obj.at("spec").raw, ("spec",)):
         is_amount = address[-3:-1] in (("resources", "limits"), ("resources", "requests"))
         quantity = Quantity.parse(value) if is_amount else None
-        if quantity and quantity.canonical != str(value) and not _is_ignored(obj.at(address), side):
-            field, stored = field_at(obj, address), quantity.canonical
-            message = (
-                f"{code(obj.label)} will be out of sync for ever if its operator writes it back, "
-                f"because {field.shown} is then stored as {code(stored)}. Write that."
-            )
-            yield Problem(field, message, value, Fix(f"Write {code(stored)}", field.set(stored)))
+        is_telling = "." in str(value) or obj.group.endswith(_WRITTEN_BACK)
+        if quantity and quantity.canonical != str(value) and is_telling:
+            respelt[field_at(obj, address)] = quantity.canonical
+    respelt = {field: text for field, text in respelt.items() if not _is_ignored(field, side)}
+    for field, stored in list(respelt.items())[-1:]:
+        message = (
+            f"{code(obj.label)} will be out of sync for ever if its operator writes it back, "
+            f"because {field.shown} is then stored as {code(stored)}. Write what is stored."
+        )
+        fix = Fix("Write what is stored", *(one.set(text) for one, text in respelt.items()))
+        evidence = frozenset(one.evidence for one in respelt)
+        yield Problem(obj.at("spec"), message, evidence, fix, written_at=field)
 
 
 @rule.condition(KubernetesObject, *WORKLOADS)

@@ -56,7 +56,7 @@ def name_is_not_covered(webhooks: KubernetesObject, side: Side) -> Iterator[Prob
                     f"Each call to {code(webhooks.label)} will fail, because its certificate is "
                     f"for {code_list(hosts)}, and not for {code(called)}. Add that name."
                 )
-                yield Problem(service["name"], message, "uncovered", cause=written)
+                yield Problem(webhooks.at("webhooks"), message, "uncovered", cause=written)
                 break
 
 

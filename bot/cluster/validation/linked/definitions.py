@@ -73,10 +73,7 @@ def _structural(schema: Schema, at: Address) -> Iterator[Refusal]:
 
 def _api_service(service: _Struct) -> Iterator[Refusal]:
     if not is_open(service.get("spec")):
-        yield from _lacking(
-            service, "spec.version", "spec.groupPriorityMinimum", "spec.versionPriority"
-        )
         yield from _named(service, "spec.version", "spec.group")
 
 
-CHECKS = {CRD: _crd, "APIService.apiregistration.k8s.io": _api_service}
+CHECKS = {CRD: _crd, "apiregistration/v1.APIService": _api_service}

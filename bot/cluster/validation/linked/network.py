@@ -6,7 +6,7 @@ from ipaddress import ip_network
 from typing import Any
 
 from bot.cluster.refusal import Refusal, invalid, missing
-from bot.cluster.values import dig, each, entries, items, known
+from bot.cluster.values import ASSIGNED, dig, each, entries, items, known
 from bot.model import OpenMap, code
 
 _Struct = dict[str, Any]
@@ -16,7 +16,10 @@ _CLASS_ANNOTATION = "kubernetes.io/ingress.class"
 
 
 def _service(spec: _Struct) -> Iterator[Refusal]:
-    ports = list(each(spec, "ports"))
+    ports, address = list(each(spec, "ports")), spec.get("clusterIP")
+    has_address = address is ASSIGNED or known(address, str) not in (None, "None")
+    if has_address and "ports" not in spec and not isinstance(spec, OpenMap):
+        yield missing(("ports",), "unless `clusterIP` is `None`")
     for at, port in ports:
         if len(ports) > 1 and "name" not in port and not isinstance(port, OpenMap):
             yield missing((*at, "name"), "where there are several ports")
