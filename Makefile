@@ -6,7 +6,7 @@ export WEDGEWATCH_CHART_HOSTS := 127.0.0.1
 # Without bytecode, each process that a test starts would compile its libraries anew.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: install demo test lint docs bench conformance chaos lock
+.PHONY: install demo test lint docs bench conformance conformance-creates chaos lock
 
 install: $(INSTALLED)
 	@$(BIN)/python -m compileall -q bot rules
@@ -38,6 +38,9 @@ bench: install
 
 conformance: install
 	$(BIN)/python -m scripts.conformance $(OPTIONS)
+
+conformance-creates: install
+	$(BIN)/python -m scripts.conformance.creates $(OPTIONS)
 
 chaos: install
 	$(BIN)/python -m scripts.chaos $(OPTIONS)

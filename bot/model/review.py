@@ -1,5 +1,6 @@
 """What a rule knows of a change."""
 
+from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -9,6 +10,8 @@ from bot.model.change import Change
 from bot.model.plan import Plan
 from bot.model.resource import R, Resource
 from bot.model.side import Side
+
+_MAX_PREDECESSORS = 5
 
 
 @dataclass(frozen=True)
@@ -45,16 +48,21 @@ class Review:
         if change.before:
             return [change.before]
         if new.target.is_loose or self.base.has_target(new.target):
-            # It may only have moved to another namespace.
-            return [
-                old
-                for old in self.base.beside(new, new.type)
-                if (old.name, old.source.path) == (new.name, new.source.path)
-                and not self.change_of(old).after
-            ]
+            # It may only have been renamed, or moved to another namespace.
+            removed = self._removed.get((new.type, new.source.path), [])
+            namesakes = [old for old in removed if old.name == new.name]
+            return (namesakes or removed)[:_MAX_PREDECESSORS]
         return [old for old in self.base.at_hand(new.type) if old.source.path == new.source.path]
 
     @cached_property
     def _added(self) -> list[Resource]:
         added = (change.resource for change in self.changes if not change.before)
         return [resource for resource in added if resource.is_object]
+
+    @cached_property
+    def _removed(self) -> Mapping[tuple[str, str], list[Any]]:
+        removed = defaultdict(list)
+        for change in self.changes:
+            if change.before and change.before.is_object and not change.after:
+                removed[change.before.type, change.before.source.path].append(change.before)
+        return removed

@@ -34,8 +34,6 @@ def predict(trials: list[Trial], prerequisites: list[Json], release: str) -> Non
     for unchecked in report.unchecked:
         if unchecked.path in by_path:
             by_path[unchecked.path].finding = "unchecked", unchecked.reason
-        else:
-            print(f"  UNCHECKED {unchecked.path}: {unchecked.reason[:300]}")
     for finding in reversed(report.findings):
         # The real server runs without Config Connector's webhooks.
         is_of_server = not finding.rule.startswith("kcc-")

@@ -27,7 +27,7 @@ def objects_in(folders: Iterable[Path]) -> list[Json]:
         for folder in folders
         for text in _texts(folder)
         for obj in _objects(text)
-        if CRD.startswith(f"{obj['kind']}.") or not holds_open(obj)
+        if CRD.startswith(f"{obj['kind']}.") or not (holds_open(obj) or "$patch" in obj)
     }
     return list(found.values())
 

@@ -508,6 +508,7 @@ certificates/v1beta1.ClusterTrustBundle: &bundle
   metadata.name: path-segment
   spec.trustBundle: required
 certificates/v1alpha1.ClusterTrustBundle: *bundle
+resource/v1.ExactDeviceRequest: {deviceClassName: required dns-name}
 resource/v1.DeviceClaim: {requests: unique=name}
 resource/v1.DeviceRequest: {name: required dns-label, one of: exactly firstAvailable}
 coordination/v1beta1.LeaseCandidate: {metadata.name: ""}
@@ -550,6 +551,7 @@ admissionregistration/v1.ValidatingAdmissionPolicySpec:
   matchConstraints.resourceRules: required
   at least one of: validations auditAnnotations
   matchConditions: unique=name
+  auditAnnotations: unique=key
 admissionregistration/v1.ParamKind: {apiVersion: required, kind: required}
 admissionregistration/v1.Validation:
   expression: required

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from math import isclose, isfinite
 from typing import Any
 
 from bot.cluster.refusal import Cause, Refusal
@@ -28,32 +29,52 @@ _BITS = {"int32": 31, "int-or-string": 31, "int64": 63}
 _BARE_UNIT = re.compile(r"[+-]?\.?([KMGTPE]i|[numkMGTPE])?")
 # SOPS takes its own block away when it decrypts.
 _OF_SOPS = ("sops",)
+_NOT_VALIDATED = ("metadata", "status")
+_IF_SERVER_SIDE = "That holds for server-side apply. Leave the key out."
 
 
 def check(write: Write) -> Iterator[Refusal]:
     schema = structure_of(write.manifest, write.custom)
-    return _Decoder(write.side.settings.kubernetes_minor).check(write.sent, schema, (), ())
+    keeps_nulls = bool(write.custom) and write.manifest.is_applied_server_side
+    return _Decoder(write.side.settings.kubernetes_minor, keeps_nulls).check(
+        write.sent, schema, (), ()
+    )
 
 
 def is_of_type(value: Any, schema: Schema) -> bool:
     if schema.get(INT_OR_STRING):
         return type(value) in (int, str)
     sort = SORTS.get(str(schema.get("type")))
-    is_whole = isinstance(value, float) and value.is_integer()
+    is_whole = isinstance(value, float) and _is_nearly_whole(value, schema)
     if not sort or (is_whole and int in sort[1]):
         return True
     return isinstance(value, sort[1]) and isinstance(value, bool) == (bool in sort[1])
 
 
+def _is_nearly_whole(number: float, schema: Schema) -> bool:
+    """The validator of custom resources allows for rounding."""
+    is_near = GO_TYPE not in schema and isfinite(number) and isclose(number, int(number))
+    return number.is_integer() or is_near
+
+
 @dataclass(frozen=True)
 class _Decoder:
     minor: int | None
+    keeps_nulls: bool
+    """Server-side apply does not drop a null in place of a custom resource's list or map."""
 
     def check(
         self, value: Any, schema: Schema, at: Address, above: tuple[Level, ...]
     ) -> Iterator[Refusal]:
         value = value.value if isinstance(value, Maybe) else value
         if value is None:
+            is_holder = schema.get("type") in ("array", "object") and at[0] not in _NOT_VALIDATED
+            if (
+                self.keeps_nulls
+                and is_holder
+                and not (schema.get("nullable") or "default" in schema)
+            ):
+                yield Refusal(Cause.WRONG_TYPE, at, "must not be empty", doubt=_IF_SERVER_SIDE)
             return
         if misfit := _misfit(value, schema):
             if not is_open(value):
@@ -65,7 +86,8 @@ class _Decoder:
             for index, element in enumerate(value):
                 if element is None and not (GO_TYPE in item or item.get("nullable")):
                     yield Refusal(Cause.WRONG_TYPE, (*at, index), "must not be empty")
-                yield from self.check(element, item, (*at, index), above)
+                elif element is not None:
+                    yield from self.check(element, item, (*at, index), above)
 
     def _entries(
         self, value: dict[str, Any], schema: Schema, at: Address, levels: tuple[Level, ...]

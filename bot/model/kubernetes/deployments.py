@@ -38,7 +38,10 @@ class Kubernetes(Deployments, ABC):
 
     @abstractmethod
     def kustomization_above(self, path: str) -> Resource | None:
-        """The nearest one to a file that no Target reads. Its `name` is its folder."""
+        """The nearest one above another, or above a file that no Target reads.
+
+        Its `name` is its folder.
+        """
 
     @abstractmethod
     def marker_of(self, webhook: Field) -> Resource | None:

@@ -14,8 +14,8 @@ is held back.
 operator's. Under Argo CD, give it a later wave and `SkipDryRunOnMissingResource=true`. In a chart,
 put the CRD into `crds/`, or make the custom resource a `post-install` hook.
 
-**Not reported.** A kind that base used or installed already, a CRD that Flux or Argo CD applies in
-the same step, and two Kustomizations with no order between them, which only retry.
+**Not reported.** An API group that base used already, a CRD that Flux or Argo CD applies in the
+same step, and two Kustomizations with no order between them, which only retry.
 
 **Sources.** [Flux: dependencies](https://fluxcd.io/flux/components/kustomize/kustomizations/#dependencies),
 [Argo CD: skip dry run](https://argo-cd.readthedocs.io/en/stable/user-guide/sync-options/#skip-dry-run-for-new-custom-resources-types),
@@ -24,6 +24,7 @@ the same step, and two Kustomizations with no order between them, which only ret
 
 from collections.abc import Iterator
 
+from bot.cluster.schemas.catalog import listed_types
 from bot.model import (
     APPLICATION,
     CRD,
@@ -64,7 +65,8 @@ def kind_is_not_served_yet(change: Change[KubernetesObject], review: Review) -> 
     told = review.head.kept.setdefault(rule, set())
     for installer in _new_installers(obj, review) if obj.target not in told else ():
         advice = _deadlock(obj, installer, review.head)
-        if advice and not obj.neighbours_among(review.base.at_hand(obj.type)):
+        kin = {obj.type, *(one for one in listed_types() if one.endswith(f".{obj.group}"))}
+        if advice and not obj.neighbours_among(review.base.at_hand(*kin)):
             told.add(obj.target)
             message = (
                 f"{code(obj.target.name)} will never be applied: {code(obj.label)} needs a CRD "

@@ -46,7 +46,8 @@ def nothing_sets_one(change: Change[KubernetesObject], review: Review) -> Iterat
     if obj.target in told:
         return
     told.add(obj.target)
-    if any(_lacks_one(old, review.base) for old in review.base.beside(obj)):
+    earlier = [*review.predecessors(change), *review.base.beside(obj)]
+    if any(_lacks_one(old, review.base) for old in earlier):
         return
     owner = side.part(Kubernetes).owner_of(obj.target)
     if owner and owner.type == FLUX_KUSTOMIZATION and owner.at("spec.targetNamespace").is_absent:

@@ -2,28 +2,19 @@
 
 from collections.abc import Iterator
 
-from bot.model import (
-    Change,
-    Depth,
-    Fix,
-    Kubernetes,
-    KubernetesObject,
-    Problem,
-    Review,
-    Severity,
-    Side,
-    code,
-)
+from bot.model import Change, Fix, KubernetesObject, Problem, Review, Severity, Side, code
 from wedgewatch_rules.references._referents import (
     Referent,
     deployed,
     may_come_of,
+    mentioning,
     part_word,
     referents,
     types_given_by,
 )
 from wedgewatch_rules.shared.fates import is_deleted
 from wedgewatch_rules.shared.owners import heir_of
+from wedgewatch_rules.shared.pods import CLAIM
 from wedgewatch_rules.shared.references import IN_VALUES, Reference, references_of, referrer_types
 
 
@@ -36,7 +27,8 @@ def losses(change: Change[KubernetesObject], review: Review, rule_id: str) -> li
 def _losses(change: Change[KubernetesObject], review: Review) -> Iterator[tuple[str, Problem]]:
     if not (before := change.before):
         return
-    for type_ in filter(referrer_types, types_given_by(before)):
+    # `data-object-pruned` tells of a claim that goes, and of what still mounts it.
+    for type_ in filter(referrer_types, (one for one in types_given_by(before) if one != CLAIM)):
         for old in referents(type_, [before]):
             if new := _continuation(old, change, review):
                 yield from _lost_parts(old, new, review)
@@ -144,7 +136,10 @@ def harm_of(reference: Reference) -> str:
 def _needs(referent: Referent, head: Side, *names: str) -> Iterator[Reference]:
     obj, types = referent.object, referrer_types(referent.type)
     beside = dict.fromkeys(head.beside(obj, *types))
-    for referrer in beside | dict.fromkeys(_further(referent, head, types)):
+    further = (
+        one for one in mentioning(referent.unhashed, obj, head, types) if not one.target.alternative
+    )
+    for referrer in beside | dict.fromkeys(further):
         for reference in references_of(referrer):
             # Far apart, a namespace that is not known is too little to go by.
             is_near = referent.namespace == reference.namespace or (
@@ -153,17 +148,3 @@ def _needs(referent: Referent, head: Side, *names: str) -> Iterator[Reference]:
             is_named = reference.type == referent.type and reference.wanted in names
             if is_near and is_named and not reference.is_optional:
                 yield reference
-
-
-def _further(referent: Referent, head: Side, types: list[str]) -> list[KubernetesObject]:
-    obj, kubernetes = referent.object, head.part(Kubernetes)
-    if obj.target.alternative:
-        return []
-    found = head.environment_of(obj).find(*types, depth=Depth.OWN_FILES, word=referent.unhashed)
-    return [
-        other
-        for other in found.resources
-        if not (other.target.alternative or other.is_never_applied)
-        # A file that its kustomization does not list is not deployed.
-        if not (other in found.guesses and kubernetes.kustomization_above(other.source.path))
-    ]

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from bot.cluster.makers import MAKERS, made_by
 from bot.cluster.values import holds_open
-from bot.model import Depth, Field, KubernetesObject, Side, walk
+from bot.model import Depth, Field, Kubernetes, KubernetesObject, Side, walk
 from wedgewatch_rules.shared.fields import fields_at
 from wedgewatch_rules.shared.pods import entries_of
 from wedgewatch_rules.shared.references import Reference, only_refers, references_of
@@ -105,11 +105,25 @@ def pool_at_hand(reference: Reference, side: Side) -> Pool:
 def deployed(reference: Reference, side: Side) -> list[Referent]:
     """Those that answer. It renders only the Targets whose files hold the name."""
     own = pool_beside(reference, side).answering(reference)
-    if own or reference.referrer.target.alternative:
-        return own
-    environment = side.environment_of(reference.referrer)
-    found = environment.find(*_givers(reference), depth=Depth.OWN_FILES, word=reference.wanted)
-    return Pool(reference.type, found.resources).answering(reference)
+    further = (
+        [] if own else mentioning(reference.wanted, reference.referrer, side, _givers(reference))
+    )
+    return own or Pool(reference.type, further).answering(reference)
+
+
+def mentioning(
+    word: str, near: KubernetesObject, side: Side, types: Iterable[str]
+) -> list[KubernetesObject]:
+    """At least those in its Environment whose files hold the word. A lone chart has none."""
+    if near.target.alternative:
+        return []
+    found = side.environment_of(near).find(*types, depth=Depth.OWN_FILES, word=word)
+    unlisted = side.part(Kubernetes).kustomization_above
+    return [
+        obj
+        for obj in found.resources
+        if not (obj.is_never_applied or (obj in found.guesses and unlisted(obj.source.path)))
+    ]
 
 
 def may_come_of(reference: Reference, obj: KubernetesObject) -> bool:

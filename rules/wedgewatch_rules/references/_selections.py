@@ -7,19 +7,9 @@ from typing import Any
 
 from bot.cluster.selectors import has_labels, selects
 from bot.cluster.values import holds_open, is_open
-from bot.model import (
-    Change,
-    Depth,
-    Field,
-    Fix,
-    KubernetesObject,
-    Problem,
-    Review,
-    Side,
-    code,
-    load_table,
-)
+from bot.model import Change, Field, Fix, KubernetesObject, Problem, Review, Side, code, load_table
 from bot.model.wording import is_slip, nearest
+from wedgewatch_rules.references._referents import mentioning
 from wedgewatch_rules.shared.fields import fields_at
 from wedgewatch_rules.shared.pods import WORKLOADS, containers_of, labels_of, pod_labels
 
@@ -168,12 +158,8 @@ def _never_matched(new: _Selection) -> Iterator[Problem]:
 
 def _picks_further(new: _Selection, had: list[KubernetesObject]) -> bool:
     files, word = {old.source.path for old in had}, next((one.text for one in new.labels), "")
-    if new.obj.target.alternative:
-        return False
-    found = new.side.environment_of(new.obj).find(
-        *new.types, depth=Depth.OWN_FILES, word=word or ""
-    )
-    return any(new.may_pick(other) for other in found.resources if other.source.path not in files)
+    found = mentioning(word or "", new.obj, new.side, new.types)
+    return any(new.may_pick(other) for other in found if other.source.path not in files)
 
 
 def _lacking_ports(

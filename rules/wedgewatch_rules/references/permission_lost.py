@@ -25,7 +25,6 @@ from typing import NamedTuple
 from bot.cluster.values import holds_open
 from bot.model import (
     Change,
-    Depth,
     Effect,
     Field,
     KubernetesObject,
@@ -37,6 +36,7 @@ from bot.model import (
     code,
     code_list,
 )
+from wedgewatch_rules.references._referents import mentioning
 from wedgewatch_rules.shared.fates import is_deleted
 from wedgewatch_rules.shared.pods import LONG_RUNNING, containers_of, template_of
 
@@ -107,14 +107,8 @@ def _lost(old: KubernetesObject, new: KubernetesObject, review: Review) -> _Gran
 
 
 def _all_bindings(workload: KubernetesObject, side: Side) -> list[KubernetesObject]:
-    if workload.target.alternative:
-        return side.beside(workload, *_BINDINGS)
-    environment = side.environment_of(workload)
-    found = environment.find(*_BINDINGS, depth=Depth.OWN_FILES, word=_account(workload))
-    return [
-        *side.beside(workload, *_BINDINGS),
-        *(one for one in found.resources if one not in found.guesses),
-    ]
+    further = mentioning(_account(workload), workload, side, _BINDINGS)
+    return [*side.beside(workload, *_BINDINGS), *further]
 
 
 def _grants(

@@ -76,8 +76,9 @@ def _lacking_parts(reference: Reference, review: Review) -> Iterator[Problem]:
     written = beside or pool_at_hand(reference, head).answering(reference)
     for part in (part for part in reference.parts if any(one.lacks(part) for one in written)):
         found = deployed(reference, head)
-        had = (one for one in pool_beside(reference, review.base).answering(reference) if one.parts)
-        is_removed = any(not one.lacks(part) for one in had)
+        names = {one.unhashed for one in found}
+        had = (one for one in pool_beside(reference, review.base).all if one.unhashed in names)
+        is_removed = any(one.parts and not one.lacks(part) for one in had)
         if is_removed or not found or not all(one.lacks(part) for one in found):
             continue
         meant = nearest(part.text or "", found[0].parts or ())

@@ -6,7 +6,7 @@ from typing import Any
 
 from bot.cluster.refusal import Refusal, invalid, missing, not_among
 from bot.cluster.values import dig, each, entries, holds_open, is_open, items, known
-from bot.model import code
+from bot.model import OpenMap, code
 from bot.model.kubernetes.quantity import Quantity
 from bot.model.paths import Address
 
@@ -59,7 +59,19 @@ def _pod(spec: _Struct) -> Iterator[Refusal]:
             limit = "is not allowed on an init container without `restartPolicy: Always`"
             yield from (invalid((*at, key), limit) for key in _FOR_RUNNING if key in container)
     yield from _host_ports(spec)
+    yield from _host_processes(spec)
     yield from _of_another_system(spec)
+
+
+def _host_processes(spec: _Struct) -> Iterator[Refusal]:
+    path = "securityContext.windowsOptions.hostProcess"
+    own = [(at, dig(container, path)) for at, container in containers(spec)]
+    wishes = {at: dig(spec, path) if wish is None else wish for at, wish in own}
+    if True in wishes.values() and "hostNetwork" not in spec and not isinstance(spec, OpenMap):
+        yield missing(("hostNetwork",), "where a container is a host process")
+    for at, wish in wishes.items() if True in wishes.values() else ():
+        if wish in (None, False):
+            yield invalid((*at, *path.split(".")), "must be `true` for all containers or for none")
 
 
 def _host_ports(spec: _Struct) -> Iterator[Refusal]:
@@ -142,7 +154,11 @@ def _projection(volume: _Struct) -> Iterator[Refusal]:
 
 
 def _in_pod(holder: _Struct) -> Iterator[Refusal]:
-    return (found.below("spec") for found in unmounted(entries(holder.get("spec")), []))
+    spec = entries(holder.get("spec"))
+    yield from (found.below("spec") for found in unmounted(spec, []))
+    for at, container in containers(spec):
+        if (image := known(container.get("image"), str)) and image != image.strip():
+            yield invalid(("spec", *at, "image"), "must not start or end with a space")
 
 
 CHECKS = {

@@ -122,7 +122,8 @@ class KubernetesDeployments(Kubernetes):
     def kustomization_above(self, path: str) -> Resource | None:
         known = self._workspace.kustomizations
         folder = next((above for above in folders_above(path) if above in known.files), "")
-        if not (document := known.document(folder)) or self._is_claimed(path):
+        is_claimed = path not in known.files and self._is_claimed(path)
+        if not (document := known.document(folder)) or is_claimed:
             return None
         return Resource(
             "Kustomization", folder, document.data, YamlSource(document), Target(folder, KUBECTL)
