@@ -42,6 +42,7 @@ def test_json_follows_the_contract(wedgewatch, pull):
         "unchecked": [],
         "suppressed": [],
         "skipped": [],
+        "without_schema": [],
         "warnings": [],
     }
     assert finding.pop("message") and finding.pop("fingerprint")

@@ -28,7 +28,8 @@ def flux(name, path):
     return (
         "apiVersion: kustomize.toolkit.fluxcd.io/v1\nkind: Kustomization\n"
         f"metadata: {{name: {name}}}\n"
-        f"spec: {{path: {path}, prune: true, sourceRef: {{kind: GitRepository, name: here}}}}\n"
+        f"spec: {{path: {path}, prune: true, interval: 1h,\n"
+        "  sourceRef: {kind: GitRepository, name: here}}\n"
     )
 
 

@@ -6,6 +6,8 @@ import yaml
 from bot.model import load_table
 from wedgewatch_rules.pulumi import perpetual_diff
 
+LABELS = {"app": "api"}
+PODS = {"metadata": {"labels": LABELS}, "spec": {"containers": [{"name": "api", "image": "api"}]}}
 SCALED = {"resourceId": "table/${it.name}"}
 
 # The resource's type and inputs, and then those of the other resource that makes the row true.
@@ -84,9 +86,18 @@ DRIFTS = [
     ),
     (
         "kubernetes:apps/v1:Deployment",
-        {"spec": {"replicas": 2, "paused": False}},
+        {"spec": {"replicas": 2, "selector": {"matchLabels": LABELS}, "template": PODS}},
         "kubernetes:autoscaling/v2:HorizontalPodAutoscaler",
-        {"spec": {"scaleTargetRef": {"name": "${it.metadata.name}"}}},
+        {
+            "spec": {
+                "maxReplicas": 4,
+                "scaleTargetRef": {
+                    "kind": "Deployment",
+                    "apiVersion": "apps/v1",
+                    "name": "${it.metadata.name}",
+                },
+            }
+        },
     ),
 ]
 GROUP, ACL = {"securityGroupId": "${it.id}"}, {"networkAclId": "${it.id}"}

@@ -30,10 +30,19 @@ def chart(folder="chart", name="shop", version="1.0.0", tier="web", more=""):
     }
 
 
+REQUIRED = {
+    "Application": {"project": "default", "destination": {}},
+    "HelmRelease": {"interval": "1h"},
+    "Kustomization": {"interval": "1h", "prune": False},
+}
+"""What their CRDs insist on, and most tests do not care about."""
+
+
 def manifest(api_version, kind, name, spec, **metadata):
     """As block YAML, so that each field has a line of its own."""
     body = {"apiVersion": api_version, "kind": kind, "metadata": {"name": name, **metadata}}
-    return yaml.safe_dump(body | {"spec": spec}, sort_keys=False)
+    required = {key: value for key, value in REQUIRED.get(kind, {}).items() if key not in spec}
+    return yaml.safe_dump(body | {"spec": spec | required}, sort_keys=False)
 
 
 def helm_release(**spec):

@@ -23,6 +23,7 @@ a field that is missing from an object with Argo CD's `Validate=false` or Flux's
 """
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator
 from typing import Any
 
@@ -38,14 +39,16 @@ from bot.model import (
     Severity,
     Side,
     code,
+    code_list,
 )
 from bot.model.field_value import as_text
 from bot.model.wording import nearest
-from wedgewatch_rules.api_server._creates import create_of
+from wedgewatch_rules.api_server._creates import Create, create_of
 from wedgewatch_rules.shared.refusals import severity_of
 
 rule = Rule("invalid-object", __doc__, Severity.ERROR, Effect.REJECTED)
 
+_REQUIRED = "is required"
 _BYTES = re.compile(r"([\d.]+) ?([kmgt])(i?)b?", re.IGNORECASE)
 
 
@@ -53,7 +56,14 @@ _BYTES = re.compile(r"([\d.]+) ?([kmgt])(i?)b?", re.IGNORECASE)
 def server_refuses(obj: KubernetesObject, side: Side) -> Iterator[Outcome]:
     create = create_of(obj, side)
     yield from create.unchecked
+    lacking = defaultdict(list)
+    for refusal in create.refusals(Cause.MISSING):
+        if refusal.limit == _REQUIRED:
+            lacking[refusal.path[:-1], refusal.doubt].append(refusal)
+    yield from (_all_lacking(group, create) for group in lacking.values())
     for refusal in create.refusals(Cause.WRONG_TYPE, Cause.MISSING, Cause.INVALID):
+        if refusal.limit == _REQUIRED:
+            continue
         field = create.field(refusal.path)
         is_plain = field.is_set and not isinstance(field.raw, dict | list)
         mended = _meant(field, refusal) if is_plain and not field.is_secret else None
@@ -68,6 +78,18 @@ def server_refuses(obj: KubernetesObject, side: Side) -> Iterator[Outcome]:
         fix = None if mended is None else Fix(f"Write {code(as_text(mended))}", field.set(mended))
         evidence = refusal.expression or refusal.limit, field.evidence if is_plain else ""
         yield Problem(field, " ".join(filter(None, sentences)), evidence, fix, severity_of(refusal))
+
+
+def _all_lacking(refusals: list[Refusal], create: Create) -> Problem:
+    """One finding for all that one block lacks."""
+    first, keys = refusals[0], [refusal.path[-1] for refusal in refusals]
+    block = create.field(first.path[:-1])
+    message = (
+        f"The API server {'may' if first.doubt else 'will'} refuse {code(create.obj.label)}: "
+        f"{code(block.name) if block.path else 'it'} needs {code_list(keys)}. {first.doubt}"
+    )
+    severity, place = severity_of(first), create.field(first.path)
+    return Problem(block, message.strip(), frozenset(keys), severity=severity, written_at=place)
 
 
 def _meant(field: Field, refusal: Refusal) -> Any:

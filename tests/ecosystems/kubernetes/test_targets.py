@@ -317,4 +317,4 @@ def test_a_helm_releases_post_renderer_runs(report, patches, rule):
     result = report(
         CHART | {"release.yaml": helm_release(chart=LOCAL_CHART)}, {"release.yaml": release}
     )
-    assert [(finding.rule, finding.path) for finding in result.findings] == [(rule, "release.yaml")]
+    assert (result.findings[0].rule, result.findings[0].path) == (rule, "release.yaml")

@@ -13,7 +13,11 @@ APPS = {f"apps/{name}/api.yaml": DEPLOYMENT for name in ("base", "east", "west")
 def application_set(generator, name="{{name}}", path="apps/base", **spec):
     template = {
         "metadata": {"name": name},
-        "spec": {"source": HERE | {"path": path}, "destination": {"namespace": name}},
+        "spec": {
+            "project": "default",
+            "source": HERE | {"path": path},
+            "destination": {"namespace": name},
+        },
     }
     spec |= {"generators": [generator], "template": template}
     return {"set.yaml": manifest("argoproj.io/v1alpha1", "ApplicationSet", "all", spec)}

@@ -19,7 +19,10 @@ from tests.support.reviews import edited
 from tests.support.samples import BARE_MEMBER, DEPLOYMENT, MEMBER
 
 HERE = {"repoURL": "https://git.test/shop.git"}
-APP = {"app/kustomization.yaml": "resources: [api.yaml]\n", "app/api.yaml": DEPLOYMENT}
+APP = {
+    "app/kustomization.yaml": "namespace: shop\nresources: [api.yaml]\n",
+    "app/api.yaml": DEPLOYMENT,
+}
 CHART = chart("charts/web-shop", "shop") | NO_BUMPS
 
 
