@@ -11,6 +11,9 @@ CUSTOM_ROLE = "CustomRole.iam.googleapis.com"
 """No cluster holds one. An IAM binding names it by its id in the cloud."""
 
 _OWN_NAME = "metadata.name"
+_WITH_DEFAULTING_WEBHOOKS = (
+    *("tekton.dev", "knative.dev", "cnpg.io", "kubevirt.io", "opentelemetry.io"),
+)
 _CNPG = "Cluster.postgresql.cnpg.io"
 
 _Keys = frozenset[str] | None
@@ -153,3 +156,8 @@ def made_by(maker: KubernetesObject, type_: str) -> Iterable[Made]:
 
 def comes_with_the_cluster(type_: str, name: str) -> bool:
     return any(fnmatchcase(name, pattern) for pattern in _OF_THE_CLUSTER.get(type_, ()))
+
+
+def is_written_back(obj: KubernetesObject) -> bool:
+    """Whether its operator has a webhook that fills it in and respells it, before validation."""
+    return obj.group.endswith(_WITH_DEFAULTING_WEBHOOKS)

@@ -9,12 +9,14 @@ from posixpath import basename
 from typing import Any
 
 from bot.cluster.applier.doubts import gate_doubt
+from bot.cluster.makers import is_written_back
 from bot.cluster.refusal import Cause, Refusal
 from bot.cluster.schemas.shapes import ANY, shape_of
 from bot.cluster.server import Response, submit
 from bot.model import CRD, Field, FieldPath, KubernetesObject, Side, Unchecked, walk
 from bot.model.values import dig
 from wedgewatch_rules.shared.fields import field_at
+from wedgewatch_rules.shared.owners import is_generated
 
 _OF_DECODING = (Cause.UNKNOWN_FIELD, Cause.NOT_A_STRING, Cause.WRONG_TYPE)
 _SYSTEM_NAMESPACE = re.compile(r"kube-system|openshift(-.+)?")
@@ -89,8 +91,12 @@ class Create:
         return not (obj.is_never_applied or is_patch or obj.target.applier.tool == "operator")
 
     def _counts(self, refusal: Refusal) -> bool:
-        if refusal.cause is Cause.MISSING and self._is_partial:
+        custom = self.response.write.custom
+        is_filled_in = custom and not custom.crd and is_written_back(self.obj)
+        if refusal.cause is Cause.MISSING and (self._is_partial or is_filled_in):
             return False
+        if refusal.cause is Cause.UNKNOWN_FIELD and is_generated(self.obj):
+            return False  # It is told of the ApplicationSet.
         # Backstage, Skaffold and others write their files in the same form.
         is_foreign = not self.has_schema and self.obj.target.is_loose
         return not is_foreign or refusal.cause is Cause.NOT_A_STRING

@@ -58,9 +58,9 @@ from wedgewatch_rules.deletion.data import (
     is_certain_loss,
     listed,
 )
-from wedgewatch_rules.deletion.intent import DELETE_THE_FILES, is_generated, is_owner_removed_whole
+from wedgewatch_rules.deletion.intent import DELETE_THE_FILES, is_owner_removed_whole
 from wedgewatch_rules.shared.fates import is_deleted_by_itself
-from wedgewatch_rules.shared.owners import heir_of
+from wedgewatch_rules.shared.owners import heir_of, is_generated
 from wedgewatch_rules.shared.pods import CLAIM, WORKLOADS
 
 rule = Rule("gitops-owner-renamed", __doc__, Severity.ERROR, Effect.DESTROYS)

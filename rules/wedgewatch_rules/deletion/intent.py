@@ -4,8 +4,9 @@ Whichever edit brings the loss about, the sign of purpose is the same: the chang
 files in which the application is written.
 """
 
-from bot.model import APPLICATION_SET, Kubernetes, KubernetesObject, Review, Target
+from bot.model import Kubernetes, KubernetesObject, Review, Target
 from wedgewatch_rules.deletion.data import deployed_below
+from wedgewatch_rules.shared.owners import is_generated
 
 DELETE_THE_FILES = "delete the files that declare it too, or override this check"
 
@@ -36,10 +37,6 @@ def is_object_removed_on_purpose(obj: KubernetesObject, review: Review) -> bool:
         return obj.provenance.versions not in versions
     before, after = (side.texts([obj.source.path]) for side in (review.base, review.head))
     return before != after
-
-
-def is_generated(obj: KubernetesObject) -> bool:
-    return obj.target.name.startswith(f"{APPLICATION_SET.partition('.')[0]} ")
 
 
 def _loses_files(target: Target, review: Review) -> bool:

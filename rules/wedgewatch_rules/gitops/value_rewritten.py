@@ -21,6 +21,7 @@ write back.
 
 from collections.abc import Iterator
 
+from bot.cluster.makers import is_written_back
 from bot.model import (
     DEPLOYERS,
     Effect,
@@ -41,7 +42,6 @@ from wedgewatch_rules.shared.pods import WORKLOADS, containers_of
 
 rule = Rule("value-rewritten", __doc__, Severity.WARNING, Effect.LOOPS)
 
-_WRITTEN_BACK = ("tekton.dev", "knative.dev", "cnpg.io", "kubevirt.io", "opentelemetry.io")
 _LEFT_ALONE = ("monitoring.coreos.com", "kyverno.io", "gatekeeper.sh", "cnrm.cloud.google.com")
 
 
@@ -54,7 +54,7 @@ def quantity_is_respelt(obj: KubernetesObject, side: Side) -> Iterator[Problem]:
     for address, value in walk(obj.at("spec").raw, ("spec",)):
         is_amount = address[-3:-1] in (("resources", "limits"), ("resources", "requests"))
         quantity = Quantity.parse(value) if is_amount else None
-        is_telling = "." in str(value) or obj.group.endswith(_WRITTEN_BACK)
+        is_telling = "." in str(value) or is_written_back(obj)
         if quantity and quantity.canonical != str(value) and is_telling:
             respelt[field_at(obj, address)] = quantity.canonical
     respelt = {field: text for field, text in respelt.items() if not _is_ignored(field, side)}

@@ -1,6 +1,6 @@
 """Argo CD and Flux objects: which ones deploy an object, where to, and which one is renamed."""
 
-from bot.model import Kubernetes, KubernetesObject, Review, Side, same_value
+from bot.model import APPLICATION_SET, Kubernetes, KubernetesObject, Review, Side, same_value
 
 _WHAT_IT_DEPLOYS = (
     *("spec.path", "spec.chart.spec.chart", "spec.chartRef.name"),
@@ -49,3 +49,7 @@ def _cluster_of(obj: KubernetesObject, side: Side) -> tuple[object, ...]:
     owners = owners_of(obj, side)
     ways = (owner.at(path).raw for owner in owners for path in _WHERE_IT_DEPLOYS)
     return [obj, *owners][-1].target.name, *(way for way in ways if way not in _OWN_CLUSTER)
+
+
+def is_generated(obj: KubernetesObject) -> bool:
+    return obj.target.name.startswith(f"{APPLICATION_SET.partition('.')[0]} ")
