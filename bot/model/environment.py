@@ -84,6 +84,8 @@ class Environment(Generic[R]):
 
     _member: R
     _deployments: Callable[[], Iterable[Deployments]]
+    _found: dict[object, Found[R]]
+    """The answers so far. They hold for every Resource of the member's folder and Target."""
 
     @property
     def name(self) -> str:
@@ -102,6 +104,13 @@ class Environment(Generic[R]):
         word: str = "",
     ) -> Found[R]:
         """A lesser `depth` is quicker, and enough for a rule that concludes nothing from a no."""
+        if (key := (types, name, namespace, depth, word)) not in self._found:
+            self._found[key] = self._search(*key)
+        return self._found[key]
+
+    def _search(
+        self, types: Iterable[str], name: str | None, namespace: str | None, depth: Depth, word: str
+    ) -> Found[R]:
         questions = (Question(type_, name, namespace, self._member, depth, word) for type_ in types)
         parts = [part.find(question) for question in questions for part in self._deployments()]
         fits = {

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from posixpath import dirname
 from typing import Any, TypeVar, cast
 
 from bot.model.environment import Definition, Deployments, Depth, Environment, Question
@@ -27,7 +28,9 @@ class Side:
 
     def environment_of(self, resource: R) -> Environment[R]:
         """The cluster or stack to which a Resource of either side goes."""
-        return Environment(resource, self._deployments)
+        where = resource.target, dirname(resource.source.path), resource.environment
+        found = self.kept.setdefault((Environment, type(resource), *where), {})
+        return Environment(resource, self._deployments, found)
 
     def objects(self, *types: str) -> list[Any]:
         """Every deployed object of the types, changed or not, in all Environments.

@@ -35,12 +35,24 @@ def check(write: Write, earlier: Write | None) -> Iterator[Refusal]:
     ]
     if (pod := pod_of(obj)) and pod.at:
         requests.append(_Request(obj, side, "Pod", "v1", pod.body, None, pod.at))
-    for binding in _deployed(obj, side, BINDING):
-        name = binding.at("spec.policyName").text
-        if name and "Deny" in binding.at("spec.validationActions").texts:
-            for policy in _deployed(obj, side, POLICY, name)[:1]:
-                for request in requests:
-                    yield from request.denials(policy.at("spec"), binding.at("spec"))
+    for policy, binding in _enforced(obj, side):
+        for request in requests:
+            yield from request.denials(policy, binding)
+
+
+def _enforced(obj: KubernetesObject, side: Side) -> list[tuple[Field, Field]]:
+    """The specs of each policy and of a binding that denies. Of namesakes, the nearest counts."""
+    if (key := (_enforced, obj.place)) not in side.kept:
+        policies = {one.name: one.at("spec") for one in reversed(_deployed(obj, side, POLICY))}
+        bindings = {one.name: one.at("spec") for one in reversed(_deployed(obj, side, BINDING))}
+        side.kept[key] = [
+            (policies[name], binding)
+            for binding in bindings.values()
+            if (name := binding["policyName"].text or "") in policies
+            if "Deny" in binding["validationActions"].texts
+        ]
+    enforced: list[tuple[Field, Field]] = side.kept[key]
+    return enforced
 
 
 def _deployed(
