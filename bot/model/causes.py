@@ -9,8 +9,8 @@ from bot.model.tables import load_table
 from bot.model.wording import CODE_SPAN
 
 CauseId = Literal[
-    "offline", "host-not-allowed", "host-down", "not-fetched", "limit", "live-state", "plug-in",
-    "other-tool", "set-aside", "unused", "does-not-render", "other",
+    "offline", "host-not-allowed", "host-down", "not-fetched", "not-run", "limit", "live-state",
+    "plug-in", "other-tool", "set-aside", "unused", "does-not-render", "other",
 ]  # fmt: skip
 
 _Entry = TypeVar("_Entry")

@@ -15,6 +15,10 @@ not-fetched:
   pattern: not fetched
   title: A source cannot be fetched
   remedy: Check its address. A private source needs a login, and must be in use on the base branch.
+not-run:
+  pattern: no values were found that run
+  title: Edited lines of a chart never ran
+  remedy: Add a file of values that runs them to the chart's `ci` folder, or review them by hand.
 limit:
   pattern: the limit of
   title: A limit is passed

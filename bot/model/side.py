@@ -72,6 +72,10 @@ class Side:
         found = (part.definition_of(resource) for part in self._deployments())
         return next(filter(None, found), None)
 
+    def including(self, more: Deployments) -> "Side":
+        """With objects that are only tried out."""
+        return Side(self.settings, self.paths, self.texts, lambda: [more, *self._deployments()])
+
     def part(self, kind: Callable[..., D]) -> D:
         """One ecosystem's own view, for the questions that only it can answer."""
         own = (part for part in self._deployments() if kind in type(part).__mro__)

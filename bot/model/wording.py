@@ -70,6 +70,12 @@ def code_span(whole: str) -> str:
     text = printable(whole[:MAX_QUOTED_CHARS]) or '""'
     if len(whole) > MAX_QUOTED_CHARS:
         text += "…"
+    return whole_code_span(text)
+
+
+def whole_code_span(whole: str) -> str:
+    """For a command, which is of no use cut short."""
+    text = printable(whole)
     fence = backticks_around(text, at_least=1)
     padding = " " if "`" in text else ""
     return f"{fence}{padding}{text}{padding}{fence}"

@@ -60,7 +60,11 @@ ANY = Shape("any")
 
 def shape_of(obj: KubernetesObject) -> Shape:
     """ANY for a kind that the table lacks."""
-    return _parse(_table()["kinds"].get(f"{obj.at('apiVersion').text} {obj.kind}", "any"))
+    return shape_named(obj.at("apiVersion").text or "", obj.kind)
+
+
+def shape_named(api_version: str, kind: str) -> Shape:
+    return _parse(_table()["kinds"].get(f"{api_version} {kind}", "any"))
 
 
 def built_in_kinds() -> Collection[str]:

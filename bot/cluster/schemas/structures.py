@@ -3,7 +3,7 @@
 from functools import cache
 
 from bot.cluster.schemas.crds import KEEPS_UNKNOWN, Custom, Schema
-from bot.cluster.schemas.shapes import ANY, Shape, metadata_shape, shape_of
+from bot.cluster.schemas.shapes import ANY, Shape, metadata_shape, shape_named, shape_of
 from bot.cluster.values import entries
 from bot.model import KubernetesObject
 
@@ -34,6 +34,10 @@ def structure_of(obj: KubernetesObject, custom: Custom | None) -> Schema:
     return schema | {"properties": own}
 
 
+def built_in_structure(api_version: str, kind: str) -> Schema:
+    return _from_go(shape_named(api_version, kind))
+
+
 @cache
 def _from_go(shape: Shape) -> Schema:
     if shape.is_list:
@@ -44,5 +48,5 @@ def _from_go(shape: Shape) -> Schema:
         fields = {key: _from_go(field) for key, field in shape.accepted.items()}
         schema = {"type": "object", "properties": fields}
     else:
-        schema = _SCALARS[shape.type]
+        schema = _SCALARS[shape.type] | ({"enum": list(shape.choices)} if shape.choices else {})
     return schema | {GO_TYPE: shape.type, RELEASES: shape.releases}

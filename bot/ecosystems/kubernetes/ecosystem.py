@@ -70,11 +70,14 @@ class KubernetesEcosystem(Ecosystem):
             yield FileProblem(UNREADABLE_MANIFEST, Place(failure.at), message)
         relaunched = self._upgrades.relaunched
         yield from self._planner.broken_targets.problems(self._tracer, broken, relaunched)
+        yield from self._planner.variants.problems(self._tracer)
 
     def weigh(self, verdict: Verdict, review: Review, place: Placer) -> Verdict | None:
         if is_never_sent(verdict, review) or self._upgrades.comes_of_test_values(verdict, place):
             return None
-        if takes_a_slip_for_a_removal(verdict, review):
+        if not (tried := self._planner.variants.weigh(verdict)):
+            return None
+        if takes_a_slip_for_a_removal(verdict := tried, review):
             return None
         if Reverts(review, self.proposal, self._trials, place).is_undoing(verdict):
             return verdict.as_revert()

@@ -1,7 +1,7 @@
 """Reads what a change touches on both sides, and pairs it into a Plan."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from functools import cached_property
 
@@ -11,6 +11,7 @@ from bot.ecosystems.kubernetes.sources import charts
 from bot.ecosystems.kubernetes.sources.workspace import KubernetesWorkspace
 from bot.ecosystems.kubernetes.targets.comparison import Comparison
 from bot.ecosystems.kubernetes.targets.leftovers import leftovers
+from bot.ecosystems.kubernetes.variants.results import Variants
 from bot.ecosystems.kubernetes.verdicts import patched_sources
 from bot.ecosystems.kubernetes.verdicts.broken_targets import RENDER_FAILED, BrokenTargets
 from bot.ecosystems.kubernetes.verdicts.repeated_keys import newly_repeating
@@ -35,6 +36,7 @@ class Planner:
         self._unclaimed = leftovers(comparison, self._taken)
         self.unread_files = UnreadFiles(self._before, self._after, self._unclaimed)
         self.broken_targets = BrokenTargets(comparison)
+        self.variants = Variants(comparison)
 
     @cached_property
     def changes(self) -> list[Change[Resource]]:
@@ -56,14 +58,19 @@ class Planner:
                 if change.resource.is_object
             ),
         ]
+        self.variants.explore(base, head)
+        entries += self.variants.entries(list(entries))
         reported = self.unread_files.broken if self._settings.is_on(UNREADABLE_MANIFEST) else ()
         read = self._targets_by_file()
         plan = Plan(
-            [*changes, *self._repeating(read.keys() - self.broken_targets.paths)],
+            [*changes, *self._tried(), *self._repeating(read.keys() - self.broken_targets.paths)],
             entries,
             unchecked=[
                 *self.unread_files.unchecked(reported),
-                *self.broken_targets.unchecked(self._settings.is_on(RENDER_FAILED)),
+                *self.broken_targets.unchecked(
+                    self._settings.is_on(RENDER_FAILED), self.variants.supplied
+                ),
+                *self.variants.unchecked(),
                 *dict.fromkeys(patched_sources.unfollowed(changes, self._comparison)),
             ],
             read=read,
@@ -75,6 +82,11 @@ class Planner:
         # An edit with no trace in the Plan may act on the part of a Target that was left out.
         told = set(plan.unchanged()).union(*map(plan.files_behind, plan.entries))
         return replace(plan, unread=plan.unread | (plan.read.keys() - told))
+
+    def _tried(self) -> Iterator[Change[Resource]]:
+        for target in self.variants.pairs:
+            changes = pair(target.resources(target.base), target.resources(target.head))
+            yield from (change for change in changes if change.resource.is_object)
 
     def _repeating(self, paths: Iterable[str]) -> list[Change[Resource]]:
         base, head = (

@@ -33,6 +33,8 @@ class Provenance:
     variable_faults: tuple[VariableFault, ...] = ()
     repeats: tuple[Repeat, ...] = ()
     """Those in what a chart prints."""
+    printed_lists: tuple[str, ...] = ()
+    """The lists among the values that override a chart's, as Go joins their items."""
     has_setters_applied: bool = False
     """A field with a `# kpt-set` comment then holds its real value."""
     installation: Installation | None = None

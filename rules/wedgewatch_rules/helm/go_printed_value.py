@@ -1,7 +1,8 @@
 """A template prints a value in Go's own notation, which the program that reads it does not expect.
 
 Helm reads each number in a values file as a float, so one of a million or more prints with an
-exponent. A map prints as `map[a:b]`, and a `printf` with the wrong verb as `%!s(<nil>)`.
+exponent. A list prints as `[a b]`, a map as `map[a:b]`, and a `printf` with the wrong verb as
+`%!s(<nil>)`.
 
 ```diff
 -maxUploadBytes: 524288
@@ -44,6 +45,7 @@ _PRINTED = re.compile(
 _ADVICE = {
     "number": "a number with an exponent. Pass it through `int64`.",
     "map": "a map in Go's notation. Pass it through `toYaml` or `toJson`.",
+    "list": "a list in Go's notation, as one item. Pass it through `toYaml` or `toJson`.",
     "verb": "Go's complaint about a `printf`. Give it a value of the type that its verb takes.",
     "nil": "Go's word for a value that is not set. Give it a default.",
 }
@@ -55,6 +57,10 @@ def is_in_gos_notation(obj: KubernetesObject, side: Side) -> Iterator[Problem]:
     if not obj.provenance.chart or obj.type == CRD:
         return
     for address, value in walk(obj.body):
+        if _is_a_printed_list(value, obj):
+            field = field_at(obj, address)
+            message = f"{code(field.name)} of {code(obj.label)} will hold {_ADVICE['list']}"
+            yield Problem(field, message, "list")
         if not (isinstance(value, str) and (found := _PRINTED.search(value))):
             continue
         is_quantity = Quantity.parse(value) and not _TAKE_QUANTITIES.isdisjoint(address)
@@ -63,6 +69,14 @@ def is_in_gos_notation(obj: KubernetesObject, side: Side) -> Iterator[Problem]:
             shown = "" if field.is_secret else f"{code(found[0])}, "
             message = f"{code(field.name)} of {code(obj.label)} will hold {shown}"
             yield Problem(field, message + _ADVICE[str(found.lastgroup)], found.lastgroup)
+
+
+def _is_a_printed_list(value: object, obj: KubernetesObject) -> bool:
+    """YAML reads a bare `[a b]` as a list of one."""
+    return any(
+        value == [items] or (isinstance(value, str) and f"[{items}]" in value)
+        for items in obj.provenance.printed_lists
+    )
 
 
 def _is_printed(found: re.Match[str], obj: KubernetesObject, side: Side) -> bool:

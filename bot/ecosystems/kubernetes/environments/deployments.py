@@ -72,7 +72,8 @@ class KubernetesDeployments(Kubernetes):
             for crd in resource.neighbours_among(self._definitions(resource.type))
         )
         nearest = max(found, key=lambda definition: definition.is_deployed, default=None)
-        if nearest and nearest.is_deployed:
+        # A chart that nothing installs is no reason to render the other charts.
+        if resource.target.alternative or (nearest and nearest.is_deployed):
             return nearest
         question = Question(
             CRD, near=resource, depth=Depth.OWN_FILES, word=resource.type.partition(".")[2]

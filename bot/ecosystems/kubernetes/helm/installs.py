@@ -22,6 +22,7 @@ from bot.ecosystems.kubernetes.helm.values import (
     ValuesFile,
     as_json,
     merged,
+    printed_lists,
     without,
 )
 from bot.ecosystems.kubernetes.rendering.source import RenderedSource, Writing, root_of
@@ -44,7 +45,6 @@ from bot.model.text import Span, TextFile
 from bot.tools.cache import digest
 from bot.tools.fetching.errors import Unavailable
 
-_IS_TEMPLATE = re.compile(r"(charts/[^/]+/)*templates/")
 _ASKS_WHICH_ACTION = re.compile(r"\bIs(Upgrade|Install)\b")
 _MAX_LEFT_OUT = 10
 _LOOKS_UP = "Its template uses `lookup`, so the cluster's state may change that."
@@ -179,10 +179,7 @@ class _Render:
 
     @cached_property
     def _templates(self) -> dict[str, str]:
-        files = self._package.files.items()
-        return {
-            path: data.decode(errors="replace") for path, data in files if _IS_TEMPLATE.match(path)
-        }
+        return self._package.templates
 
     @cached_property
     def _uncertainty(self) -> Uncertainty:
@@ -197,9 +194,9 @@ class _Render:
                 break
             except NotRendered as failure:
                 failures.append(failure)
-                may_go = package.lacks_a_subchart and not failure.is_syntax
+                may_go = package.lacks_a_subchart and not failure.is_the_charts_own
                 if not (may_go and failure.template in package.files) or failures[_MAX_LEFT_OUT:]:
-                    raise failures[0] from None
+                    raise failure if failure.is_the_charts_own else failures[0] from None
                 del package.files[failure.template]
         if failures and not printed:
             raise failures[0]
@@ -276,9 +273,14 @@ class _Render:
             files,
             installation=self._installation,
             repeats=tuple(printed.output.document.repeats) if printed.output else (),
+            printed_lists=self._printed_lists,
         )
         obj = object_from(body, source, target)
         return obj and replace(obj, provenance=made)
+
+    @cached_property
+    def _printed_lists(self) -> tuple[str, ...]:
+        return printed_lists(list(map(_parsed, self._layers)))
 
     @cached_property
     def _versions(self) -> tuple[str, ...]:

@@ -4,10 +4,12 @@ import json
 import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
+from functools import lru_cache, reduce
 from typing import Any
 
+from bot.ecosystems.kubernetes.helm.values import merged
 from bot.ecosystems.kubernetes.rendering.units import NotRendered
-from bot.ecosystems.kubernetes.sources.charts import CHART_FILE, LOCK_FILES
+from bot.ecosystems.kubernetes.sources.charts import CHART_FILE, LOCK_FILES, VALUES_FILE
 from bot.ecosystems.kubernetes.sources.local_charts import Dependency, dependencies_in
 from bot.ecosystems.kubernetes.sources.workspace import KubernetesWorkspace
 from bot.files.decoding import decode
@@ -15,13 +17,14 @@ from bot.files.failures import Unreadable
 from bot.files.paths import within
 from bot.git.repository import MAX_FILE_BYTES, Blob
 from bot.languages.yaml.documents import load_mapping
-from bot.languages.yaml.scalars import Dialect, as_text
+from bot.languages.yaml.scalars import Dialect, as_kubectl, as_text
 from bot.model import code, is_within
 from bot.model.values import dig
 from bot.tools.fetching.errors import NoSuchVersion, Unavailable
 
 _MAX_DEPTH = 8
 _MAX_BYTES = 200 * 2**20
+_IS_TEMPLATE = re.compile(r"(charts/[^/]+/)*templates/")
 _ARCHIVE = re.compile(r"charts/([^/]+)\.tgz")
 _SUBCHART = re.compile(r"charts/([^/]+)/Chart\.yaml")
 
@@ -51,11 +54,30 @@ class Package:
     lacks_a_subchart: bool = False
 
     def data(self, path: str, dialect: Dialect = as_text) -> dict[str, Any]:
-        data = self.files.get(path, b"")
-        try:
-            return dict(load_mapping(decode(path, Blob(data, len(data))), dialect).data)
-        except Unreadable:
-            return {}
+        return dict(_parsed(self.files.get(path, b""), dialect))
+
+    @property
+    def templates(self) -> dict[str, str]:
+        named = ((path, data) for path, data in self.files.items() if _IS_TEMPLATE.match(path))
+        return {path: data.decode("utf-8-sig", "replace") for path, data in named}
+
+    @property
+    def places(self) -> dict[str, tuple[str, ...]]:
+        """Where among the values each chart's own lie, by its place in `files`."""
+        named = sorted(self.prefixes.items(), key=lambda pair: self._is_aliased(pair[0]))
+        return {prefix: tuple(printed.split("/")[2::2]) for printed, prefix in named}
+
+    def _is_aliased(self, printed: str) -> bool:
+        return printed.split("/")[-2] != self.data(self.prefixes[printed] + CHART_FILE).get("name")
+
+    @property
+    def defaults(self) -> dict[str, Any]:
+        """The chart's values, over those of its subcharts."""
+        layers = []
+        for prefix, place in sorted(self.places.items(), key=lambda pair: -len(pair[1])):
+            own: dict[str, Any] = self.data(prefix + VALUES_FILE, as_kubectl)
+            layers.append(reduce(lambda inner, key: {key: inner}, reversed(place), own))
+        return merged(layers)
 
     def file_called(self, printed: str) -> str:
         """The file that helm means by a path such as `app/charts/alias/templates/a.yaml`."""
@@ -208,3 +230,12 @@ def is_switched_off(condition: str, values: Mapping[str, Any]) -> bool:
     """The first path of a dependency's `condition` that leads to a boolean decides."""
     found = (dig(values, path.strip().split(".")) for path in condition.split(","))
     return next((value for value in found if isinstance(value, bool)), True) is False
+
+
+@lru_cache(64)
+def _parsed(data: bytes, dialect: Dialect) -> Mapping[str, Any]:
+    """Both sides, and each of a chart's Targets, ask for the same large values file."""
+    try:
+        return dict(load_mapping(decode("", Blob(data, len(data))), dialect).data)
+    except Unreadable:
+        return {}

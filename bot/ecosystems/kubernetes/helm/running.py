@@ -23,6 +23,7 @@ _IN_CRDS_FOLDER = re.compile(r"(charts/[^/]+/)*crds/")
 _SOURCE = re.compile(r"---(?<![^\n]---)\n# Source: (.*)\n")
 _PLACE = re.compile(r"([^\s\"():]+/templates/[^\s\"():]+)(?::(\d+))?")
 _KEY_OF_PLACEHOLDER = re.compile(r"""(?<![\w-])([\w-]+)"?[:=] *["']?[^\s",:=]*\$\{""")
+_ASKS_FOR_VALUE = re.compile(r"<\$?\.Values\.(\w+)[\w.]*>:\s+(?:nil pointer|can't evaluate)")
 _ASKS_FOR_API = re.compile(rb'(APIVersions\.Has\s+")([\w./-]+)"')
 
 
@@ -113,7 +114,7 @@ def _failure(
         if line
         else complaint
     )
-    return NotRendered(
+    failure = NotRendered(
         f"helm fails with {quoted(brief, files)}",
         is_verdict=not needs_cluster,
         needs_cluster=needs_cluster,
@@ -122,7 +123,12 @@ def _failure(
         path=package.origins.get(path),
         line=int(line or 1),
         template=package.file_called(places[0][0]) if places else "",
+        complaint=complaint,
     )
+    subcharts = {place[0] for place in package.places.values() if place} | {"global"}
+    if (asked := _ASKS_FOR_VALUE.findall(complaint)) and failure.is_for_want_of_a_name:
+        failure.is_the_charts_own = asked[-1] not in subcharts and not path.startswith("charts/")
+    return failure
 
 
 def _refuses_a_placeholder(

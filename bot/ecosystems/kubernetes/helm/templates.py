@@ -70,7 +70,16 @@ class Templates:
 
     def names_reaching(self, function: re.Pattern[str]) -> set[str]:
         """The files and named templates that call a function, or include one that does."""
-        reaching = {name for name, code in self._code.items() if calls(code, function)}
+        return self.names_including(
+            {name for name, code in self._code.items() if calls(code, function)}
+        )
+
+    def names_holding(self, pattern: re.Pattern[str]) -> set[str]:
+        return {name for name, code in self._code.items() if pattern.search(code)}
+
+    def names_including(self, names: set[str]) -> set[str]:
+        """Those given, and all that include one of them."""
+        reaching = set(names)
         while more := {
             name
             for name, code in self._code.items()

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Any
 
-from bot.model import Field
+from bot.model import Field, walk
 
 
 @dataclass(frozen=True)
@@ -57,3 +57,9 @@ def without(values: Any, key: tuple[str, ...]) -> Any:
         return values
     rest = {name: value for name, value in values.items() if name != key[0]}
     return rest | {key[0]: without(values[key[0]], key[1:])} if key[1:] else rest
+
+
+def printed_lists(values: Any) -> tuple[str, ...]:
+    """How Go would print each list of several words, without its brackets."""
+    lists = (value for _, value in walk(values) if isinstance(value, list) and value[1:])
+    return tuple(" ".join(one) for one in lists if all(isinstance(item, str) for item in one))

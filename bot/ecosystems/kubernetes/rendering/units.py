@@ -25,6 +25,7 @@ class NotRendered(Exception):
         path: str | None = None,
         line: int = 1,
         template: str = "",
+        complaint: str = "",
     ) -> None:
         super().__init__(reason)
         self.reason = reason
@@ -34,11 +35,21 @@ class NotRendered(Exception):
         self.line = line
         self.template = template
         """The one that helm was rendering, by its path in the package."""
+        self.complaint = complaint
+        """Helm's own words. They may hold secrets, and are never shown."""
         self.is_syntax = is_syntax
+        self.is_the_charts_own = is_syntax
+        """No subchart that it was rendered without could mend it."""
         self.needs_cluster = needs_cluster
         """A chart fails for want of something that a real cluster may have."""
         self.is_guard = is_guard
         """The chart itself refuses the values, with `required`, `fail` or its schema."""
+
+    @property
+    def is_for_want_of_a_name(self) -> bool:
+        """A template asks for a value or for another template that is not there."""
+        signs = "nil pointer", "no template", "can't evaluate field Values"
+        return any(sign in self.complaint for sign in signs)
 
 
 @dataclass

@@ -190,7 +190,7 @@ class Comparison:
             for name in side.written.release_parts(self.changed)
         }
 
-    def _render(self, names: list[str]) -> None:
+    def _render(self, names: list[str], finds_children: bool = True) -> None:
         render_together([(side, name) for name in names for side, _ in self._sides(name)])
         for name in names:
             if name in self.base.units and name in self.head.units:
@@ -203,13 +203,22 @@ class Comparison:
             )
             self.rendered[name] = pair = Pair(name, base, head)
             # Both sides fall back alike, or a failed render would look like a deletion.
-            for side, unit in self._sides(name):
+            for side, unit in self._sides(name) if finds_children else ():
                 objects = (
                     side.rendering(name).objects
                     if pair.is_comparable
                     else side.objects_as_written(unit)
                 )
                 side.add_children(unit, objects)
+
+    def try_out(self, units: Collection[tuple[Unit | None, Unit]]) -> list[Pair]:
+        """Renders further Targets, each as base and as head have it. They deploy nothing."""
+        for sides in units:
+            for side, unit in zip((self.base, self.head), sides, strict=True):
+                side.units |= {unit.target.name: unit} if unit else {}
+        names = [unit.target.name for _, unit in units]
+        self._render([name for name in names if name not in self.rendered], finds_children=False)
+        return [self.rendered[name] for name in names]
 
     def _choose_action(self, name: str) -> None:
         old, new = self.base.rendering(name), self.head.rendering(name)

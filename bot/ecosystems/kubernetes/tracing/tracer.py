@@ -70,6 +70,12 @@ class Tracer:
             named or TextFile(self._comparison.rendered[target].sides[-1].unit.place, "").at(0)
         )
 
+    def place_of_removal(self, target: str, words: list[str]) -> Place:
+        """The edit to a template that holds the most of the words."""
+        hunks = self._reaching(target)
+        in_templates = [hunk for hunk in hunks if "templates/" in hunk.file.path]
+        return Place.in_hunk(_ranked(in_templates or hunks, words)[0], words)
+
     def _cause(
         self,
         target: str,

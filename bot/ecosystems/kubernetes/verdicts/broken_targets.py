@@ -79,11 +79,16 @@ class BrokenTargets:
             severity = Severity.ERROR if is_sure else Severity.WARNING
             yield FileProblem(RENDER_FAILED, place, message, severity, names)
 
-    def unchecked(self, are_failures_reported: bool) -> Iterator[Unchecked]:
-        """One entry for each cause."""
+    def unchecked(
+        self, are_failures_reported: bool, supplied: Collection[str]
+    ) -> Iterator[Unchecked]:
+        """One entry for each cause. The `supplied` charts are checked with other values."""
         causes: dict[str, dict[str, Unchecked]] = defaultdict(dict)
         for pair in self._pairs:
-            if not (are_failures_reported and pair.name in self._failures):
+            if (
+                not (are_failures_reported and pair.name in self._failures)
+                and pair.name not in supplied
+            ):
                 for entry in _lacks(pair):
                     causes[entry.reason][pair.name] = entry
         for reason, entries in causes.items():
@@ -106,8 +111,8 @@ def _failures_brought_about(comparison: Comparison) -> dict[str, NotRendered]:
         base, head = pair.base, pair.head
         if not (head and (failure := head.rendering.failure) and failure.is_verdict):
             continue
-        # What was left out may be just what is missing now, but it cannot mend bad syntax.
-        is_whole = not head.rendering.gaps or failure.is_syntax
+        # What was left out may be just what is missing now.
+        is_whole = not head.rendering.gaps or failure.is_the_charts_own
         if is_whole and (
             not base.rendering.failure and not _unshown_sources(pair)
             if base

@@ -1,0 +1,155 @@
+"""Tells a template's fault from one that a Variant's own values bring about."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+from bot.ecosystems.kubernetes.helm.language.flow import Flow
+from bot.ecosystems.kubernetes.helm.language.landing import keys_above
+from bot.ecosystems.kubernetes.helm.values import printed_lists
+from bot.ecosystems.kubernetes.rendering.units import NotRendered
+from bot.ecosystems.kubernetes.variants.charts import ChartVersion
+from bot.ecosystems.kubernetes.variants.edits import overlap
+from bot.ecosystems.kubernetes.variants.goals import Goal, is_bare
+from bot.ecosystems.kubernetes.variants.samples import Samples
+from bot.ecosystems.kubernetes.variants.variant import TOKEN, Trust
+from bot.model import Field, Problem, same_value, walk
+from bot.model.wording import CODE_SPAN
+from bot.review.verdict import Verdict
+
+_OF_PRINTING = ("non-string-value", "go-printed-value")
+_BETWEEN_OBJECTS = ("reference-unresolved", "selector-misses", "service-loses-pods")
+_OF_THE_OBJECT = ("invalid-object", "conflicting-fields")
+_DOES_NOT_PARSE = re.compile(r"YAML parse error|output cannot be read|error converting YAML")
+
+
+@dataclass
+class Blame:
+    goal: Goal
+    chart: ChartVersion
+    samples: Samples
+    is_new: bool
+    """It sets a value that base does not know, so nobody upgrades with it."""
+
+    def counts_failure(self, failure: NotRendered) -> bool:
+        variant = self.goal.variant
+        if failure.is_guard or not failure.is_verdict or variant.has_trap:
+            return False
+        if failure.is_for_want_of_a_name:
+            is_of_subchart = self.chart.package.lacks_a_subchart and not failure.is_the_charts_own
+            is_of_item = not failure.is_the_charts_own and any(
+                isinstance(one, list | dict) for one in self._given
+            )
+            return not (is_of_subchart or is_of_item or None in variant.settings.values())
+        most = (
+            Trust.FITTING
+            if _DOES_NOT_PARSE.search(failure.complaint or failure.reason)
+            else Trust.DOCUMENTED
+        )
+        return (
+            variant.trust <= most
+            and not self.goal.lacks_values
+            and "" not in variant.settings.values()
+        )
+
+    def counts(self, verdict: Verdict, root: str) -> bool:
+        problem, rule, variant = verdict.outcome, verdict.rule.id, self.goal.variant
+        if not isinstance(problem, Problem) or (variant.has_trap and rule not in _OF_PRINTING):
+            return False
+        if rule in _BETWEEN_OBJECTS or rule == "permission-lost":
+            # What is switched off is the user's to bring.
+            if not all(variant.settings.values()):
+                return False
+        elif self.is_new and not verdict.is_condition:
+            return False
+        at = problem.written_at if problem.written_at and rule in _OF_THE_OBJECT else problem.at
+        if rule == "go-printed-value":
+            return variant.trust <= Trust.FITTING
+        if rule == "duplicate-key":
+            return self._repeats_by_itself(str(at.path[-1]) if at.path else "", root)
+        if rule == "non-string-value" and not self._is_inside_given(at):
+            return variant.trust <= Trust.FITTING and not self._prints_an_empty_value(
+                problem, at, root
+            )
+        if self._arrives_as_given(at) or TOKEN in problem.message:
+            return rule == "unknown-field" and self._is_misplaced(at)
+        is_fused = any(items in str(at.raw) for items in printed_lists(variant.layer))
+        if rule in _OF_THE_OBJECT and (
+            is_fused or any(one in ("", [], None) for one in variant.settings.values())
+        ):
+            return False
+        is_plain = rule == "unknown-field" or variant.trust <= Trust.FITTING
+        return is_plain and not (
+            rule in _OF_THE_OBJECT and self._prints_an_empty_value(problem, at, root)
+        )
+
+    @cached_property
+    def _given(self) -> list[Any]:
+        settings = self.goal.variant.settings.values()
+        return [part for value in settings for _, part in walk(value) if not isinstance(part, bool)]
+
+    @cached_property
+    def _given_keys(self) -> set[str]:
+        return {key for part in self._given if isinstance(part, dict) for key in part}
+
+    def _arrives_as_given(self, at: Field) -> bool:
+        """What the user sets, and the template only passes on, is the user's to get right."""
+        holder = at.resource.at(at.path[:-1])
+        beside = [one.raw for one in holder.children()] if at.is_absent else []
+        is_set = any(
+            same_value(one, part) for one in (at.raw, *beside) for part in self._given if part
+        )
+        is_made = any(TOKEN in one for one in (at.raw, *beside) if isinstance(one, str))
+        return is_set or self._is_inside_given(at) or is_made
+
+    def _is_inside_given(self, at: Field) -> bool:
+        """Whether it is an entry of a map that is set, or lies in one."""
+        for cut in range(1, len(at.path) + 1):
+            step, value = at.address[cut - 1], at.resource.at(at.address[:cut]).raw
+            for part in (part for part in self._given if isinstance(part, dict)):
+                if same_value(value, part) or (step in part and same_value(part[step], value)):
+                    return True
+        return False
+
+    def _is_misplaced(self, at: Field) -> bool:
+        """Whether a map that suits a key is printed at another depth than below that key."""
+        for path, sample in self.goal.variant.choices.items():
+            meant = self.samples.landing(path)[:1]
+            if isinstance(sample.value, dict) and at.path[-1] in sample.value and meant:
+                is_beside = meant[0] in (at.resource.at(at.path[:-1]).raw or ())
+                return sample.trust <= Trust.FITTING and is_beside
+        return False
+
+    def _repeats_by_itself(self, key: str, root: str) -> bool:
+        """A given map may hold a key that the template has too. That counts if it reads the key."""
+        reads = (path for use in self._flow(root).uses for path, _ in use.reads)
+        choices = self.goal.variant.choices
+        is_handled = any(
+            path[-1:] == (key,) and any(overlap(path, one) for one in choices) for path in reads
+        )
+        is_own = key not in self._given_keys or is_handled or key.startswith(TOKEN)
+        return is_own and (self.goal.variant.trust <= Trust.FITTING or key not in self._given_keys)
+
+    def _prints_an_empty_value(self, problem: Problem, at: Field, root: str) -> bool:
+        """Whether the field is lacking only until the user gives a value for it."""
+        steps = [step for step in at.path if isinstance(step, str)]
+        named = {*steps[-1:], *(span[2] for span in CODE_SPAN.finditer(problem.message))}
+        for keys in self._empty_landings(root):
+            is_its = keys[:1] == steps[-1:] and keys[1:2] in ([], steps[-2:-1])
+            if is_its or (keys and keys[0] in named - {"name"} and at.is_absent):
+                return True
+        return False
+
+    def _empty_landings(self, root: str) -> Iterator[list[str]]:
+        """The keys of what prints an empty value, or would print one that is set."""
+        variant = self.goal.variant
+        for use in self._flow(root).uses:
+            is_printing = use.role in ("print", "range")
+            empty = [way for path, way in use.reads if is_printing and not variant.at(path)]
+            if any(is_bare(way) or "toYaml" in way for way in empty):
+                yield keys_above(use, self.chart.program)
+
+    def _flow(self, root: str) -> Flow:
+        return self.chart.program.flow(root) if root in self.chart.program.texts else Flow()
