@@ -447,7 +447,8 @@ core/v1.EndpointSubset: {at least one of: addresses notReadyAddresses}
 core/v1.EndpointAddress: {ip: required ip, hostname: dns-label, nodeName: dns-name}
 core/v1.EndpointPort: {name: dns-label, port: required 1..65535, appProtocol: qualified-name}
 discovery/v1.EndpointSlice: {addressType: "required in=IPv4,IPv6,FQDN", ports: unique=name}
-discovery/v1.EndpointPort: {name: dns-label}
+discovery/v1.EndpointPort:
+  name!="": {name: dns-label}
 discovery/v1.Endpoint: {addresses: required, hostname: dns-label, nodeName: dns-name}
 networking/v1.Ingress: {spec: required}
 networking/v1.IngressSpec:
