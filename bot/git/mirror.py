@@ -72,6 +72,9 @@ class Mirror(Repository):
         cuts = set(file.read_bytes().split()) if file.exists() else set()
         return not cuts.isdisjoint(self.run("rev-list", f"{base}...{head}").split())
 
+    def _listed_tags(self) -> str:
+        return self.run("ls-remote", "--tags", "origin").decode(errors="replace")
+
     def expect(self, blob_ids: Iterable[str]) -> None:
         # Asking for a blob that is already here costs nothing.
         self._missing().update(blob_ids)

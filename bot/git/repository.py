@@ -120,6 +120,18 @@ class Repository:
         self.expect(blob_id for _, blob_id in found)
         return found
 
+    def tags(self) -> dict[str, str]:
+        """The commit of each, by name. An annotated tag's comes after the tag's own id."""
+        pairs = re.findall(r"(?m)^(\w+)\s+refs/tags/(\S+?)(?:\^\{\})?$", self._listed_tags())
+        return {name: commit for commit, name in pairs}
+
+    def _listed_tags(self) -> str:
+        return self.run("ls-remote", "--tags", ".").decode(errors="replace")
+
+    def has_earlier(self, commit: str, tip: str) -> bool:
+        """Whether a commit is among the recent ones that lead to another."""
+        return commit.encode() in self.run("rev-list", f"-{HISTORY_COMMITS * 10}", tip).split()
+
     def expect(self, blob_ids: Iterable[str]) -> None:
         """Names blobs of earlier commits that may be read. A full clone has them all."""
 

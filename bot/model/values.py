@@ -73,3 +73,12 @@ def as_list(data: Any) -> list[Any]:
 
 def maps(data: Any) -> list[dict[str, Any]]:
     return [item for item in as_list(data) if isinstance(item, dict)]
+
+
+def edited_values(old: Any, new: Any, above: tuple[str, ...] = ()) -> Iterator[tuple[str, ...]]:
+    """The innermost keys of nested maps under which two differ."""
+    if isinstance(new, dict) and new and isinstance(old, dict | None):
+        for key in new | (old or {}):
+            yield from edited_values((old or {}).get(key), new.get(key), (*above, key))
+    elif above and not same_value(old, new):
+        yield above

@@ -16,8 +16,10 @@ from bot.ecosystems.kubernetes.tracing.fixes import Speller
 from bot.ecosystems.kubernetes.tracing.tracer import Tracer
 from bot.ecosystems.kubernetes.tracing.trials import Trials
 from bot.ecosystems.kubernetes.verdicts.chart_upgrades import ChartUpgrades
+from bot.ecosystems.kubernetes.verdicts.last_releases import LastReleases
 from bot.ecosystems.kubernetes.verdicts.misspellings import takes_a_slip_for_a_removal
 from bot.ecosystems.kubernetes.verdicts.reverts import Reverts
+from bot.ecosystems.kubernetes.verdicts.switched_off import allowing_for_a_comment
 from bot.ecosystems.kubernetes.verdicts.unsent import is_never_sent
 from bot.files.workspace import Workspace
 from bot.model import Change, Field, FieldEdit, Plan, Resource, Review, Side
@@ -48,6 +50,7 @@ class KubernetesEcosystem(Ecosystem):
         self._comparison = Comparison(
             self._targets(proposal.base), self._targets(proposal.head), proposal.changed
         )
+        self._last_releases = LastReleases(self._comparison, proposal.history)
         self._trials = Trials(self._comparison)
         self._tracer = Tracer(self._comparison, self._trials)
         self._speller = Speller(self._trials)
@@ -57,7 +60,9 @@ class KubernetesEcosystem(Ecosystem):
         return self._planner.plan(base, head)
 
     def deployments(self, workspace: Workspace) -> KubernetesDeployments:
-        return KubernetesDeployments(self._targets(workspace), self._comparison, self._untouched)
+        return KubernetesDeployments(
+            self._targets(workspace), self._comparison, self._untouched, self._last_releases
+        )
 
     def file_problems(self, review: Review) -> Iterator[FileProblem]:
         broken = self._planner.unread_files.broken
@@ -75,9 +80,11 @@ class KubernetesEcosystem(Ecosystem):
     def weigh(self, verdict: Verdict, review: Review, place: Placer) -> Verdict | None:
         if is_never_sent(verdict, review) or self._upgrades.comes_of_test_values(verdict, place):
             return None
-        if not (tried := self._planner.variants.weigh(verdict)):
+        tried = self._planner.variants.weigh(verdict)
+        if not (released := tried and self._last_releases.weigh(tried, review)):
             return None
-        if takes_a_slip_for_a_removal(verdict := tried, review):
+        verdict = allowing_for_a_comment(released, review)
+        if takes_a_slip_for_a_removal(verdict, review):
             return None
         if Reverts(review, self.proposal, self._trials, place).is_undoing(verdict):
             return verdict.as_revert()
@@ -99,7 +106,7 @@ class KubernetesEcosystem(Ecosystem):
 
     @cached_property
     def _planner(self) -> Planner:
-        return Planner(self._comparison)
+        return Planner(self._comparison, self._last_releases)
 
     @cached_property
     def _upgrades(self) -> ChartUpgrades:

@@ -11,9 +11,11 @@ from bot.ecosystems.kubernetes.sources import charts
 from bot.ecosystems.kubernetes.sources.workspace import KubernetesWorkspace
 from bot.ecosystems.kubernetes.targets.comparison import Comparison
 from bot.ecosystems.kubernetes.targets.leftovers import leftovers
+from bot.ecosystems.kubernetes.variants.defaults import edited_defaults
 from bot.ecosystems.kubernetes.variants.results import Variants
 from bot.ecosystems.kubernetes.verdicts import patched_sources
 from bot.ecosystems.kubernetes.verdicts.broken_targets import RENDER_FAILED, BrokenTargets
+from bot.ecosystems.kubernetes.verdicts.last_releases import LastReleases
 from bot.ecosystems.kubernetes.verdicts.repeated_keys import newly_repeating
 from bot.files.failures import OtherToolsFile, Reading, Unreadable
 from bot.files.paths import join
@@ -27,8 +29,8 @@ _MAY_BE_HIDDEN = "it may live on in something that was not read"
 
 
 class Planner:
-    def __init__(self, comparison: Comparison) -> None:
-        self._comparison = comparison
+    def __init__(self, comparison: Comparison, last_releases: LastReleases) -> None:
+        self._comparison, self.last_releases = comparison, last_releases
         self._settings = comparison.head.workspace.settings
         self._shipped = charts_shipping(comparison.head.workspace, comparison.changed)
         workspaces = comparison.base.workspace, comparison.head.workspace
@@ -84,7 +86,9 @@ class Planner:
         return replace(plan, unread=plan.unread | (plan.read.keys() - told))
 
     def _tried(self) -> Iterator[Change[Resource]]:
-        for target in self.variants.pairs:
+        """What the rules judge, though nobody deploys it."""
+        yield from edited_defaults(self._comparison)
+        for target in [*self.variants.pairs, *self.last_releases.pairs]:
             changes = pair(target.resources(target.base), target.resources(target.head))
             yield from (change for change in changes if change.resource.is_object)
 

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 from posixpath import normpath
-from typing import Any
+from typing import Any, NamedTuple
 
 from bot.model.resource import Field, Resource
 
@@ -50,3 +50,13 @@ class Chart(Resource):
             and (self.files, self.values) == (other.files, other.values)
             and self.image_code == other.image_code
         )
+
+
+class LastRelease(NamedTuple):
+    """What people have installed, where base holds edits that no version ships yet."""
+
+    tag: str
+    version: str
+    target: str
+    """The name under which the upgrade from it is judged."""
+    chart: Chart

@@ -4,7 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Collection
 
 from bot.model.environment import Deployments
-from bot.model.kubernetes.chart import Chart
+from bot.model.kubernetes.chart import Chart, LastRelease
 from bot.model.kubernetes.objects import KubernetesObject
 from bot.model.resource import Field, Resource
 from bot.model.target import Target
@@ -31,6 +31,9 @@ class Kubernetes(Deployments, ABC):
 
     @abstractmethod
     def chart(self, folder: str) -> Chart | None: ...
+
+    @abstractmethod
+    def last_release(self, folder: str) -> LastRelease | None: ...
 
     @abstractmethod
     def charts_using(self, folder: str) -> list[Chart]:

@@ -1,8 +1,9 @@
 """A chart with one set of values."""
 
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from typing import Any
 
 from bot.model.kubernetes.installation import Installation
 from bot.model.kubernetes.objects import KubernetesObject
@@ -23,6 +24,13 @@ class Release(Resource):
     """How often the chart mentions each key, in its defaults or after `.Values`."""
     uses: Callable[[ValuesKey], bool | None]
     """Whether the render differs without an override. It costs a render, and None is no answer."""
+    may_read: Callable[[ValuesKey], bool]
+    """Whether a template can read a key, under any values. It costs no render."""
+    switch_against: Callable[[ValuesKey], ValuesKey | None]
+    """A value that keeps all that reads a key from running."""
+    defaults: Callable[[], Mapping[str, Any]]
+    layers: tuple[Mapping[str, Any], ...] = ()
+    """The overrides as they are written, the weakest first. It has none unless it renders whole."""
     owner: KubernetesObject | None = None
     """The HelmRelease or the Application that installs it."""
     installation: Installation | None = None
@@ -42,6 +50,7 @@ class Release(Resource):
         return (
             isinstance(other, Release)
             and (self.digest, self.installation) == (other.digest, other.installation)
+            and self.layers == other.layers
             and super().same_as(other)
         )
 

@@ -20,7 +20,8 @@ and that of a chart whose version picks the image that changed code goes into.
 **Not reported.** New charts, the undoing of edits that no version shipped, changes to docs, tests
 or files in `.helmignore`, and charts that only Argo CD, a helmfile, a kustomization, or Flux with
 `reconcileStrategy: Revision`, reads from Git. Where versions are raised at release, the rollout
-note says what the next release needs, and nothing is flagged. That is inferred from release-please,
+note says what the next release needs, counted from the last released tag too, and nothing is
+flagged. That is inferred from release-please,
 a version of `0.0.0`, automation that writes the version or publishes only for a tag, or a history
 in which the chart's changes seldom come with a bump. `chart-bump` in the settings overrides it.
 
@@ -44,6 +45,8 @@ from bot.model import (
     Review,
     Rule,
     Severity,
+    Step,
+    When,
     code,
     parse_version,
 )
@@ -75,7 +78,25 @@ def version_stays(change: Change[Chart], review: Review) -> Iterator[Outcome]:
     if advice := _advice(after, *needed, review):
         yield advice
         yield from _problems(after.at("version"), advice, before, needed[0] is Bump.MAJOR)
+        yield from _since_last_release(after, advice, review)
     yield from _parents(after, review)
+
+
+def _since_last_release(chart: Chart, advice: ChartBump, review: Review) -> Iterator[Step]:
+    """What is merged already may need more than this change does."""
+    is_later = advice.policy is BumpPolicy.AT_RELEASE
+    release = review.base.part(Kubernetes).last_release(chart.name) if is_later else None
+    if not (release and (old := parse_version(release.version))):
+        return
+    failures = review.upgrade_failures.get(release.target, ())
+    if needed := needed_bump(release.chart, chart, failures):
+        bump = Bump.MINOR if needed[0] is Bump.MAJOR and old.major == 0 else needed[0]
+        if (to := str(old.next_version(bump))) != advice.to_version.removeprefix("v"):
+            text = (
+                f"Release {code(chart.name)} as {code(to)}: with all that is merged since "
+                f"{code(release.tag)} it needs a {bump} bump, because {needed[1]}."
+            )
+            yield Step(When.BEFORE_APPLY, text)
 
 
 def _advice(chart: Chart, bump: Bump, reason: str, review: Review) -> ChartBump | None:

@@ -10,11 +10,13 @@ from bot.ecosystems.kubernetes.sources.plain_files import KUBECTL
 from bot.ecosystems.kubernetes.sources.webhook_markers import read_markers
 from bot.ecosystems.kubernetes.targets.comparison import Comparison
 from bot.ecosystems.kubernetes.targets.found import FoundTargets
+from bot.ecosystems.kubernetes.verdicts.last_releases import LastReleases
 from bot.files.failures import Unreadable
 from bot.files.paths import folder_of, folders_above, join
 from bot.languages.yaml.source import YamlSource
 from bot.model import CRD, Chart, Field, Found, Kubernetes, KubernetesObject, Resource, Target
 from bot.model.environment import Definition, Depth, Question
+from bot.model.kubernetes.chart import LastRelease
 
 
 class KubernetesDeployments(Kubernetes):
@@ -23,7 +25,9 @@ class KubernetesDeployments(Kubernetes):
         targets: FoundTargets,
         comparison: Comparison,
         untouched: Callable[[], UntouchedTargets],
+        last_releases: LastReleases,
     ) -> None:
+        self._last_releases = last_releases
         self._targets, self._workspace, self._untouched = targets, targets.workspace, untouched
         self._compared = {
             name: targets.rendering(name).objects
@@ -109,6 +113,9 @@ class KubernetesDeployments(Kubernetes):
 
     def chart(self, folder: str) -> Chart | None:
         return self._charts(folder)
+
+    def last_release(self, folder: str) -> LastRelease | None:
+        return self._last_releases.of(folder)
 
     def charts_using(self, folder: str) -> list[Chart]:
         local_charts = self._workspace.local_charts

@@ -12,6 +12,7 @@ from bot.cluster.identity import object_from
 from bot.ecosystems.kubernetes.helm import running
 from bot.ecosystems.kubernetes.helm.packages import Package, Packer, RemoteChart, is_switched_off
 from bot.ecosystems.kubernetes.helm.post_rendering import PostRendering
+from bot.ecosystems.kubernetes.helm.reading import Reading
 from bot.ecosystems.kubernetes.helm.running import Cluster, Printed
 from bot.ecosystems.kubernetes.helm.schemas import prepare_schemas
 from bot.ecosystems.kubernetes.helm.template_source import writings_in
@@ -137,7 +138,7 @@ class _Render:
                     )
         except NotRendered as failure:
             rendering.failure = failure
-        rendering.facts.append(self._release(is_rendered=rendering.failure is None))
+        rendering.facts.append(self._release(rendering))
         return rendering
 
     def asking_which_action(self) -> list[str]:
@@ -325,7 +326,8 @@ class _Render:
         document = mapping_at(self._workspace.contents, path)
         return root_of(document, self._unit.target) if document else None
 
-    def _release(self, is_rendered: bool) -> Release:
+    def _release(self, rendering: Rendering) -> Release:
+        is_rendered, reading = rendering.failure is None, Reading(self._package)
         values = merged(map(_parsed, self._layers)) if is_rendered else {}
         body: dict[str, Any] = {"values": values, "unfetched": self._package.unfetched}
         if self._installation:
@@ -335,6 +337,8 @@ class _Render:
         whole = digest(*(data for _, data in sorted(self._package.files.items())))
         offered, uses = cache(self._offered), self._uses if is_rendered else lambda _: None
         target, owner = self._unit.target, self._unit.owner
+        defaults = cache(lambda: self._package.defaults)
+        is_whole = is_rendered and not (rendering.gaps or self._install.flags)
         return Release(
             "Release",
             self._name,
@@ -344,6 +348,10 @@ class _Render:
             whole,
             offered,
             uses,
+            reading.may_read,
+            lambda key: reading.switch_against(key, merged([defaults(), values])),
+            defaults,
+            tuple(map(_parsed, self._layers)) if is_whole else (),
             owner,
             self._installation,
         )

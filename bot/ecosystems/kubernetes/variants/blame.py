@@ -8,10 +8,10 @@ from typing import Any
 
 from bot.ecosystems.kubernetes.helm.language.flow import Flow
 from bot.ecosystems.kubernetes.helm.language.landing import keys_above
+from bot.ecosystems.kubernetes.helm.language.terms import overlap
 from bot.ecosystems.kubernetes.helm.values import printed_lists
 from bot.ecosystems.kubernetes.rendering.units import NotRendered
 from bot.ecosystems.kubernetes.variants.charts import ChartVersion
-from bot.ecosystems.kubernetes.variants.edits import overlap
 from bot.ecosystems.kubernetes.variants.goals import Goal, is_bare
 from bot.ecosystems.kubernetes.variants.samples import Samples
 from bot.ecosystems.kubernetes.variants.variant import TOKEN, Trust

@@ -10,6 +10,7 @@ from bot.ecosystems.kubernetes.helm.language.evaluation import value_at
 from bot.ecosystems.kubernetes.helm.language.flow import Program
 from bot.ecosystems.kubernetes.helm.language.terms import EACH, ValuePath
 from bot.ecosystems.kubernetes.helm.packages import Packer
+from bot.ecosystems.kubernetes.helm.reading import Reading
 from bot.ecosystems.kubernetes.sources.charts import VALUES_FILE, is_other_values
 from bot.ecosystems.kubernetes.sources.workspace import KubernetesWorkspace
 from bot.ecosystems.kubernetes.variants.comments import Comments
@@ -24,10 +25,11 @@ class ChartVersion:
         """It may raise NotRendered."""
         self.workspace, self.folder = workspace, folder
         self.package = Packer(workspace, lambda *_: True).pack(folder)
+        self.reading = Reading(self.package)
 
-    @cached_property
+    @property
     def program(self) -> Program:
-        return Program(self.package.templates, self.package.places)
+        return self.reading.program
 
     @cached_property
     def defaults(self) -> dict[str, Any]:

@@ -8,9 +8,7 @@ from functools import cache, cached_property
 
 from bot.ecosystems.kubernetes.helm.language.flow import Program, Spot, Use
 from bot.ecosystems.kubernetes.helm.language.syntax import Block, Control, Node, Text, blocks_within
-from bot.ecosystems.kubernetes.helm.language.terms import EACH, ValuePath
 from bot.files.hunks import hunks_between
-from bot.model import same_value
 from bot.model.text import TextFile
 
 _TESTS = re.compile(r"(^|/)templates/tests?/")
@@ -86,16 +84,3 @@ class Edits:
 def _edited_lines(other: str, own: str) -> set[int]:
     hunks = hunks_between(*(TextFile("", text.replace("\r\n", "\n")) for text in (other, own)))
     return {line for hunk in hunks for line in hunk.new}
-
-
-def edited_values(old: object, new: object, above: ValuePath = ()) -> Iterator[ValuePath]:
-    if isinstance(old, dict) and isinstance(new, dict):
-        for key in new | old:
-            yield from edited_values(old.get(key), new.get(key), (*above, key))
-    elif not same_value(old, new):
-        yield above
-
-
-def overlap(one: ValuePath, other: ValuePath) -> bool:
-    """Whether one value holds the other."""
-    return all(EACH in steps or steps[0] == steps[1] for steps in zip(one, other, strict=False))

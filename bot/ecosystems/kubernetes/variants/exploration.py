@@ -8,11 +8,11 @@ from heapq import merge
 
 from bot.cluster.actions import planned
 from bot.ecosystems.kubernetes.helm.language.syntax import Block
-from bot.ecosystems.kubernetes.helm.language.terms import ValuePath
+from bot.ecosystems.kubernetes.helm.language.terms import ValuePath, overlap
 from bot.ecosystems.kubernetes.rendering.units import NotRendered
 from bot.ecosystems.kubernetes.variants.blame import Blame
 from bot.ecosystems.kubernetes.variants.charts import ChartVersion
-from bot.ecosystems.kubernetes.variants.edits import Edits, edited_values, overlap
+from bot.ecosystems.kubernetes.variants.edits import Edits
 from bot.ecosystems.kubernetes.variants.goals import Goal, Goals, Urgency
 from bot.ecosystems.kubernetes.variants.harness import Harness, Outcome
 from bot.ecosystems.kubernetes.variants.screening import (
@@ -24,6 +24,7 @@ from bot.ecosystems.kubernetes.variants.screening import (
 )
 from bot.ecosystems.kubernetes.variants.variant import Variant
 from bot.model import Change, KubernetesObject, Plan, Planned, Problem, Resource, Side, Target
+from bot.model.values import edited_values
 from bot.review.pairing import pair
 
 MAX_VARIANTS = 200
@@ -59,7 +60,7 @@ class Exploration:
         self._target, self._base, self.head, self._usual = target, base, head, usual
         self.edits = Edits(head.program, base.program.texts if base else {}, head.package.origins)
         values = list(edited_values(base.defaults, head.defaults)) if base else []
-        self.goals = Goals(head, self.edits, [path for path in values if path])
+        self.goals = Goals(head, self.edits, values)
         self._harness = Harness(head, self.edits)
         self.ran: set[Block] = set()
         self.is_cut_short = False

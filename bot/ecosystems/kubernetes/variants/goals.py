@@ -10,9 +10,9 @@ from itertools import pairwise
 
 from bot.ecosystems.kubernetes.helm.language.flow import Condition, Spot, Use, Visit
 from bot.ecosystems.kubernetes.helm.language.syntax import Block, Control, Node
-from bot.ecosystems.kubernetes.helm.language.terms import CLUSTER, Value, ValuePath
+from bot.ecosystems.kubernetes.helm.language.terms import CLUSTER, Value, ValuePath, overlap
 from bot.ecosystems.kubernetes.variants.charts import ChartVersion
-from bot.ecosystems.kubernetes.variants.edits import Edits, overlap
+from bot.ecosystems.kubernetes.variants.edits import Edits
 from bot.ecosystems.kubernetes.variants.samples import Samples
 from bot.ecosystems.kubernetes.variants.solving import Solver
 from bot.ecosystems.kubernetes.variants.variant import Variant

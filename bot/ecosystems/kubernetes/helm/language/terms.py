@@ -167,3 +167,8 @@ def leaves(term: Term, deep: bool = False) -> Iterator[tuple[Term, tuple[str, ..
             parts = zip(term.arguments[::-1], names[::-1], strict=True)
             stack += ((part, (name, *functions)) for part, name in parts)
         seen.add(id(term))
+
+
+def overlap(one: ValuePath, other: ValuePath) -> bool:
+    """Whether one value holds the other."""
+    return all(EACH in steps or steps[0] == steps[1] for steps in zip(one, other, strict=False))
