@@ -79,6 +79,8 @@ def edited_values(old: Any, new: Any, above: tuple[str, ...] = ()) -> Iterator[t
     """The innermost keys of nested maps under which two differ."""
     if isinstance(new, dict) and new and isinstance(old, dict | None):
         for key in new | (old or {}):
-            yield from edited_values((old or {}).get(key), new.get(key), (*above, key))
+            is_new_and_empty = key not in (old or {}) and new[key] is None
+            inner = edited_values((old or {}).get(key), new.get(key), (*above, key))
+            yield from [(*above, key)] if is_new_and_empty else inner
     elif above and not same_value(old, new):
         yield above

@@ -23,7 +23,12 @@ _IN_CRDS_FOLDER = re.compile(r"(charts/[^/]+/)*crds/")
 _SOURCE = re.compile(r"---(?<![^\n]---)\n# Source: (.*)\n")
 _PLACE = re.compile(r"([^\s\"():]+/templates/[^\s\"():]+)(?::(\d+))?")
 _KEY_OF_PLACEHOLDER = re.compile(r"""(?<![\w-])([\w-]+)"?[:=] *["']?[^\s",:=]*\$\{""")
-_ASKS_FOR_VALUE = re.compile(r"<\$?\.Values\.(\w+)[\w.]*>:\s+(?:nil pointer|can't evaluate)")
+_ASKS_FOR_VALUE = re.compile(r"<\$?\.Values\.(\w+)[\w.]*>:\s+nil pointer")
+# No value mends these. The last is for `.Values` where the dot is not the chart.
+_MISWRITTEN = re.compile(
+    r"wrong number of args|can't evaluate field (Values|Release|Chart)\b"
+    r"|<\.(?:Values|Release|Chart)\.(\w+)[\w.]*>:\s+nil pointer evaluating interface \{\}\.\2\b"
+)
 _ASKS_FOR_API = re.compile(rb'(APIVersions\.Has\s+")([\w./-]+)"')
 
 
@@ -126,8 +131,10 @@ def _failure(
         complaint=complaint,
     )
     subcharts = {place[0] for place in package.places.values() if place} | {"global"}
-    if (asked := _ASKS_FOR_VALUE.findall(complaint)) and failure.is_for_want_of_a_name:
-        failure.is_the_charts_own = asked[-1] not in subcharts and not path.startswith("charts/")
+    asked = _ASKS_FOR_VALUE.findall(complaint)[-1:]
+    is_own = asked and asked[0] not in subcharts
+    if (is_own or _MISWRITTEN.search(complaint)) and not path.startswith("charts/"):
+        failure.is_the_charts_own = True
     return failure
 
 

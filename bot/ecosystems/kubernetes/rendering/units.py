@@ -48,8 +48,7 @@ class NotRendered(Exception):
     @property
     def is_for_want_of_a_name(self) -> bool:
         """A template asks for a value or for another template that is not there."""
-        signs = "nil pointer", "no template", "can't evaluate field Values"
-        return any(sign in self.complaint for sign in signs)
+        return "nil pointer" in self.complaint or "no template" in self.complaint
 
 
 @dataclass

@@ -1,7 +1,7 @@
 """Finds the edit behind a rendered field: the one whose undoing changes that field."""
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 
 from bot.ecosystems.kubernetes.rendering.units import NotRendered, Rendering
 from bot.ecosystems.kubernetes.sources.charts import CHART_FILE
@@ -54,16 +54,25 @@ class Tracer:
             self._causes[key] = cause
         return Place.in_hunk(self._causes[key], words)
 
-    def place_of_failure(self, target: str, failure: NotRendered) -> Place:
+    def place_of_failure(
+        self, target: str, failure: NotRendered, hints: Sequence[str] = ()
+    ) -> Place:
+        """`hints` are words that the line is likely to hold."""
         hunks = self._reaching(target)
-        words = re.findall(r"[\w./-]{4,}", failure.reason)[:_MAX_WORDS]
+        words = [*hints, *re.findall(r"[\w./-]{4,}", failure.reason)][:_MAX_WORDS]
         file = self._comparison.head.workspace.contents.text(failure.path or "")
         named = file.at(file.start_of(failure.line)) if file else None
         if named and failure.line > 1 and any(hunk.touches(named, False) for hunk in hunks):
             return Place(named)
         cause = self._cause(target, hunks, words, lambda rendering: rendering.failure is None)
-        if cause is None and named is None and hunks:
-            cause = _ranked(hunks, words)[0]
+        # Where its output does not parse, helm names a template and no line of it.
+        own = [
+            hunk
+            for hunk in hunks
+            if not named or (failure.line == 1 and hunk.file.path == failure.path)
+        ]
+        if cause is None and own:
+            cause = _ranked(own, words)[0]
         if cause:
             return Place.in_hunk(cause, words)
         return Place(
@@ -99,7 +108,7 @@ class Tracer:
         is_redeclared = (
             len({side.unit for side in pair.sides}) > 1 or not paths & comparison.changed
         )
-        if is_redeclared:
+        if is_redeclared and not pair.sides[-1].unit.target.alternative:
             # A source, a ConfigMap of values or a parent's patch may lie anywhere.
             paths |= {path for path in comparison.changed if path.endswith(MANIFEST_SUFFIXES)}
         real = {

@@ -34,25 +34,21 @@ class Blame:
     """It sets a value that base does not know, so nobody upgrades with it."""
 
     def counts_failure(self, failure: NotRendered) -> bool:
-        variant = self.goal.variant
-        if failure.is_guard or not failure.is_verdict or variant.has_trap:
+        variant, given = self.goal.variant, self.goal.variant.settings.values()
+        if failure.is_guard or not failure.is_verdict or variant.has_trap or None in given:
             return False
+        if failure.is_the_charts_own:
+            return True
         if failure.is_for_want_of_a_name:
-            is_of_subchart = self.chart.package.lacks_a_subchart and not failure.is_the_charts_own
-            is_of_item = not failure.is_the_charts_own and any(
-                isinstance(one, list | dict) for one in self._given
-            )
-            return not (is_of_subchart or is_of_item or None in variant.settings.values())
-        most = (
-            Trust.FITTING
-            if _DOES_NOT_PARSE.search(failure.complaint or failure.reason)
-            else Trust.DOCUMENTED
+            is_of_an_item = any(isinstance(one, list | dict) and one for one in self._given)
+            return not (self.chart.package.lacks_a_subchart or is_of_an_item)
+        # A made-up map or list suits the field, and not every function on the way there.
+        made_up = (one for one in variant.choices.values() if one.trust and not one.is_supplied)
+        is_sound = _DOES_NOT_PARSE.search(failure.complaint or failure.reason) or not any(
+            isinstance(one.value, list | dict) and one.value for one in made_up
         )
-        return (
-            variant.trust <= most
-            and not self.goal.lacks_values
-            and "" not in variant.settings.values()
-        )
+        is_whole = not self.goal.lacks_values and "" not in given
+        return bool(is_sound and is_whole) and variant.trust <= Trust.FITTING
 
     def counts(self, verdict: Verdict, root: str) -> bool:
         problem, rule, variant = verdict.outcome, verdict.rule.id, self.goal.variant
@@ -70,9 +66,7 @@ class Blame:
         if rule == "duplicate-key":
             return self._repeats_by_itself(str(at.path[-1]) if at.path else "", root)
         if rule == "non-string-value" and not self._is_inside_given(at):
-            return variant.trust <= Trust.FITTING and not self._prints_an_empty_value(
-                problem, at, root
-            )
+            return variant.trust <= Trust.FITTING
         if self._arrives_as_given(at) or TOKEN in problem.message:
             return rule == "unknown-field" and self._is_misplaced(at)
         is_fused = any(items in str(at.raw) for items in printed_lists(variant.layer))

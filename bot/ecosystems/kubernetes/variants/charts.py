@@ -1,6 +1,7 @@
 """One side's version of a chart, with what it says of its own values."""
 
 import json
+import re
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import cached_property
@@ -45,6 +46,14 @@ class ChartVersion:
         """Whether its values.yaml has the key, with or without a value."""
         holder = value_at(self.defaults, path[:-1])
         return isinstance(holder, dict) and path[-1] in holder
+
+    def mentions(self, key: str) -> bool:
+        """Whether a comment in its values.yaml shows a key."""
+        return bool(
+            re.search(
+                rb"#.*\b%s\b" % re.escape(key).encode(), self.package.files.get(VALUES_FILE, b"")
+            )
+        )
 
     def shown(self, path: ValuePath) -> Iterator[Any]:
         """Each value that the chart itself gives for a path. Any may be None."""

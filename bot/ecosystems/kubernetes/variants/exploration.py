@@ -75,7 +75,7 @@ class Exploration:
             return []
         jobs = {goal.variant: goal.roots | self._fellows(goal.variant) for goal in goals}
         new = self._harness.run(jobs)
-        lasting = {variant: jobs[variant] for variant in jobs if variant in new}
+        lasting = {one: new[one].texts.keys() or jobs[one] for one in jobs if one in new}
         old = Harness(self._base).run(lasting) if self._base else dict.fromkeys(lasting, Outcome())
         self.is_cut_short |= self._harness.is_spent
         self.ran.update(block for outcome in new.values() for block in outcome.ran)

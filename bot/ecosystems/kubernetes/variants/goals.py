@@ -63,7 +63,10 @@ class Goals:
     @cached_property
     def usual(self) -> Variant:
         """The defaults, with what the chart insists on."""
-        return self.passing(Variant(self._chart.defaults), ())
+        needed = self.passing(Variant(self._chart.defaults), ()).choices.items()
+        return Variant(
+            self._chart.defaults, {at: one._replace(is_supplied=True) for at, one in needed}
+        )
 
     def passing(self, variant: Variant, kept: Sequence[Condition]) -> Variant:
         return self._solver.passing(self._guards, variant, kept)

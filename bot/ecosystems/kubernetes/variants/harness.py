@@ -35,6 +35,7 @@ MAX_RUNS = 24
 _LEFT_OUT = re.compile(r"(charts/[^/]+/)*(templates/.*|crds/.*|values\.schema\.json|\.helmignore)")
 _DESCRIPTION = re.compile(r"(charts/[^/]+/)*(Chart|requirements)\.yaml")
 _JOB = re.compile(r"templates/variants\.yaml:(\d+)")
+_ROOT = re.compile(rf'executing "{marked_name("")}([^"]+)"')
 
 
 @dataclass
@@ -57,38 +58,42 @@ class Harness:
 
     def run(self, jobs: Mapping[Variant, Collection[str]]) -> dict[Variant, Outcome]:
         """A Variant is missing where the runs are used up, or where others like it have failed."""
-        groups = defaultdict(list)
-        for variant in jobs:
-            groups[bool(variant.apis), variant.is_upgrade].append(variant)
+        groups: dict[object, dict[Variant, set[str]]] = defaultdict(dict)
+        for variant in sorted(jobs, key=lambda variant: len(variant.choices)):
+            groups[bool(variant.apis), variant.is_upgrade][variant] = set(jobs[variant])
         files = self._files({root for roots in jobs.values() for root in roots})
         outcomes: dict[Variant, Outcome] = {}
         for waiting in groups.values():
-            waiting.sort(key=lambda variant: len(variant.choices))
-            while waiting and self._runs < MAX_RUNS:
+            while waiting and not self.is_spent:
                 try:
-                    outcomes |= self._run({variant: jobs[variant] for variant in waiting}, files)
+                    outcomes |= self._run(waiting, files)
                     break
                 except NotRendered as failure:
-                    if not (line := _JOB.search(failure.complaint)):
-                        raise
-                    failed = waiting.pop(int(line[1]) - 1)
-                    alike = [
-                        one for one, it in outcomes.items() if _is_same_failure(it.failure, failure)
-                    ]
-                    outcomes[failed] = Outcome(failure=failure)
-                    # What two Variants with one failure share is its likely cause.
-                    cause = {path for path in failed.choices if alike and path in alike[-1].choices}
-                    waiting[:] = (
-                        one
-                        for one in waiting
-                        if not (
-                            cause
-                            and cause <= one.choices.keys()
-                            and {*jobs[failed]} <= {*jobs[one]}
-                        )
-                        or _may_mend(one, failed, failure)
-                    )
+                    self._get_past(failure, waiting, outcomes)
         return outcomes
+
+    def _get_past(
+        self,
+        failure: NotRendered,
+        waiting: dict[Variant, set[str]],
+        outcomes: dict[Variant, Outcome],
+    ) -> None:
+        if not (line := _JOB.search(failure.complaint)):
+            raise failure
+        failed = list(waiting)[int(line[1]) - 1]
+        root = "".join(_ROOT.findall(failure.complaint)[:1])
+        is_of_subchart = self._chart.package.lacks_a_subchart and not failure.is_the_charts_own
+        if is_of_subchart and failure.is_for_want_of_a_name and root in waiting[failed]:
+            for variant in (one for one in waiting if one.choices.keys() >= failed.choices.keys()):
+                waiting[variant].discard(root)
+            return
+        alike = [one for one, it in outcomes.items() if _is_same_failure(it.failure, failure)]
+        outcomes[failed], roots = Outcome(failure=failure), waiting.pop(failed)
+        # What two Variants with one failure share is its likely cause.
+        cause = {path for path in failed.choices if alike and path in alike[-1].choices}
+        for variant in [one for one in waiting if cause and cause <= one.choices.keys()]:
+            if roots & waiting[variant] and not _may_mend(variant, failed, failure):
+                del waiting[variant]
 
     @property
     def is_spent(self) -> bool:

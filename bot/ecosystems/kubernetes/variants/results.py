@@ -15,6 +15,7 @@ from bot.ecosystems.kubernetes.targets.comparison import Comparison, Pair
 from bot.ecosystems.kubernetes.tracing.tracer import Tracer
 from bot.ecosystems.kubernetes.variants.charts import ChartVersion
 from bot.ecosystems.kubernetes.variants.exploration import Exploration, Suspect
+from bot.ecosystems.kubernetes.variants.misspelt_reads import misspelt_reads
 from bot.ecosystems.kubernetes.variants.screening import fault_of
 from bot.ecosystems.kubernetes.variants.variant import Trust
 from bot.files.failures import crash_reason
@@ -99,6 +100,8 @@ class Variants:
 
     def problems(self, tracer: Tracer) -> Iterator[FileProblem]:
         told = set()
+        for exploration in self._explorations:
+            yield from misspelt_reads(exploration.head, exploration.edits)
         for pair in self.pairs:
             for problem in self._problems(pair, self._suspects[pair.name], tracer):
                 if (key := (problem.place.span.file.path, problem.place.span.line)) not in told:
@@ -118,7 +121,11 @@ class Variants:
                 f"{code(chart)} does not render with some values, because {failure.reason}. "
                 f"{'They rendered before this change. ' * (not suspect.blame.is_new)}{_shown_by(suspect)}"
             )
-            place = tracer.place_of_failure(pair.name, failure)
+            place = tracer.place_of_failure(
+                pair.name,
+                failure,
+                [step for path in suspect.goal.variant.settings for step in path],
+            )
             severity = Severity.ERROR if is_sure else Severity.WARNING
             yield FileProblem("render-failed", place, message, severity, (pair.name,))
         releases = [
@@ -127,7 +134,7 @@ class Variants:
             for fact in side.rendering.facts
             if isinstance(fact, Release)
         ]
-        for path in suspect.lost if len(releases) == 2 and pair.is_comparable else ():
+        for path in suspect.lost if len(releases) == 2 and releases[1].layers else ():
             if releases[1].uses(path) is False and releases[0].uses(path):
                 name = ".".join(path)
                 message = (

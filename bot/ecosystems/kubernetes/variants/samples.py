@@ -21,6 +21,7 @@ _TAKE = {
     dict: {"keys", "omit", "pick", "merge", "mergeOverwrite", "mustMerge", "mustMergeOverwrite"},
     int: {"int", "int64", "gt", "lt", "ge", "le", "add", "sub", "mul", "div", "until"},
 }
+_TAKE_TEXT = {"quote", "squote", "b64enc", "trunc", "lower", "upper", "trim", "trimSuffix"}
 _TESTS = {"and", "or", "not", "empty", "present", "test"}
 _ENCODERS = {"toYaml", "toJson", "toPrettyJson", "toRawJson", "toToml", "mustToJson"}
 _OF_SCHEMA = {
@@ -108,7 +109,7 @@ class Samples:
         return made._replace(value=_first(made.value)) if is_free else made
 
     def _doubled(self, path: ValuePath, full: Sample) -> Sample:
-        if len(full.value) > 1:
+        if len(full.value) != 1:
             return full
         tabled = self._tabled(path, _sort(full.value))
         is_alike = tabled and _sort(next(iter(tabled))) is _sort(next(iter(full.value)))
@@ -118,8 +119,8 @@ class Samples:
             else self._made(path)
         )
         if (
-            len(made.value) > 1
-            and _sort(made.value) is _sort(full.value)
+            _sort(made.value) is _sort(full.value)
+            and len(made.value) > 1
             and not (made.trust is Trust.GUESSED and full.trust is Trust.DOCUMENTED)
         ):
             return made
@@ -167,8 +168,9 @@ class Samples:
         if tabled:
             return Sample(tabled, Trust.FITTING)
         is_encoded = any(not _ENCODERS.isdisjoint(way) for _, way in self._uses[path])
+        is_text = not sort and any(way[:1] and way[0] in _TAKE_TEXT for _, way in self._uses[path])
+        is_plain = (sort in (bool, int, str) or is_text) and not is_encoded
         sort = sort or (dict if is_encoded else str)
-        is_plain = sort in (bool, int, str) and not is_encoded
         is_joined = sort is list and any("join" in way for _, way in self._uses[path])
         return Sample(_ANY[sort], Trust.FITTING if is_plain or is_joined else Trust.GUESSED)
 

@@ -32,6 +32,8 @@ class Sample(NamedTuple):
     trust: Trust = Trust.DOCUMENTED
     is_trap: bool = False
     """It is valid, and chosen because a careless template prints it as something else."""
+    is_supplied: bool = False
+    """The chart insists on it, so every Variant has it and no fault is laid to it."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,7 +54,13 @@ class Variant:
 
     def having(self, path: ValuePath, sample: Sample) -> "Variant":
         values, concrete = _written(self.values, path, sample.value)
-        if not concrete or same_value(sample.value, self.at(path)):
+        # Such a path comes of `.Values` where the dot is not the chart.
+        if (
+            not concrete
+            or "Values" in path
+            or "Release" in path
+            or same_value(sample.value, self.at(path))
+        ):
             return self
         # What lies within an earlier choice becomes a part of it.
         whole = next((one for one in self.choices if one == concrete[: len(one)]), concrete)
@@ -70,7 +78,8 @@ class Variant:
 
     @property
     def trust(self) -> Trust:
-        return max((sample.trust for sample in self.choices.values()), default=Trust.DOCUMENTED)
+        own = (sample.trust for sample in self.choices.values() if not sample.is_supplied)
+        return max(own, default=Trust.DOCUMENTED)
 
     @property
     def has_trap(self) -> bool:

@@ -28,6 +28,7 @@ from bot.model import (
     same_value,
 )
 from bot.model.kubernetes.chart import LastRelease
+from bot.model.kubernetes.objects import RELEASE_NAME
 from bot.review.verdict import Blame, Verdict
 
 _TAG = re.compile(r"(?P<name>.*?)[-/@]?v?(?P<version>\d+\.\d+\.\d+)")
@@ -72,7 +73,7 @@ class LastReleases:
                 and pair.is_comparable
                 and (found := self._found(unit.place))
             ):
-                assert isinstance(install := unit.recipes[0], Install)
+                install = Install(unit.place, RELEASE_NAME)
                 name = found[0].target
                 new = replace(
                     unit, target=replace(unit.target, name=name, alternative=(unit.place, name))

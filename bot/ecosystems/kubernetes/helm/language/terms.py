@@ -11,6 +11,7 @@ EACH = "*"
 CLUSTER = "$cluster"
 """The first step of what is no value, and that a flag of helm sets: an API, or `upgrade`."""
 
+_BUILT_IN = {"Release", "Chart", "Files", "Capabilities", "Template", "Subcharts"}
 _COPIES = {"deepCopy", "mustDeepCopy", "required", "uniq", "mustUniq", "sortAlpha", "compact"}
 _MERGES = {"merge", "mustMerge", "mergeOverwrite", "mustMergeOverwrite", "coalesce"}
 _DECODERS = {"fromYaml", "fromYamlArray", "fromJson", "fromJsonArray"}
@@ -62,7 +63,8 @@ def choice(condition: Term, then: Term, otherwise: Term) -> Term:
 def member(term: Term, name: str) -> Term:
     match term:
         case Top(above):
-            return Value(above) if name == "Values" else Applied(f".{name}")
+            built_in = Applied(f".{name}") if name in _BUILT_IN else NOTHING
+            return Value(above) if name == "Values" else built_in
         case Value(path):
             return Value((*path, name))
         case Entries(entries):
@@ -99,6 +101,8 @@ def applied(function: str, arguments: list[Term]) -> Term:
     match function, arguments:
         case _, [*_, whole] if function in _COPIES:
             return whole
+        case "default", [fallback, Constant(None)]:
+            return fallback
         case "index" | "get", [whole, *keys]:
             return _members(whole, keys)
         case "dig", [*keys, fallback, whole]:
@@ -115,15 +119,18 @@ def applied(function: str, arguments: list[Term]) -> Term:
             return whole
         case ".Has", [Applied(".Capabilities.APIVersions"), Constant(str(api))]:
             return Value((CLUSTER, api))
-        case _, [*parts] if function in _MERGES and (
-            tops := [one for one in parts if isinstance(one, Top)]
-        ):
-            own = (one.entries for one in parts if isinstance(one, Entries))
-            top = {name: member(tops[0], name) for name in ("Values", "Release", "Capabilities")}
-            return Entries(top | {key: value for entries in own for key, value in entries.items()})
+        case _, [*parts] if function in _MERGES and any(isinstance(one, Top) for one in parts):
+            return _widened_top(parts)
         case _, [encoded] if function in _DECODERS:
             return _decoded(encoded) or Applied(function, (encoded,))
     return Applied(function, tuple(arguments))
+
+
+def _widened_top(parts: list[Term]) -> Entries:
+    """As in `merge (dict "name" "web") $`."""
+    top = next(one for one in parts if isinstance(one, Top))
+    own = (pair for one in parts if isinstance(one, Entries) for pair in one.entries.items())
+    return Entries({name: member(top, name) for name in ("Values", *_BUILT_IN)} | dict(own))
 
 
 def _decoded(text: Term) -> Term | None:
