@@ -14,6 +14,8 @@ _OTHER_AUTOMATION = re.compile(
 )
 _RELEASE_PLEASE_FILE = re.compile(r"(.*/)?\.?release-please[\w.-]*\.(json|ya?ml)")
 _UPLOADS_NEW_VERSIONS = re.compile(r"chart-releaser|\bcr upload\b")
+_SKIPS_EXISTING = re.compile(r"(?i)skip[-_]existing|continue-on-error")
+_RELEASER_SETTINGS = re.compile(r"(.*/)?\.?cr\.ya?ml")
 _PUBLISHES = re.compile(r"chart-releaser|helm[ -](push|package|cm-push|gh-pages|oci)")
 _SETS_VERSION = re.compile(
     r"(?i:helm\)?) package\b(.|\\\n){0,300}--version|semantic-release-helm|chartpress"
@@ -44,6 +46,14 @@ def bump_policy(chart: Chart, review: Review) -> BumpPolicy | None:
         least_share = 0.5 if any(map(_UPLOADS_NEW_VERSIONS.search, publishers)) else 0.8
         is_habit = len(bumps) < _LEAST_HISTORY or fmean(bumps) >= least_share
     return BumpPolicy.EACH_PULL_REQUEST if is_habit else BumpPolicy.AT_RELEASE
+
+
+def publishing_fails_without_a_bump(side: Side) -> bool:
+    """On each merge, chart-releaser uploads every changed chart, and stops at one that exists."""
+    publishers = list(filter(_UPLOADS_NEW_VERSIONS.search, _texts(side, _WORKFLOW)))
+    is_lenient = any(map(_SKIPS_EXISTING.search, [*publishers, *_texts(side, _RELEASER_SETTINGS)]))
+    is_later = has_release_please(side) or _is_versioned_by_release(side, publishers)
+    return bool(publishers) and not (is_lenient or is_later) and side.settings.chart_bump == "auto"
 
 
 def _is_versioned_by_release(side: Side, publishers: list[str]) -> bool:

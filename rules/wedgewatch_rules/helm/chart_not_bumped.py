@@ -56,6 +56,7 @@ from wedgewatch_rules.helm._needed_bump import needed_bump
 from wedgewatch_rules.helm._release_policy import (
     bump_policy,
     has_release_please,
+    publishing_fails_without_a_bump,
     returns_to_release,
 )
 
@@ -78,6 +79,20 @@ def version_stays(change: Change[Chart], review: Review) -> Iterator[Outcome]:
     if advice := _advice(after, *needed, review):
         yield advice
         yield from _problems(after.at("version"), advice, before, needed[0] is Bump.MAJOR)
+        is_stuck = (
+            advice.policy is BumpPolicy.AT_RELEASE
+            and after.at("version").raw == before.at("version").raw
+        )
+        if is_stuck and publishing_fails_without_a_bump(review.base):
+            message = (
+                f"Publishing {code(after.name)} will fail after the merge, because chart-releaser "
+                f"stops at a version that exists. It needs {code(advice.to_version)}."
+            )
+            fix = Fix(
+                f"Set `version` to {code(advice.to_version)}",
+                after.at("version").set(advice.to_version),
+            )
+            yield Problem(after.at("version"), message, advice.from_version, fix, Severity.WARNING)
         yield from _since_last_release(after, advice, review)
     yield from _parents(after, review)
 

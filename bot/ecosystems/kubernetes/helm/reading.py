@@ -44,7 +44,11 @@ class Reading:
             (one for one in self._package.places.values() if one == path[: len(one)]), key=len
         )
         own = ".".join(path[len(above) :])
-        is_named = not own or f".Values.{own}" in self._texts or self._is_a_condition(path)
+        is_named = (
+            not own
+            or re.search(rf"\.Values\.{re.escape(own)}\b", self._texts)
+            or self._is_a_condition(path)
+        )
         if is_named or any(
             f".Values.{'.'.join(path[:cut])}" in self._other_texts for cut in range(2, len(path))
         ):

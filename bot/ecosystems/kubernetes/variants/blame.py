@@ -1,7 +1,6 @@
 """Tells a template's fault from one that a Variant's own values bring about."""
 
 import re
-from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -12,6 +11,7 @@ from bot.ecosystems.kubernetes.helm.language.terms import overlap
 from bot.ecosystems.kubernetes.helm.values import printed_lists
 from bot.ecosystems.kubernetes.rendering.units import NotRendered
 from bot.ecosystems.kubernetes.variants.charts import ChartVersion
+from bot.ecosystems.kubernetes.variants.edits import Edits
 from bot.ecosystems.kubernetes.variants.goals import Goal, is_bare
 from bot.ecosystems.kubernetes.variants.samples import Samples
 from bot.ecosystems.kubernetes.variants.variant import TOKEN, Trust
@@ -30,6 +30,7 @@ class Blame:
     goal: Goal
     chart: ChartVersion
     samples: Samples
+    edits: Edits
     is_new: bool
     """It sets a value that base does not know, so nobody upgrades with it."""
 
@@ -42,10 +43,10 @@ class Blame:
         if failure.is_for_want_of_a_name:
             is_of_an_item = any(isinstance(one, list | dict) and one for one in self._given)
             return not (self.chart.package.lacks_a_subchart or is_of_an_item)
-        # A made-up map or list suits the field, and not every function on the way there.
+        # A made-up value suits the field, and not every function on the way there.
         made_up = (one for one in variant.choices.values() if one.trust and not one.is_supplied)
         is_sound = _DOES_NOT_PARSE.search(failure.complaint or failure.reason) or not any(
-            isinstance(one.value, list | dict) and one.value for one in made_up
+            one.value and one.value is not True for one in made_up
         )
         is_whole = not self.goal.lacks_values and "" not in given
         return bool(is_sound and is_whole) and variant.trust <= Trust.FITTING
@@ -128,22 +129,27 @@ class Blame:
 
     def _prints_an_empty_value(self, problem: Problem, at: Field, root: str) -> bool:
         """Whether the field is lacking only until the user gives a value for it."""
-        steps = [step for step in at.path if isinstance(step, str)]
-        named = {*steps[-1:], *(span[2] for span in CODE_SPAN.finditer(problem.message))}
-        for keys in self._empty_landings(root):
-            is_its = keys[:1] == steps[-1:] and keys[1:2] in ([], steps[-2:-1])
-            if is_its or (keys and keys[0] in named - {"name"} and at.is_absent):
-                return True
-        return False
-
-    def _empty_landings(self, root: str) -> Iterator[list[str]]:
-        """The keys of what prints an empty value, or would print one that is set."""
-        variant = self.goal.variant
-        for use in self._flow(root).uses:
-            is_printing = use.role in ("print", "range")
-            empty = [way for path, way in use.reads if is_printing and not variant.at(path)]
-            if any(is_bare(way) or "toYaml" in way for way in empty):
-                yield keys_above(use, self.chart.program)
+        variant, program = self.goal.variant, self.chart.program
+        steps = [step for step in reversed(at.path) if isinstance(step, str)][:2]
+        named = (
+            {span[2] for span in CODE_SPAN.finditer(problem.message)} - {"name"}
+            if at.is_absent
+            else ()
+        )
+        printing = (use for use in self._flow(root).uses if use.role in ("print", "range"))
+        landings = [(use, keys_above(use, program)[:2]) for use in printing if use.reads]
+        its = [use for use, keys in landings if keys and keys == steps[: len(keys)]]
+        running = [
+            use
+            for use in its
+            if self.edits.is_behind(use) and variant.evaluator.holds(use.visit.conditions)
+        ]
+        uses = running or [*its, *(use for use, keys in landings if keys and keys[0] in named)]
+        return any(
+            (is_bare(way) or "toYaml" in way) and not variant.at(path)
+            for use in uses
+            for path, way in use.reads
+        )
 
     def _flow(self, root: str) -> Flow:
         return self.chart.program.flow(root) if root in self.chart.program.texts else Flow()

@@ -51,6 +51,8 @@ class Comments:
                 for at, value in _examples(remark, path):
                     for step in path[len(at) :]:
                         value = value.get(step) if isinstance(value, dict) else None
+                    if isinstance(value, dict):
+                        value = {key: one for key, one in value.items() if one is not None}
                     if at == path[: len(at)] and value not in (None, "", [], {}):
                         return value
         return None

@@ -99,7 +99,7 @@ class Exploration:
     def suspect(self, goal: Goal) -> Suspect:
         if goal not in self._suspects:
             is_new = not all(map(self._is_known_to_base, goal.variant.settings))
-            blame = Blame(goal, self.head, self.goals.samples, is_new)
+            blame = Blame(goal, self.head, self.goals.samples, self.edits, is_new)
             self._suspects[goal] = Suspect(goal, self._target_of(goal.variant), blame)
         return self._suspects[goal]
 

@@ -10,7 +10,7 @@ from itertools import pairwise
 
 from bot.ecosystems.kubernetes.helm.language.flow import Condition, Spot, Use, Visit
 from bot.ecosystems.kubernetes.helm.language.syntax import Block, Control, Node
-from bot.ecosystems.kubernetes.helm.language.terms import CLUSTER, Value, ValuePath, overlap
+from bot.ecosystems.kubernetes.helm.language.terms import CLUSTER, EACH, Value, ValuePath, overlap
 from bot.ecosystems.kubernetes.variants.charts import ChartVersion
 from bot.ecosystems.kubernetes.variants.edits import Edits
 from bot.ecosystems.kubernetes.variants.samples import Samples
@@ -159,7 +159,7 @@ class Goals:
     def _shapes(self, uses: Iterable[Use], is_probing: bool = False) -> Iterator[Goal]:
         seen = set()
         for use in uses:
-            for path in (path for path, _ in use.reads if path and path[0] != CLUSTER):
+            for path in (path for path, _ in use.reads if path and path[0] not in (CLUSTER, EACH)):
                 key = path, use.statement
                 if key in seen or not (start := self._reach(use.visit.conditions)):
                     continue
@@ -168,7 +168,7 @@ class Goals:
                 samples = list(self.samples.shapes(path, now))
                 samples += list(self.samples.others(path, now))[-1:] if is_probing else []
                 for sample in samples:
-                    variant = start.having(path, sample)
+                    variant = self.samples.put(start, path, sample)
                     if is_probing:
                         yield Goal(Urgency.SHAPES, start, {use.visit.root})
                         yield Goal(

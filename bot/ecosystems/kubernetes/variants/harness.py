@@ -80,7 +80,7 @@ class Harness:
     ) -> None:
         if not (line := _JOB.search(failure.complaint)):
             raise failure
-        failed = list(waiting)[int(line[1]) - 1]
+        *passed, failed = list(waiting)[: int(line[1])]
         root = "".join(_ROOT.findall(failure.complaint)[:1])
         is_of_subchart = self._chart.package.lacks_a_subchart and not failure.is_the_charts_own
         if is_of_subchart and failure.is_for_want_of_a_name and root in waiting[failed]:
@@ -91,6 +91,8 @@ class Harness:
         outcomes[failed], roots = Outcome(failure=failure), waiting.pop(failed)
         # What two Variants with one failure share is its likely cause.
         cause = {path for path in failed.choices if alike and path in alike[-1].choices}
+        if any(cause <= one.choices.keys() and roots <= waiting[one] for one in passed):
+            return
         for variant in [one for one in waiting if cause and cause <= one.choices.keys()]:
             if roots & waiting[variant] and not _may_mend(variant, failed, failure):
                 del waiting[variant]

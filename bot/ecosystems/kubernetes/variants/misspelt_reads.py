@@ -55,7 +55,7 @@ def _problem(path: ValuePath, use: Use, chart: ChartVersion, edits: Edits) -> It
         meant = alike
     if meant and (file := chart.workspace.contents.text(chart.package.origins[spot.path])):
         message = (
-            f"This reads {code('.'.join(path))}, which {code(chart.folder)} does not offer, so it is "
+            f"This reads {code('.'.join(path))}, which the chart does not offer, so it is "
             f"always empty. Did you mean {code(meant)}?"
         )
         place = Place(file.at(file.start_of(edits.line_of(spot.path, spot.node.start))))

@@ -12,7 +12,7 @@ from bot.ecosystems.kubernetes.helm.language.landing import COMPUTED_KEY, keys_a
 from bot.ecosystems.kubernetes.helm.language.terms import CLUSTER, EACH, Constant, ValuePath, leaves
 from bot.ecosystems.kubernetes.variants.charts import ChartVersion
 from bot.ecosystems.kubernetes.variants.field_schemas import schema_of_field, schema_of_value
-from bot.ecosystems.kubernetes.variants.variant import TOKEN, Sample, Trust
+from bot.ecosystems.kubernetes.variants.variant import TOKEN, Sample, Trust, Variant
 from bot.languages.yaml.scalars import as_kubectl
 from bot.model import load_table
 
@@ -63,6 +63,13 @@ class Samples:
             if isinstance(now, dict)
             else Sample(type(now)(), Trust.FITTING)
         )
+
+    def put(self, variant: Variant, path: ValuePath, sample: Sample) -> Variant:
+        """A part of an item needs the rest of that item around it."""
+        for cut in (cut for cut, step in enumerate(path[:-1]) if step == EACH and cut):
+            if not variant.at(path[:cut]):
+                variant = variant.having(path[:cut], self.filled(path[:cut]))
+        return variant.having(path, sample)
 
     def others(self, path: ValuePath, now: Any) -> Iterator[Sample]:
         """Values of the same sort, for where a template asks for any but the present one."""
@@ -223,7 +230,7 @@ class Samples:
         if any("join" in way for _, way in self._uses[path]):
             return None
         is_whole = self._is_whole(path) or bool(self._children[path])
-        own = next(step for step in reversed(path) if step != EACH)
+        own = path[-1]
         names = [*self.landing(path)[:1], *([own] if path[-1] != EACH else [])]
         for name in (name.lower() for name in names if name != "value" or not is_whole):
             for pattern, value in load_table(__file__, "samples.yaml").items():

@@ -7,6 +7,7 @@ from typing import Any
 from bot.ecosystems.kubernetes.helm.language.flow import Condition, Use
 from bot.ecosystems.kubernetes.helm.language.terms import (
     CLUSTER,
+    EACH,
     Applied,
     Constant,
     Term,
@@ -77,10 +78,16 @@ class Solver:
     def _by_one_value(self, term: Term, wanted: bool, variant: Variant) -> Iterator[Variant]:
         found = list(leaves(term, deep=True))
         constants = [(leaf.value, way) for leaf, way in found if isinstance(leaf, Constant)]
-        paths = {leaf.path: way for leaf, way in found if isinstance(leaf, Value) and leaf.path}
+        paths = {
+            leaf.path: way
+            for leaf, way in found
+            if isinstance(leaf, Value) and leaf.path[:1] not in ((), (EACH,))
+        }
         for path, way in list(paths.items())[:_MAX_LEAVES]:
             for sample in self._candidates(path, way, constants[:_MAX_LEAVES], variant.at(path)):
-                if (other := variant.having(path, sample)).evaluator.truth(term) is wanted:
+                if (other := self._samples.put(variant, path, sample)).evaluator.truth(
+                    term
+                ) is wanted:
                     yield other
 
     def _candidates(

@@ -1,7 +1,7 @@
 """Follows a template through its includes, and notes under which conditions each part runs."""
 
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cache, cached_property
 from typing import NamedTuple
@@ -247,8 +247,13 @@ class _Walker:
 _BLANK = Constant("")
 
 
-def _items(term: Term) -> Iterator[Term]:
-    if isinstance(term, Applied) and term.function in ("list", "tuple") and term.arguments:
-        yield from term.arguments[:_MAX_UNROLLED]
-    else:
-        yield member(term, EACH)
+def _items(term: Term) -> list[Term]:
+    """Each one where a template lists them itself, and otherwise one that stands for all."""
+    match term:
+        case Applied("list" | "tuple", items) if items:
+            return list(items[:_MAX_UNROLLED])
+        case Applied("append", (Applied("list" | "append" | "ternary") as start, item)):
+            return [*_items(start), item][:_MAX_UNROLLED]
+        case Applied("ternary", (Applied("list" | "append") as then, _, _)):
+            return _items(then)
+    return [member(term, EACH)]
