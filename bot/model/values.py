@@ -56,6 +56,8 @@ def same_value(one: Any, other: Any) -> bool:
 
 
 def _same_booleans(one: Any, other: Any) -> bool:
+    if one is other:
+        return True
     if isinstance(one, dict):
         return all(_same_booleans(value, other[key]) for key, value in one.items())
     if isinstance(one, list):

@@ -5,8 +5,9 @@ from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterable
 from dataclasses import dataclass, replace
 
-from bot.model import Field, Fix, Problem, Resource, Review, Rule, code_list, same_value
+from bot.model import Field, FieldEdit, Fix, Problem, Resource, Review, Rule, code_list, same_value
 from bot.model.report import Finding, Patch
+from bot.model.resource import Action
 from bot.model.secrets import HIDDEN
 from bot.model.secrets.names import mentions_a_secret
 from bot.model.secrets.source import Trust
@@ -171,7 +172,7 @@ class FindingMaker:
             return None, False
         edits = to_edits(splices)
         shown = self.censor.showable(edits, (splice.span.file for splice in splices))
-        if not shown or any(edit.field.is_secret for fix in fixes if fix for edit in fix.edits):
+        if not shown or any(_shows_a_secret(edit) for fix in fixes if fix for edit in fix.edits):
             return Patch(fixes[0].title, edits), True
         return Patch(fixes[0].title, shown), False
 
@@ -198,6 +199,12 @@ class FindingMaker:
                     return None
                 splices |= found
         return list(splices.values())
+
+
+def _shows_a_secret(edit: FieldEdit) -> bool:
+    """The line of a key that is renamed holds its value only if that is text."""
+    is_bare_key = edit.action is Action.RENAME and isinstance(edit.field.raw, dict | bool)
+    return edit.field.is_secret and (edit.field.resource.is_object or not is_bare_key)
 
 
 def _deployed_as(resource: Resource) -> str:

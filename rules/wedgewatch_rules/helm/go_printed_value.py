@@ -83,6 +83,8 @@ def _is_printed(found: re.Match[str], obj: KubernetesObject, side: Side) -> bool
     kubernetes = side.part(Kubernetes)
     owner = kubernetes.owner_of(obj.target)
     texts = [*side.texts(kubernetes.files_of(obj.target)).values(), str(owner and owner.body)]
+    # A Variant's name holds its values.
+    texts.append(obj.target.name)
     if any(found[0] in text for text in texts):
         return False
     # Where the chart is from elsewhere, only the number itself shows that Go printed it.

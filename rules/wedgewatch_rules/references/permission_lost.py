@@ -65,6 +65,12 @@ def account_may_do_less(change: Change[KubernetesObject], review: Review) -> Ite
     before, after = change.before, change.after
     if not before or not (after or is_deleted(before, review)):
         return
+    if (
+        before.type not in _RUNNING
+        and after
+        and all(one.after.path[0] == "metadata" for one in change.differences)
+    ):
+        return
     if before.type in _RUNNING:
         workloads = [after] if after and _account(before) != _account(after) else []
     else:

@@ -46,7 +46,7 @@ from bot.model.text import Span, TextFile
 from bot.tools.cache import digest
 from bot.tools.fetching.errors import Unavailable
 
-_ASKS_WHICH_ACTION = re.compile(r"\bIs(Upgrade|Install)\b")
+_ASKS_WHICH_ACTION = re.compile(r"Is(Upgrade|Install)\b")
 _MAX_LEFT_OUT = 10
 _LOOKS_UP = "Its template uses `lookup`, so the cluster's state may change that."
 

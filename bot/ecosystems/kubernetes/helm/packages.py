@@ -59,7 +59,7 @@ class Package:
     @property
     def templates(self) -> dict[str, str]:
         named = ((path, data) for path, data in self.files.items() if _IS_TEMPLATE.match(path))
-        return {path: data.decode("utf-8-sig", "replace") for path, data in named}
+        return {path: _as_text(data) for path, data in named}
 
     @property
     def places(self) -> dict[str, tuple[str, ...]]:
@@ -239,3 +239,9 @@ def _parsed(data: bytes, dialect: Dialect) -> Mapping[str, Any]:
         return dict(load_mapping(decode("", Blob(data, len(data))), dialect).data)
     except Unreadable:
         return {}
+
+
+@lru_cache(2048)
+def _as_text(data: bytes) -> str:
+    """One text for all of a chart's Targets, so that what is worked out from it is found again."""
+    return data.decode("utf-8-sig", "replace")

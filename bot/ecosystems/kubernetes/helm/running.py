@@ -1,13 +1,19 @@
 """Runs `helm template` as if against a cluster, and learns which template gave each object."""
 
+import gzip
+import io
 import re
+import tarfile
 from collections.abc import Callable, Mapping, Sequence
+from fnmatch import translate
 from functools import cache
 from typing import Any, NamedTuple
 
+from bot.ecosystems.kubernetes.helm.hollowing import Specs, filled, hollowed
 from bot.ecosystems.kubernetes.helm.packages import Package
 from bot.ecosystems.kubernetes.rendering.complaints import quoted
 from bot.ecosystems.kubernetes.rendering.units import NotRendered
+from bot.ecosystems.kubernetes.sources.charts import IGNORE_FILE
 from bot.ecosystems.kubernetes.sources.manifests import candidates
 from bot.ecosystems.kubernetes.sources.workspace import KubernetesWorkspace
 from bot.files.failures import Unreadable
@@ -29,6 +35,7 @@ _MISWRITTEN = re.compile(
     r"wrong number of args|can't evaluate field (Values|Release|Chart)\b"
     r"|<\.(?:Values|Release|Chart)\.(\w+)[\w.]*>:\s+nil pointer evaluating interface \{\}\.\2\b"
 )
+_IS_PRINTED = re.compile(r"(charts/[^/]+/)*(crds|templates)/")
 _ASKS_FOR_API = re.compile(rb'(APIVersions\.Has\s+")([\w./-]+)"')
 
 
@@ -61,28 +68,41 @@ def template(
     arguments: Sequence[str],
     cluster: Cluster,
     is_excused: Excuse,
+    hollows: bool = True,
 ) -> list[Printed]:
     """`arguments` end with the release's name."""
     stated = parse_version(cluster.version)
     minor = stated.minor if stated else workspace.settings.kubernetes_minor or DEFAULT_MINOR
     served, gone = _apis(minor)
     gone -= {api.encode() for api in cluster.apis}
-    files = {f"chart/{path}": _without_apis(data, gone) for path, data in package.files.items()}
+    specs: Specs = {}
+    own = dict(package.files)
+    for path in filter(_IS_PRINTED.match, package.files) if hollows else ():
+        own[path], more = hollowed(own[path])
+        specs |= more
+    own = {path: _without_apis(data, gone) for path, data in own.items()}
+    files = {f"chart/{path}": data for path, data in own.items()}
     layers = {f"values/{index}.yaml": data for index, data in enumerate(values)}
+    # Helm applies `.helmignore` only to a folder, and one file is quicker to hand over than many.
+    is_sifted = any(map(_may_ignore_some(own), own))
+    handed = files if is_sifted else {"chart.tgz": _archive(files)}
     command = [
         *("template", "--skip-tests", f"--kube-version=v{stated or f'1.{minor}.0'}"),
         f"--api-versions={','.join([*served, *cluster.apis])}",
         *(f"--values={path}" for path in layers),
-        *(*arguments[:-1], "--", arguments[-1], "./chart"),
+        *(*arguments[:-1], "--", arguments[-1], "./chart" if is_sifted else "./chart.tgz"),
     ]
     try:
-        answer = workspace.tools.run("helm", command, files | layers)
+        answer = workspace.tools.run("helm", command, handed | layers)
         if answer.succeeded:
-            return _objects(answer.text, package)
+            return _objects(answer.text, package, specs)
     except CannotRun as error:
         raise NotRendered(str(error)) from None
     except Unreadable as error:
         raise NotRendered(f"helm's output cannot be read: {error.reason}") from None
+    if specs and re.search("can't evaluate field|type string|got string", answer.text):
+        # A template may look into a CRD's spec, and find a word in its place.
+        return template(workspace, package, values, arguments, cluster, is_excused, hollows=False)
     failure = _failure(package, answer.text, files | layers, is_excused)
     is_guess = "kubeVersion" in answer.text and not (
         stated or workspace.settings.kubernetes_version
@@ -92,14 +112,40 @@ def template(
     raise failure
 
 
-def _objects(output: str, package: Package) -> list[Printed]:
+def _objects(output: str, package: Package, specs: Specs) -> list[Printed]:
     _, *parts = _SOURCE.split(output)
     return [
-        Printed(package.file_called(source), body, YamlSource(document, address))
+        Printed(
+            path,
+            filled(body, specs, not _IN_CRDS_FOLDER.match(path)),
+            YamlSource(document, address),
+        )
         for source, text in zip(parts[::2], parts[1::2], strict=True)
+        for path in [package.file_called(source)]
         for document in load_documents(TextFile(source, text))
         for address, body in candidates((), document.data)
     ]
+
+
+def _may_ignore_some(files: Mapping[str, bytes]) -> Callable[[str], bool]:
+    """It errs towards yes, since helm's patterns are not quite git's."""
+    lists = (data for path, data in files.items() if path.endswith(IGNORE_FILE))
+    lines = [line.strip() for data in lists for line in data.decode(errors="replace").splitlines()]
+    patterns = [line.strip("/") for line in lines if line and not line.startswith("#")]
+    if any(pattern.startswith("!") or "**" in pattern for pattern in patterns):
+        return lambda _: True
+    anywhere = re.compile("|".join(translate(f"*/{one}/*") for one in patterns) or "(?!)")
+    return lambda path: not path.endswith(IGNORE_FILE) and bool(anywhere.match(f"/{path}/"))
+
+
+def _archive(files: Mapping[str, bytes]) -> bytes:
+    buffer = io.BytesIO()
+    with tarfile.open(fileobj=buffer, mode="w", format=tarfile.GNU_FORMAT) as archive:
+        for path, data in sorted(files.items()):
+            member = tarfile.TarInfo(path)
+            member.size = len(data)
+            archive.addfile(member, io.BytesIO(data))
+    return gzip.compress(buffer.getvalue(), compresslevel=0, mtime=0)
 
 
 def _failure(
@@ -166,4 +212,6 @@ def _apis(minor: int) -> tuple[list[str], frozenset[bytes]]:
 
 def _without_apis(data: bytes, gone: frozenset[bytes]) -> bytes:
     """`helm template` says yes to every group version that ever was, and no flag takes one away."""
+    if b"APIVersions" not in data:
+        return data
     return _ASKS_FOR_API.sub(lambda call: call[1] + b'gone"' if call[2] in gone else call[0], data)

@@ -69,10 +69,10 @@ class Blame:
         if rule == "non-string-value" and not self._is_inside_given(at):
             return variant.trust <= Trust.FITTING
         if self._arrives_as_given(at) or TOKEN in problem.message:
-            return rule == "unknown-field" and self._is_misplaced(at)
+            return rule == "unknown-field" and bool(self.misplaced(at))
         is_fused = any(items in str(at.raw) for items in printed_lists(variant.layer))
         if rule in _OF_THE_OBJECT and (
-            is_fused or any(one in ("", [], None) for one in variant.settings.values())
+            is_fused or any(one in ("", [], None) for one in self._given)
         ):
             return False
         is_plain = rule == "unknown-field" or variant.trust <= Trust.FITTING
@@ -108,14 +108,18 @@ class Blame:
                     return True
         return False
 
-    def _is_misplaced(self, at: Field) -> bool:
-        """Whether a map that suits a key is printed at another depth than below that key."""
+    def misplaced(self, at: Field) -> str:
+        """The value, if a field comes of a map that is printed beside its key and not below it."""
         for path, sample in self.goal.variant.choices.items():
-            meant = self.samples.landing(path)[:1]
-            if isinstance(sample.value, dict) and at.path[-1] in sample.value and meant:
-                is_beside = meant[0] in (at.resource.at(at.path[:-1]).raw or ())
-                return sample.trust <= Trust.FITTING and is_beside
-        return False
+            is_its_key = isinstance(sample.value, dict) and at.path and at.path[-1] in sample.value
+            meant = (
+                self.samples.landing(path)[:1]
+                if is_its_key and sample.trust <= Trust.FITTING
+                else []
+            )
+            if meant and meant[0] in (at.resource.at(at.path[:-1]).raw or ()):
+                return ".".join(path)
+        return ""
 
     def _repeats_by_itself(self, key: str, root: str) -> bool:
         """A given map may hold a key that the template has too. That counts if it reads the key."""
@@ -130,7 +134,7 @@ class Blame:
     def _prints_an_empty_value(self, problem: Problem, at: Field, root: str) -> bool:
         """Whether the field is lacking only until the user gives a value for it."""
         variant, program = self.goal.variant, self.chart.program
-        steps = [step for step in reversed(at.path) if isinstance(step, str)][:2]
+        steps = [step for step in reversed(at.path) if isinstance(step, str)][:3]
         named = (
             {span[2] for span in CODE_SPAN.finditer(problem.message)} - {"name"}
             if at.is_absent
@@ -144,7 +148,10 @@ class Blame:
             for use in its
             if self.edits.is_behind(use) and variant.evaluator.holds(use.visit.conditions)
         ]
-        uses = running or [*its, *(use for use, keys in landings if keys and keys[0] in named)]
+        holding = (
+            use for use, keys in landings if keys and (keys[0] in named or keys == steps[1:])
+        )
+        uses = running or [*its, *holding]
         return any(
             (is_bare(way) or "toYaml" in way) and not variant.at(path)
             for use in uses

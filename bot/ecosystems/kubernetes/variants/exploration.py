@@ -70,7 +70,7 @@ class Exploration:
     def suspects(self, base: Side, head: Side) -> list[Suspect]:
         """The simplest Variant for each fault that the defaults do not show."""
         goals = self._chosen
-        if len(goals) == 1 and self._runs_by_default:
+        if len(goals) == 1 and not goals[0].variant.choices and self._runs_by_default:
             self.ran.update(self.edits.blocks)
             return []
         jobs = {goal.variant: goal.roots | self._fellows(goal.variant) for goal in goals}
@@ -249,7 +249,12 @@ class Exploration:
         for goal in goals:
             for path, start in goal.probes:
                 other = by_flags.get(start.flags)
-                if not other or path in told or not self.head.offers(path):
+                if (
+                    not other
+                    or path in told
+                    or other.at(path) == goal.variant.at(path)
+                    or not self.head.offers(path)
+                ):
                     continue
                 was, now = (_differ(side[goal.variant], side[other]) for side in (old, new))
                 if was and now is False:

@@ -9,9 +9,12 @@ from bot.ecosystems.kubernetes.variants.charts import ChartVersion
 from bot.ecosystems.kubernetes.variants.edits import Edits
 from bot.ecosystems.kubernetes.variants.field_schemas import schema_of_value
 from bot.model import code
-from bot.model.wording import folded, is_slip, nearest
+from bot.model.wording import folded, is_slip
 from bot.review.placing import Place
 from bot.review.verdict import FileProblem
+
+_LEAST_TELLING = 6
+"""Shorter words are often alike by chance."""
 
 
 def misspelt_reads(chart: ChartVersion, edits: Edits) -> Iterator[FileProblem]:
@@ -47,12 +50,7 @@ def _problem(path: ValuePath, use: Use, chart: ChartVersion, edits: Edits) -> It
         for one in map(str, siblings)
         if not any(read[len(path) - 1 :][:1] == (one,) for read, _ in use.reads)
     ]
-    meant = next(
-        (one for one in others if folded(one) == folded(key) or _is_mistyped(key, one)), None
-    )
-    alike = nearest(key, others, cutoff=0.6)
-    if not meant and alike and not chart.reading.may_read((*path[:-1], alike)):
-        meant = alike
+    meant = next((one for one in others if _stands_for(key, (*path[:-1], one), chart)), None)
     if meant and (file := chart.workspace.contents.text(chart.package.origins[spot.path])):
         message = (
             f"This reads {code('.'.join(path))}, which the chart does not offer, so it is "
@@ -62,6 +60,12 @@ def _problem(path: ValuePath, use: Use, chart: ChartVersion, edits: Edits) -> It
         yield FileProblem("template-reads-unknown-value", place, message)
 
 
-def _is_mistyped(key: str, offered: str) -> bool:
+def _stands_for(key: str, offered: ValuePath, chart: ChartVersion) -> bool:
     """A singular beside its plural is most often an older form that still works."""
-    return is_slip(key, offered) and key.rstrip("s") != offered.rstrip("s")
+    name = offered[-1]
+    if key.rstrip("s") == name.rstrip("s"):
+        return False
+    if folded(key) == folded(name) or (is_slip(key, name) and len(key) >= _LEAST_TELLING):
+        return True
+    is_alike = key.startswith(name) and len(name) >= _LEAST_TELLING
+    return is_alike and not chart.reading.may_read(offered)

@@ -4,7 +4,7 @@ import shlex
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from itertools import groupby
+from itertools import chain, groupby
 
 from bot.ecosystems.kubernetes.helm.installs import Action, Install
 from bot.ecosystems.kubernetes.helm.running import Cluster
@@ -95,18 +95,23 @@ class Variants:
         if suspect.goal.variant.trust is not Trust.DOCUMENTED:
             verdict = verdict.as_warning(_UNDOCUMENTED)
         assert isinstance(verdict.outcome, Problem)
-        message = f"{verdict.outcome.message} {_shown_by(suspect)}"
+        said = verdict.outcome.message
+        if verdict.rule.id == "unknown-field" and (value := suspect.blame.misplaced(problem.at)):
+            said = (
+                f"{code(problem.at.resource.label)} will be refused, or lose {code(value)}, because "
+                "that is printed beside its key and not below it. Indent it further."
+            )
+        message = f"{said} {_shown_by(suspect)}"
         return replace(verdict, outcome=replace(verdict.outcome, message=message))
 
     def problems(self, tracer: Tracer) -> Iterator[FileProblem]:
-        told = set()
-        for exploration in self._explorations:
-            yield from misspelt_reads(exploration.head, exploration.edits)
-        for pair in self.pairs:
-            for problem in self._problems(pair, self._suspects[pair.name], tracer):
-                if (key := (problem.place.span.file.path, problem.place.span.line)) not in told:
-                    told.add(key)
-                    yield problem
+        misspelt = (misspelt_reads(one.head, one.edits) for one in self._explorations)
+        tried = (self._problems(pair, self._suspects[pair.name], tracer) for pair in self.pairs)
+        by_line: dict[object, FileProblem] = {}
+        for problem in chain(*misspelt, *tried):
+            at, is_failure = problem.place.span, problem.rule_id == "render-failed"
+            by_line.setdefault((at.file.path, at.line, is_failure), problem)
+        return iter(by_line.values())
 
     def _problems(self, pair: Pair, suspect: Suspect, tracer: Tracer) -> Iterator[FileProblem]:
         if not pair.head or (pair.base and pair.base.rendering.failure):
@@ -135,14 +140,25 @@ class Variants:
             if isinstance(fact, Release)
         ]
         for path in suspect.lost if len(releases) == 2 and releases[1].layers else ():
-            if releases[1].uses(path) is False and releases[0].uses(path):
+            if (
+                not self._is_set_by_a_target(path)
+                and releases[1].uses(path) is False
+                and releases[0].uses(path)
+            ):
                 name = ".".join(path)
                 message = (
-                    f"{code(name)} no longer has any effect, though {code(chart)} still offers it. "
+                    f"{code(name)} has no effect with these values any more, though the chart offers it. "
                     f"Read it again, or take it out of `values.yaml`. {_shown_by(suspect)}"
                 )
                 place = tracer.place_of_removal(pair.name, [name, *path])
                 yield FileProblem("value-no-longer-read", place, message, targets=(pair.name,))
+
+    def _is_set_by_a_target(self, path: tuple[str, ...]) -> bool:
+        """The rule then tells of that override."""
+        facts = (
+            fact for one in self._comparison.affected for fact in one.sides[-1].rendering.facts
+        )
+        return any(isinstance(fact, Release) and fact.override(path).is_set for fact in facts)
 
     def _is_explored(self, pair: Pair) -> bool:
         """Only a chart's own Target stands for installs whose values are not known."""

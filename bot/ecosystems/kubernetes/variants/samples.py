@@ -12,7 +12,7 @@ from bot.ecosystems.kubernetes.helm.language.landing import COMPUTED_KEY, keys_a
 from bot.ecosystems.kubernetes.helm.language.terms import CLUSTER, EACH, Constant, ValuePath, leaves
 from bot.ecosystems.kubernetes.variants.charts import ChartVersion
 from bot.ecosystems.kubernetes.variants.field_schemas import schema_of_field, schema_of_value
-from bot.ecosystems.kubernetes.variants.variant import TOKEN, Sample, Trust, Variant
+from bot.ecosystems.kubernetes.variants.variant import OF_THE_TOP, TOKEN, Sample, Trust, Variant
 from bot.languages.yaml.scalars import as_kubectl
 from bot.model import load_table
 
@@ -49,7 +49,7 @@ class Samples:
         self._chart = chart
         self._uses: dict[ValuePath, list[tuple[Use, tuple[str, ...]]]] = defaultdict(list)
         for use in uses:
-            for path, way in use.reads:
+            for path, way in (read for read in use.reads if OF_THE_TOP.isdisjoint(read[0])):
                 self._uses[path].append((use, way))
         self.filled = cache(self._filled)
         self.landing = cache(self._landing)

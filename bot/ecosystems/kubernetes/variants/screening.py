@@ -12,7 +12,7 @@ from bot.ecosystems.kubernetes.rendering.source import RenderedSource
 from bot.ecosystems.kubernetes.rendering.units import NotRendered
 from bot.ecosystems.kubernetes.sources.manifests import candidates
 from bot.ecosystems.kubernetes.variants.charts import ChartVersion
-from bot.ecosystems.kubernetes.variants.variant import Variant
+from bot.ecosystems.kubernetes.variants.variant import TOKEN, Variant
 from bot.files.failures import Unreadable
 from bot.languages.yaml.documents import Document, load_documents
 from bot.languages.yaml.source import YamlSource
@@ -83,7 +83,9 @@ def fault_of(verdict: Verdict) -> Hashable:
     assert isinstance(verdict.outcome, Problem)
     at = verdict.outcome.written_at or verdict.outcome.at
     keys = tuple(step for step in at.path if isinstance(step, str))
-    return verdict.rule.id, verdict.outcome.at.resource.source.path, keys
+    # A map at the wrong depth gives one for each of its keys.
+    place = keys[:-1] if verdict.rule.id == "unknown-field" and TOKEN in keys[-1] else keys
+    return verdict.rule.id, verdict.outcome.at.resource.source.path, place
 
 
 def bodies_of(change: Change[Resource]) -> tuple[Any, ...]:

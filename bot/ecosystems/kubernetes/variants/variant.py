@@ -16,6 +16,9 @@ from bot.model import same_value
 TOKEN = "example"
 """Each text that is made up holds it."""
 
+OF_THE_TOP = frozenset({"Values", "Release", "Chart", "Capabilities"})
+"""A path with such a step comes of `.Values` where the dot is not the chart. Nobody sets it."""
+
 _PLAIN = re.compile(r"(?!(?i:true|false|null)$)[A-Za-z][\w./:@-]*")
 
 
@@ -54,12 +57,8 @@ class Variant:
 
     def having(self, path: ValuePath, sample: Sample) -> "Variant":
         values, concrete = _written(self.values, path, sample.value)
-        # Such a path comes of `.Values` where the dot is not the chart.
-        if (
-            not concrete
-            or "Values" in path
-            or "Release" in path
-            or same_value(sample.value, self.at(path))
+        if not (concrete and OF_THE_TOP.isdisjoint(path)) or same_value(
+            sample.value, self.at(path)
         ):
             return self
         # What lies within an earlier choice becomes a part of it.
