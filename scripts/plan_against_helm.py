@@ -7,13 +7,9 @@ offline on both sides. All are chosen before the first review, and none of the p
 part in rendering or comparing them.
 """
 
-import io
-import json
 import re
 import subprocess
 import sys
-import tarfile
-import tempfile
 from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
@@ -24,6 +20,7 @@ import yaml
 
 from bot.model.kubernetes.api_versions import DEFAULT_MINOR
 from bot.tools import programs
+from scripts.clones import checked_out, git, reviewed
 
 _CHART_INPUT = re.compile(r"(.+?)/(templates/.+|values\.yaml)")
 _RELEASE, _NAMESPACE = "release-name", "release-namespace"
@@ -36,10 +33,6 @@ class Expected(NamedTuple):
     chart: str
     actions: dict[str, str]
     left_to_chance: set[str]
-
-
-def _git(clone: Path, *arguments: str) -> bytes:
-    return subprocess.run(["git", *arguments], cwd=clone, capture_output=True, check=True).stdout
 
 
 def _label(body: Any) -> str:
@@ -62,10 +55,8 @@ def _template(chart: Path) -> Objects:
 
 def _render(clone: Path, commit: str, chart: str) -> tuple[Objects, set[str]]:
     """The objects, and those of them that a second render gives otherwise."""
-    with tempfile.TemporaryDirectory() as folder:
-        with tarfile.open(fileobj=io.BytesIO(_git(clone, "archive", commit, chart))) as archive:
-            archive.extractall(folder, filter="data")
-        first, second = _template(Path(folder, chart)), _template(Path(folder, chart))
+    with checked_out(clone, commit, chart) as folder:
+        first, second = _template(folder / chart), _template(folder / chart)
     return first, set(_actions(first, second))
 
 
@@ -78,7 +69,7 @@ def _actions(before: Objects, after: Objects) -> dict[str, str]:
 
 
 def _expected(clone: Path, commit: str) -> Iterator[Expected]:
-    paths = _git(clone, "diff", "--name-only", f"{commit}^", commit).decode().splitlines()
+    paths = git(clone, "diff", "--name-only", f"{commit}^", commit).decode().splitlines()
     for chart in sorted({match[1] for match in map(_CHART_INPUT.fullmatch, paths) if match}):
         try:
             before, random_before = _render(clone, f"{commit}^", chart)
@@ -89,16 +80,9 @@ def _expected(clone: Path, commit: str) -> Iterator[Expected]:
 
 
 def _candidates(clone: Path) -> Iterator[tuple[str, list[Expected]]]:
-    for commit in _git(clone, "rev-list", "--first-parent", "--min-parents=1", "HEAD").split():
+    for commit in git(clone, "rev-list", "--first-parent", "--min-parents=1", "HEAD").split():
         if charts := list(_expected(clone, commit.decode())):
             yield commit.decode(), charts
-
-
-def _plan(clone: Path, commit: str) -> Any:
-    program = Path(sys.executable).with_name("wedgewatch")
-    command = [str(program), "review", f"--base={commit}^", f"--head={commit}", "--format=json"]
-    run = subprocess.run([*command, "--offline"], cwd=clone, stdout=subprocess.PIPE)
-    return json.loads(run.stdout)["plan"]
 
 
 def disagreements(expected: Expected, plan: Any) -> list[str]:
@@ -122,7 +106,7 @@ def main(clone: Path, commits: int) -> None:
     chosen = dict(islice(_candidates(clone), commits))
     agreeing = objects = left_out = 0
     for commit, charts in chosen.items():
-        plan, faults = _plan(clone, commit), list[str]()
+        plan, faults = reviewed(clone, commit)["plan"], list[str]()
         for expected in charts:
             count = len(expected.actions.keys() - expected.left_to_chance)
             objects, left_out = objects + count, left_out + len(expected.left_to_chance)

@@ -71,8 +71,13 @@ class Scope:
         *above, name = folder.lower().split("/")
         parent = above[-1] if above else ""
         marker = f"{folder}/{self._packages[parent]}" if parent in self._packages else ""
-        if marker in self._base or marker in self._head or parent in ENVIRONMENT_FOLDERS:
+        if self._has(marker):
             return True
+        if parent in ENVIRONMENT_FOLDERS:
+            # A package may be called `cluster`, and has tests like any other.
+            return not any(
+                self._has(f"{folder_of(folder)}/{one}") for one in self._packages.values()
+            )
         is_documentation = name.startswith("doc") and not above
         if is_documentation or not _MAY_BE_DEPLOYED.fullmatch(name):
             return False
@@ -81,6 +86,9 @@ class Scope:
             or any(map(_LIVE_ENVIRONMENT.fullmatch, above))
             or folder_of(folder) in self._holders_of_environments
         )
+
+    def _has(self, path: str) -> bool:
+        return path in self._base or path in self._head
 
     @cached_property
     def _holders_of_environments(self) -> set[str]:

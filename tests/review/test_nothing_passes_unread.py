@@ -36,7 +36,7 @@ def flux(name, path):
 def chart(folder):
     return {
         f"{folder}/Chart.yaml": CHART,
-        f"{folder}/values.yaml": "label: old\nport: 80\n",
+        f"{folder}/values.yaml": "label: old\n",
         f"{folder}/templates/web.yaml": WEB.replace("old", "'{{ .Values.label }}'"),
     }
 
@@ -188,6 +188,16 @@ def test_what_no_reader_knows_is_unchecked(report, path, text, reason):
 def test_what_is_no_infrastructure_is_clean(report, path, text):
     result = report(chart("c") | {"theme": OLD_PIN}, {path: text})
     assert (result.conclusion, result.unchecked) == ("success", ())
+
+
+def test_a_chart_called_cluster_has_tests_like_any_other(report):
+    result = report(
+        chart("charts/cluster"),
+        {
+            "charts/cluster/test/assert.yaml": "kind: Job\napiVersion: batch/v1\nmetadata: {name: a}\n"
+        },
+    )
+    assert result.findings == ()
 
 
 def test_a_values_file_may_end_in_values(report):

@@ -61,7 +61,8 @@ def test_the_teams_steps_follow_paths_and_come_in_order(report):
 
 def test_a_chart_released_later_is_named_in_the_rollout_note(report):
     chart = {"c/Chart.yaml": "name: c\nversion: 1.2.3\n", SETTINGS: "chart-bump: at-release"}
-    result = report(chart, {"c/values.yaml": "tls: true\n"})
+    added = {"c/values.yaml": "tls: true\n", "c/templates/NOTES.txt": "{{ .Values.tls }}\n"}
+    result = report(chart, added)
 
     assert not result.findings
     assert [(it.to_version, it.policy, it.done) for it in result.charts] == [

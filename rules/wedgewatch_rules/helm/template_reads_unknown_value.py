@@ -5,8 +5,8 @@
 +imagePullPolicy: {{ .Values.image.PullPolicy }}
 ```
 
-It is reported where the chart offers a key beside it that differs by a slip, or a shorter form of it
-that no template reads.
+It is reported where the chart offers a key beside it that differs by a slip, or a shorter form of
+it that no template reads.
 
 **What to do.** Use the key that the finding suggests.
 

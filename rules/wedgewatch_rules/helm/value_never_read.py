@@ -56,7 +56,8 @@ def key_is_unknown(change: Change[Release], review: Review) -> Iterator[Problem]
             f"{code('.'.join(key))} will do nothing, because the chart {code(release.name)} never "
             "reads it. "
         ) + (f"Did you mean {code('.'.join(meant))}?" if meant else "Take it out.")
-        is_beside = meant and meant[:-1] == key[:-1] and release.override(meant).is_absent
+        holders = (dig(layer, key[:-1]) for layer in release.layers if dig(layer, key) is not None)
+        is_beside = meant and meant[:-1] == key[:-1] and all(meant[-1] not in it for it in holders)
         fix = (
             Fix(f"Write {code(meant[-1])}", field.rename(meant[-1]))
             if meant and is_beside

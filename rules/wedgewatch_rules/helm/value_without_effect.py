@@ -70,4 +70,5 @@ def _why_idle(key: ValuesKey, index: int, before: Release, after: Release) -> st
         return "later values set it again. Change those."
     if not (switch := after.switch_against(key)):
         return ""
-    return f"{code(after.name)} does not read it with the present {code('.'.join(switch))}. Change that too."
+    name = code(".".join(switch))
+    return f"{code(after.name)} does not read it with the present {name}. Change that too."

@@ -33,3 +33,4 @@ PodMonitor.monitoring.coreos.com: &pod-monitor
   picks: pods
   ports: spec.podMetricsEndpoints.*.port
 VMPodScrape.operator.victoriametrics.com: *pod-monitor
+PodMonitoring.monitoring.googleapis.com: {<<: *monitor, picks: pods}

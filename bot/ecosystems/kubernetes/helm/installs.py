@@ -268,7 +268,7 @@ class _Render:
         files = tuple(layer.path for layer in self._install.values if isinstance(layer, ValuesFile))
         made = Provenance(
             self._name,
-            self._versions,
+            self._package.versions,
             printed.is_in_crds_folder,
             doubt,
             files,
@@ -282,11 +282,6 @@ class _Render:
     @cached_property
     def _printed_lists(self) -> tuple[str, ...]:
         return printed_lists(list(map(_parsed, self._layers)))
-
-    @cached_property
-    def _versions(self) -> tuple[str, ...]:
-        described = self._package.data(charts.CHART_FILE)
-        return tuple(str(described[key]) for key in ("version", "appVersion") if described.get(key))
 
     @cached_property
     def _installation(self) -> Installation | None:

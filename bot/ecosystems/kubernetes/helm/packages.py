@@ -4,7 +4,7 @@ import json
 import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
-from functools import lru_cache, reduce
+from functools import cached_property, lru_cache, reduce
 from typing import Any
 
 from bot.ecosystems.kubernetes.helm.values import merged
@@ -52,6 +52,11 @@ class Package:
     gaps: list[str] = field(default_factory=list)
     doubt: str = ""
     lacks_a_subchart: bool = False
+
+    @cached_property
+    def versions(self) -> tuple[str, ...]:
+        described = self.data(CHART_FILE)
+        return tuple(str(described[key]) for key in ("version", "appVersion") if described.get(key))
 
     def data(self, path: str, dialect: Dialect = as_text) -> dict[str, Any]:
         return dict(_parsed(self.files.get(path, b""), dialect))

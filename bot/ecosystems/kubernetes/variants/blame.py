@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
+from bot.ecosystems.kubernetes.helm.language.evaluation import value_at
 from bot.ecosystems.kubernetes.helm.language.flow import Flow
 from bot.ecosystems.kubernetes.helm.language.landing import keys_above
 from bot.ecosystems.kubernetes.helm.language.terms import overlap
@@ -16,6 +17,7 @@ from bot.ecosystems.kubernetes.variants.goals import Goal, is_bare
 from bot.ecosystems.kubernetes.variants.samples import Samples
 from bot.ecosystems.kubernetes.variants.variant import TOKEN, Trust
 from bot.model import Field, Problem, same_value, walk
+from bot.model.values import as_list
 from bot.model.wording import CODE_SPAN
 from bot.review.verdict import Verdict
 
@@ -61,6 +63,8 @@ class Blame:
                 return False
         elif self.is_new and not verdict.is_condition:
             return False
+        if rule in (*_BETWEEN_OBJECTS, *_OF_THE_OBJECT) and self._drops_a_default:
+            return False
         at = problem.written_at if problem.written_at and rule in _OF_THE_OBJECT else problem.at
         if rule == "go-printed-value":
             return variant.trust <= Trust.FITTING
@@ -86,8 +90,15 @@ class Blame:
         return [part for value in settings for _, part in walk(value) if not isinstance(part, bool)]
 
     @cached_property
-    def _given_keys(self) -> set[str]:
-        return {key for part in self._given if isinstance(part, dict) for key in part}
+    def _drops_a_default(self) -> bool:
+        """A list takes the place of the default one, whose items other parts may need."""
+        settings = self.goal.variant.settings.items()
+        lists = ((value_at(self.chart.defaults, path), new) for path, new in settings)
+        return any(
+            isinstance(item, dict) and item not in as_list(new)
+            for old, new in lists
+            for item in as_list(old)
+        )
 
     def _arrives_as_given(self, at: Field) -> bool:
         """What the user sets, and the template only passes on, is the user's to get right."""
@@ -128,8 +139,10 @@ class Blame:
         is_handled = any(
             path[-1:] == (key,) and any(overlap(path, one) for one in choices) for path in reads
         )
-        is_own = key not in self._given_keys or is_handled or key.startswith(TOKEN)
-        return is_own and (self.goal.variant.trust <= Trust.FITTING or key not in self._given_keys)
+        holders = [part for part in self._given if isinstance(part, dict) and key in part]
+        are_objects_fused = key == "kind" and len(holders) > 1
+        is_own = not holders or is_handled or are_objects_fused or key.startswith(TOKEN)
+        return is_own and (self.goal.variant.trust <= Trust.FITTING or not holders)
 
     def _prints_an_empty_value(self, problem: Problem, at: Field, root: str) -> bool:
         """Whether the field is lacking only until the user gives a value for it."""

@@ -252,7 +252,7 @@ class Exploration:
                 if (
                     not other
                     or path in told
-                    or other.at(path) == goal.variant.at(path)
+                    or goal.variant.at(path) in (other.at(path), [], "")
                     or not self.head.offers(path)
                 ):
                     continue

@@ -28,7 +28,7 @@ def schema_of_value(root: Schema, path: ValuePath) -> Schema:
 
 @lru_cache(4096)
 def schema_of_field(template: str, keys: tuple[str, ...]) -> Schema:
-    """By the kind that a template names, and the innermost keys. It is empty where that is unclear."""
+    """By the kind that a template names, and the innermost keys. Empty where that is unclear."""
     header = dict(reversed(_HEADER.findall(template))) if keys else {}
     version, kind = header.get("apiVersion", ""), header.get("kind", "")
     listing = listing_of(object_type(version, kind))

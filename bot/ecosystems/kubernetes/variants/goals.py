@@ -1,4 +1,4 @@
-"""Chooses the Variants for a change: those that run its lines, and then those that may break them."""
+"""Chooses the Variants for a change: those that run its lines, then those that may break them."""
 
 import re
 from collections import defaultdict
@@ -99,7 +99,7 @@ class Goals:
         return is_asked or visit.block in self._edits.blocks
 
     def _ways(self, is_wanted: Callable[[Visit], bool]) -> Iterator[list[Visit]]:
-        """For each block, the visits that can be brought about. The nearest to the defaults is first."""
+        """For each block, the visits that can be brought about, nearest to the defaults first."""
         by_block: dict[Block, list[Visit]] = defaultdict(list)
         for visit in filter(is_wanted, self._visits):
             by_block[visit.block].append(visit)

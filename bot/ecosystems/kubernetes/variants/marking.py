@@ -1,7 +1,7 @@
 """Rewrites templates, so that they note which blocks run and print what they did before.
 
-A template has no global state. So each one on the way to an edit gets a marked copy, which is handed
-the notes beside its dot.
+A template has no global state. So each one on the way to an edit gets a marked copy, which is
+handed the notes beside its dot.
 """
 
 import json

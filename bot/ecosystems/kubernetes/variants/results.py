@@ -1,4 +1,4 @@
-"""What Variants add to a review. A suspect becomes a Target, and is rendered whole by plain helm."""
+"""What Variants add to a review. A suspect becomes a Target, which plain helm renders whole."""
 
 import shlex
 from collections import defaultdict
@@ -98,8 +98,8 @@ class Variants:
         said = verdict.outcome.message
         if verdict.rule.id == "unknown-field" and (value := suspect.blame.misplaced(problem.at)):
             said = (
-                f"{code(problem.at.resource.label)} will be refused, or lose {code(value)}, because "
-                "that is printed beside its key and not below it. Indent it further."
+                f"{code(problem.at.resource.label)} will be refused, or lose {code(value)}, "
+                "because that is printed beside its key and not below it. Indent it further."
             )
         message = f"{said} {_shown_by(suspect)}"
         return replace(verdict, outcome=replace(verdict.outcome, message=message))
@@ -124,7 +124,8 @@ class Variants:
             is_sure = suspect.goal.variant.trust is Trust.DOCUMENTED and not is_refused
             message = (
                 f"{code(chart)} does not render with some values, because {failure.reason}. "
-                f"{'They rendered before this change. ' * (not suspect.blame.is_new)}{_shown_by(suspect)}"
+                f"{'They rendered before this change. ' * (not suspect.blame.is_new)}"
+                f"{_shown_by(suspect)}"
             )
             place = tracer.place_of_failure(
                 pair.name,
@@ -147,8 +148,9 @@ class Variants:
             ):
                 name = ".".join(path)
                 message = (
-                    f"{code(name)} has no effect with these values any more, though the chart offers it. "
-                    f"Read it again, or take it out of `values.yaml`. {_shown_by(suspect)}"
+                    f"{code(name)} has no effect with these values any more, though the chart "
+                    "offers it. Read it again, or take it out of `values.yaml`. "
+                    f"{_shown_by(suspect)}"
                 )
                 place = tracer.place_of_removal(pair.name, [name, *path])
                 yield FileProblem("value-no-longer-read", place, message, targets=(pair.name,))
@@ -228,7 +230,8 @@ def _units(suspect: Suspect, has_base: bool) -> tuple[Unit | None, Unit]:
 
 def _shown_by(suspect: Suspect) -> str:
     folder = suspect.blame.chart.folder
-    command = f"helm template {shlex.quote(folder if folder == '.' else f'./{folder}')} {suspect.goal.variant.flags}"
+    path = shlex.quote(folder if folder == "." else f"./{folder}")
+    command = f"helm template {path} {suspect.goal.variant.flags}"
     return f"To see it, run {whole_code_span(command)}."
 
 

@@ -15,6 +15,7 @@ from bot.ecosystems.kubernetes.variants.field_schemas import schema_of_field, sc
 from bot.ecosystems.kubernetes.variants.variant import OF_THE_TOP, TOKEN, Sample, Trust, Variant
 from bot.languages.yaml.scalars import as_kubectl
 from bot.model import load_table
+from bot.model.values import dig
 
 _TAKE = {
     list: {"join", "has", "concat", "append", "prepend", "without"},
@@ -175,6 +176,8 @@ class Samples:
         if tabled:
             return Sample(tabled, Trust.FITTING)
         is_encoded = any(not _ENCODERS.isdisjoint(way) for _, way in self._uses[path])
+        if is_encoded and (item := _least_item(self._field(path))) and sort is not dict:
+            return Sample(item if path[-1] == EACH else [item, _sibling(item)], Trust.FITTING)
         is_text = not sort and any(way[:1] and way[0] in _TAKE_TEXT for _, way in self._uses[path])
         is_plain = (sort in (bool, int, str) or is_text) and not is_encoded
         sort = sort or (dict if is_encoded else str)
@@ -266,6 +269,13 @@ class Samples:
 
 def _sort(value: Any) -> type:
     return next((sort for sort in (bool, str, list, dict) if isinstance(value, sort)), int)
+
+
+def _least_item(field: dict[str, Any]) -> dict[str, Any]:
+    """One for a list of ports, whose keys differ by the kind that holds it."""
+    keys = dig(field, ["items", "properties"]) or ()
+    number = next((key for key in ("containerPort", "port") if key in keys), None)
+    return {"name": _ANY[str], number: 31234} if number and "name" in keys else {}
 
 
 def _first(values: list[Any] | dict[str, Any]) -> Any:

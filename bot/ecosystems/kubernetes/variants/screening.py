@@ -1,4 +1,4 @@
-"""Puts what the harness prints through the rules, to find the Variants that deserve a whole render."""
+"""Puts what the harness prints through the rules, to find the Variants worth a whole render."""
 
 import re
 from collections.abc import Hashable, Iterator, Mapping, Sequence
@@ -53,7 +53,10 @@ def objects_in(
                 output = YamlSource(document, address)
                 source = RenderedSource(file.path, body, tuple, partial(file.at, 0), output=output)
                 made = Provenance(
-                    chart.folder, repeats=tuple(document.repeats), printed_lists=lists
+                    chart.folder,
+                    chart.package.versions,
+                    repeats=tuple(document.repeats),
+                    printed_lists=lists,
                 )
                 if obj := object_from(body, source, target):
                     yield replace(obj, provenance=made)

@@ -119,7 +119,10 @@ class LastReleases:
                 ),
             )
         reason = f"the upgrade of its {obj.type.partition('.')[0]} from {code(release.tag)} fails"
-        text = f"Put the steps for existing installs of {code(chart)} in its upgrade notes, since {reason}."
+        text = (
+            f"Put the steps for existing installs of {code(chart)} in its upgrade notes, "
+            f"since {reason}."
+        )
         return replace(
             verdict, outcome=Step(When.BEFORE_APPLY, text), blame=Blame(release.target, reason)
         )
@@ -151,7 +154,7 @@ class LastReleases:
         return None
 
     def _has_unreleased_edits(self, folder: str) -> bool:
-        """Whether the last commit that touched the chart left its Chart.yaml alone, or none set it."""
+        """Whether the chart's last commit left its Chart.yaml alone, or none set it."""
         described, shaping = (
             join(folder, charts.CHART_FILE),
             (join(folder, "templates"), join(folder, charts.VALUES_FILE)),
@@ -168,7 +171,7 @@ class LastReleases:
 
 
 def _releases(tags: Mapping[str, str], chart: str) -> list[tuple[str, str, str]]:
-    """The version, the tag and the commit of each, oldest first. The chart's own tags come before all."""
+    """Each one's version, tag and commit, oldest first. The chart's own tags come before all."""
     found = [(match, commit) for tag, commit in tags.items() if (match := _TAG.fullmatch(tag))]
     for names in (
         {chart, f"{chart}-chart", f"charts/{chart}", f"helm-{chart}"},

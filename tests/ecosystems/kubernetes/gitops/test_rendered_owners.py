@@ -23,7 +23,7 @@ APP = {
     "app/kustomization.yaml": "namespace: shop\nresources: [api.yaml]\n",
     "app/api.yaml": DEPLOYMENT,
 }
-CHART = chart("charts/web-shop", "shop") | NO_BUMPS
+CHART = chart("charts/web-shop", "shop") | NO_BUMPS | {"charts/web-shop/values.yaml": "tier: web\n"}
 
 
 def app(path, name="shop"):
@@ -95,11 +95,11 @@ FOLDER_OWNERS = {
     "a Flux variable": (
         {
             "clusters/prod/all.yaml": flux_kustomization(
-                "all", "./flux", postBuild={"substitute": {"WHERE": "app"}}
+                "all", "./flux", postBuild={"substitute": {"WHERE": "app"}}, targetNamespace="flux"
             ),
             "flux/shop.yaml": flux_kustomization("shop", "./${WHERE}"),
         },
-        "Kustomization shop (prod)",
+        "Kustomization flux/shop (prod)",
     ),
     "a patch that leads to an overlay of owners": (
         overlay(app("CHANGEME", "root"), argo_path("children")) | CHILDREN,
@@ -216,7 +216,10 @@ def test_an_edit_to_the_patch_is_blamed(change):
     files = (
         APP
         | overlay(app("CHANGEME"), argo_path("app"))
-        | {"other/api.yaml": DEPLOYMENT.replace("web", "edge")}
+        | {
+            path.replace("app/", "other/"): text.replace("web", "edge")
+            for path, text in APP.items()
+        }
     )
     pull = change(files, edited(files, argo_path("app"), argo_path("other")))
     ((rule, _, line),) = pull.verdicts()

@@ -93,6 +93,21 @@ FAULTS = {
         ),
         ("non-string-value", "warning", "--set mode=Off", "updateMode: Off"),
     ),
+    "ports without their dashes": (
+        POD + "      ports:\n        - containerPort: 80\n{{- range .Values.ports }}\n"
+        "        {{- toYaml . | nindent 8 }}\n{{- end }}\n",
+        ("render-failed", "warning", "containerPort", "YAML parse error"),
+    ),
+    "two objects fuse": (
+        "{{- range .Values.extraObjects -}}\n---\n{{- toYaml . | nindent 0 -}}\n{{- end }}\n",
+        ("duplicate-key", "warning", "extraObjects=", "example-a---"),
+    ),
+    "a mode that a template keeps in the dot": (
+        '{{- $_ := set . "kind" "one" }}\n'
+        + behind(".Values.enabled", '{{- $_ := set . "kind" "many" }}\n')
+        + behind('eq .kind "many"', SETTINGS + "data: {a: 1}\n"),
+        ("non-string-value", "error", "--set enabled=true", "a: 1"),
+    ),
     "an API that the cluster may serve": (
         behind('.Capabilities.APIVersions.Has "example.com/v1"', SETTINGS + "data: {a: 1}\n"),
         ("non-string-value", "error", "--api-versions=example.com/v1", "a: 1"),
@@ -131,6 +146,9 @@ SOUND = {
     ),
     "a value of unknown shape": POD
     + "{{- with .Values.more }}\n  {{- toYaml . | nindent 2 }}\n{{- end }}\n",
+    "more items after ones that stand as far left as their key": POD
+    + "      volumeMounts:\n      - {name: a, mountPath: /a}\n{{- with .Values.more }}\n"
+    "      {{- toYaml . | nindent 6 }}\n{{- end }}\n  volumes: [{name: a, emptyDir: {}}]\n",
     "a made-up text that a function refuses": SETTINGS
     + "{{- with .Values.tag }}\ndata: {a: '{{ (semver .).Major }}'}\n{{- end }}\n",
 }
@@ -139,6 +157,13 @@ SOUND = {
 @pytest.mark.parametrize("template", SOUND.values(), ids=SOUND)
 def test_what_a_variant_itself_brings_about_is_no_finding(report, template):
     assert report(chart(), chart(template)).findings == ()
+
+
+def test_a_variant_that_drops_a_default_item_is_to_blame_for_its_loss(report):
+    values = "volumes: [{name: a, emptyDir: {}}]\n"
+    template = POD + "      volumeMounts: [{name: a, mountPath: /a}]\n"
+    template += "  volumes:\n    {{- toYaml .Values.volumes | nindent 4 }}\n"
+    assert report(chart(values=values), chart(template, values)).findings == ()
 
 
 def test_an_edit_behind_an_option_is_in_the_plan(report):

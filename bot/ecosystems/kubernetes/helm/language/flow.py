@@ -201,9 +201,7 @@ class _Walker:
                 scope[name] = _Variable(term, len(visit.conditions))
                 continue
             since = visit.conditions[scope[name].depth :]
-            parts = (one if holds else Applied("not", (one,)) for one, holds in since)
-            when = Applied("and", tuple(parts))
-            scope[name].term = choice(when, term, scope[name].term) if since else term
+            scope[name].term = _assigned(since, term, scope[name].term)
         return term
 
     def _term(
@@ -228,6 +226,9 @@ class _Walker:
         if expression.name in ("set", "index", "get", "hasKey"):
             # What comes of these says nothing of their keys.
             self.flow.uses.append(Use("keep", Applied("key", tuple(arguments[1:])), node, visit))
+        match expression.name, arguments:
+            case "set", [Top() as top, Constant(str(key)), value]:
+                top.added[key] = _assigned(visit.conditions, value, member(top, key))
         if expression.name in ("include", "template") and arguments:
             return self._include(arguments[0], [*arguments, NOTHING][1], node, visit)
         return applied(expression.name, arguments)
@@ -245,6 +246,11 @@ class _Walker:
 
 
 _BLANK = Constant("")
+
+
+def _assigned(conditions: tuple[Condition, ...], new: Term, old: Term) -> Term:
+    parts = (one if holds else Applied("not", (one,)) for one, holds in conditions)
+    return choice(Applied("and", tuple(parts)), new, old) if conditions else new
 
 
 def _items(term: Term) -> list[Term]:

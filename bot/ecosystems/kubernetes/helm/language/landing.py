@@ -38,6 +38,8 @@ def _keys_at(text: str, start: int, end: int) -> list[str]:
         if re.search(r"\{\{-? *define ", line) or len(keys) >= _MAX_KEYS:
             break
         found = _KEY.fullmatch(line)
+        # Items may stand as far left as their key, and what follows them there is one more.
+        depth += not keys and line[depth : depth + 2] == "- " and not line[:depth].strip()
         # The key just above is the one that is meant, however far the value is indented.
         if found and not found["rest"].strip() and (is_next or len(found["indent"]) < depth):
             keys.append(found["key"])

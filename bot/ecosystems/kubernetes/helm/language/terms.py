@@ -1,7 +1,7 @@
 """What an expression stands for, in terms of the chart's values."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 ValuePath = tuple[str, ...]
@@ -37,6 +37,8 @@ class Top(Term):
     """What a template file gets as its dot. A subchart's values lie under `above`."""
 
     above: ValuePath = ()
+    added: dict[str, Term] = field(default_factory=dict, compare=False)
+    """What templates have put there with `set`."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,8 +64,8 @@ def choice(condition: Term, then: Term, otherwise: Term) -> Term:
 
 def member(term: Term, name: str) -> Term:
     match term:
-        case Top(above):
-            built_in = Applied(f".{name}") if name in _BUILT_IN else NOTHING
+        case Top(above, added):
+            built_in = Applied(f".{name}") if name in _BUILT_IN else added.get(name, NOTHING)
             return Value(above) if name == "Values" else built_in
         case Value(path):
             return Value((*path, name))
