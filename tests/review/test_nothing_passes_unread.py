@@ -191,12 +191,8 @@ def test_what_is_no_infrastructure_is_clean(report, path, text):
 
 
 def test_a_chart_called_cluster_has_tests_like_any_other(report):
-    result = report(
-        chart("charts/cluster"),
-        {
-            "charts/cluster/test/assert.yaml": "kind: Job\napiVersion: batch/v1\nmetadata: {name: a}\n"
-        },
-    )
+    partial = "apiVersion: batch/v1\nkind: Job\nmetadata: {name: a}\n"
+    result = report(chart("charts/cluster"), {"charts/cluster/test/assert.yaml": partial})
     assert result.findings == ()
 
 

@@ -80,6 +80,8 @@ class Install:
     installation: Installation | None = None
     written_at: Field | None = field(default=None, compare=False, repr=False)
     """What asks for it, where no Argo CD or Flux object does."""
+    suspects: frozenset[str] = frozenset()
+    """Templates whose failure is not put down to a missing subchart."""
 
     def inputs(self, workspace: KubernetesWorkspace) -> Iterable[str]:
         files = (
@@ -195,9 +197,10 @@ class _Render:
                 break
             except NotRendered as failure:
                 failures.append(failure)
-                may_go = package.lacks_a_subchart and not failure.is_the_charts_own
+                is_final = failure.is_the_charts_own or failure.template in self._install.suspects
+                may_go = package.lacks_a_subchart and not is_final
                 if not (may_go and failure.template in package.files) or failures[_MAX_LEFT_OUT:]:
-                    raise failure if failure.is_the_charts_own else failures[0] from None
+                    raise failure if is_final else failures[0] from None
                 del package.files[failure.template]
         if failures and not printed:
             raise failures[0]

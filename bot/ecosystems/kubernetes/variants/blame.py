@@ -156,15 +156,12 @@ class Blame:
         printing = (use for use in self._flow(root).uses if use.role in ("print", "range"))
         landings = [(use, keys_above(use, program)[:2]) for use in printing if use.reads]
         its = [use for use, keys in landings if keys and keys == steps[: len(keys)]]
-        running = [
-            use
-            for use in its
-            if self.edits.is_behind(use) and variant.evaluator.holds(use.visit.conditions)
-        ]
+        edited = list(filter(self.edits.is_behind, its))
+        running = [use for use in edited if variant.evaluator.holds(use.visit.conditions)]
         holding = (
             use for use, keys in landings if keys and (keys[0] in named or keys == steps[1:])
         )
-        uses = running or [*its, *holding]
+        uses = running or [*(edited or its), *holding]
         return any(
             (is_bare(way) or "toYaml" in way) and not variant.at(path)
             for use in uses

@@ -159,10 +159,11 @@ class Harness:
         program, package = self._program, self._chart.package
         texts = {path: text for path, text in program.texts.items() if path not in program.roots}
         roots = roots & program.texts.keys()
-        mentions = "".join([*texts.values(), *(program.texts[root] for root in roots)])
+        defining = {root for root in program.roots if "define" in program.texts[root]}
+        mentions = "".join([*texts.values(), *(program.texts[root] for root in roots | defining)])
         for number, root in enumerate(program.roots):
             stem = root.rpartition("/")[2].partition(".")[0]
-            if "define" in program.texts[root] or f"/{stem}." in mentions:
+            if root in defining or f"/{stem}." in mentions:
                 place = f"{root[: root.rfind('templates/')]}templates/_file-{number}.tpl"
                 texts[place] = as_definition(program.file(root), self._printed_name(root))
         outers = [(root, root, program.file(root).top) for root in sorted(roots)]

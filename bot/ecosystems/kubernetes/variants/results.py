@@ -121,7 +121,11 @@ class Variants:
             failure and failure.is_guard and suspect.is_refused and "schema" not in failure.reason
         )
         if failure and (is_refused or (suspect.fails and suspect.blame.counts_failure(failure))):
-            is_sure = suspect.goal.variant.trust is Trust.DOCUMENTED and not is_refused
+            is_sure = (
+                suspect.goal.variant.trust is Trust.DOCUMENTED
+                and not is_refused
+                and (failure.is_the_charts_own or not pair.head.rendering.gaps)
+            )
             message = (
                 f"{code(chart)} does not render with some values, because {failure.reason}. "
                 f"{'They rendered before this change. ' * (not suspect.blame.is_new)}"
@@ -223,9 +227,9 @@ def _units(suspect: Suspect, has_base: bool) -> tuple[Unit | None, Unit]:
     # Base's schema need not know a value that the change adds.
     lenient = Action(checks_schema=False)
     earlier = replace(install, on_install=lenient, on_upgrade=lenient)
-    return Unit(suspect.target, (earlier,), folder) if has_base else None, Unit(
-        suspect.target, (install,), folder
-    )
+    later = replace(install, suspects=frozenset(suspect.goal.roots if suspect.fails else ()))
+    base = Unit(suspect.target, (earlier,), folder) if has_base else None
+    return base, Unit(suspect.target, (later,), folder)
 
 
 def _shown_by(suspect: Suspect) -> str:

@@ -245,3 +245,20 @@ def test_a_budget_that_runs_out_is_reported(report, monkeypatch):
         gap.reason for gap in report(chart(), chart(SETTINGS + "data:\n" + options)).unchecked
     ]
     assert any("more options than can be tried" in reason for reason in reasons)
+
+
+def test_a_helper_in_an_ordinary_file_may_include_a_file(report):
+    checksum = '{{ include (print $.Template.BasePath "/main.yaml") . | sha256sum | quote }}'
+    pod = f'{{{{- define "shop.data" }}}}\n  sum: {checksum}\n{{{{- end }}}}\n'
+    before = SETTINGS + 'data:\n  {{- include "shop.data" . }}\n'
+    after = before + behind(".Values.enabled", "  a: 1\n")
+    result = report(chart(before, pod=pod), chart(after, pod=pod))
+    assert ([it.rule for it in result.findings], result.unchecked) == (["non-string-value"], ())
+
+
+def test_a_missing_subchart_does_not_excuse_an_option_that_breaks_the_yaml(report):
+    needs = "dependencies: [{name: db, version: 1.0.0, repository: 'https://127.0.0.1:1'}]\n"
+    described = {"chart/Chart.yaml": chart()["chart/Chart.yaml"] + needs}
+    after = SETTINGS + behind(".Values.enabled", "data: a: b\n")
+    (finding,) = report(chart(SETTINGS) | described, chart(after) | described).findings
+    assert (finding.rule, finding.severity) == ("render-failed", "warning")
