@@ -8,6 +8,7 @@ whole, as for a dependency that is not at hand, has its lines counted apart.
 
 import re
 import shlex
+import shutil
 import subprocess
 import time
 from collections import Counter
@@ -19,6 +20,7 @@ from statistics import median
 from typing import Any
 
 import click
+import yaml
 
 from bot.model.kubernetes.api_versions import DEFAULT_MINOR
 from bot.tools import programs
@@ -52,8 +54,11 @@ def _coverage(added: dict[str, int], unchecked: Any) -> Counter[str]:
             for one in unchecked
             if one["path"] in (".", path) or path.startswith(f"{one['path']}/")
         ]
-        if any(one["path"] != path and "more options" not in one["reason"] for one in gaps):
+        if any(one["path"] != path and "options" not in one["reason"] for one in gaps):
             counts["lines apart"] += lines
+            continue
+        if any("options are not tried" in one["reason"] for one in gaps):
+            counts.update({"lines": lines, "lines not run": lines})
             continue
         spans = (match[1] for one in gaps if (match := _NOT_RUN.search(one["reason"])))
         ends = (re.findall(r"\d+", span) for text in spans for span in text.split(","))
@@ -62,9 +67,18 @@ def _coverage(added: dict[str, int], unchecked: Any) -> Counter[str]:
     return counts
 
 
+def _add_sibling_charts(chart: Path) -> None:
+    """In place of `helm dependency build`, which needs the network."""
+    described = yaml.safe_load((chart / "Chart.yaml").read_bytes())
+    for name in (one["name"] for one in described.get("dependencies", ())):
+        if (chart.parent / name).is_dir():
+            shutil.copytree(chart.parent / name, chart / "charts" / name, dirs_exist_ok=True)
+
+
 def _reproduces(clone: Path, commit: str, finding: Any, arguments: str) -> bool:
     """A failure must fail. Any other finding's object must be in what helm prints."""
     with checked_out(clone, commit) as folder:
+        _add_sibling_charts(folder / shlex.split(arguments)[1])
         version = f"--kube-version=1.{DEFAULT_MINOR}.0"
         command = [str(programs.find("helm")), *shlex.split(arguments), version]
         run = subprocess.run(command, cwd=folder, capture_output=True, text=True)

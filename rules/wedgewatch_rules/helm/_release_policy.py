@@ -13,8 +13,8 @@ _OTHER_AUTOMATION = re.compile(
     r"|\.releaserc.*|release\.config\.\w+|chartpress\.yaml|\.bumpversion\.\w+"
 )
 _RELEASE_PLEASE_FILE = re.compile(r"(.*/)?\.?release-please[\w.-]*\.(json|ya?ml)")
-_UPLOADS_NEW_VERSIONS = re.compile(r"chart-releaser|\bcr upload\b")
-_SKIPS_EXISTING = re.compile(r"(?i)skip[-_]existing|continue-on-error")
+_UPLOADS_NEW_VERSIONS = re.compile(r"(?<![\w-])chart-releaser|\bcr upload\b")
+_MAY_SKIP = re.compile(r"(?i)skip[-_]existing|continue-on-error|\n[ -]+if:")
 _RELEASER_SETTINGS = re.compile(r"(.*/)?\.?cr\.ya?ml")
 _PUBLISHES = re.compile(r"chart-releaser|helm[ -](push|package|cm-push|gh-pages|oci)")
 _SETS_VERSION = re.compile(
@@ -51,7 +51,7 @@ def bump_policy(chart: Chart, review: Review) -> BumpPolicy | None:
 def publishing_fails_without_a_bump(side: Side) -> bool:
     """On each merge, chart-releaser uploads every changed chart, and stops at one that exists."""
     publishers = list(filter(_UPLOADS_NEW_VERSIONS.search, _texts(side, _WORKFLOW)))
-    is_lenient = any(map(_SKIPS_EXISTING.search, [*publishers, *_texts(side, _RELEASER_SETTINGS)]))
+    is_lenient = any(map(_MAY_SKIP.search, [*publishers, *_texts(side, _RELEASER_SETTINGS)]))
     is_later = has_release_please(side) or _is_versioned_by_release(side, publishers)
     return bool(publishers) and not (is_lenient or is_later) and side.settings.chart_bump == "auto"
 

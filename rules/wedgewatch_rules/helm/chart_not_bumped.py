@@ -20,10 +20,11 @@ and that of a chart whose version picks the image that changed code goes into.
 **Not reported.** New charts, the undoing of edits that no version shipped, changes to docs, tests
 or files in `.helmignore`, and charts that only Argo CD, a helmfile, a kustomization, or Flux with
 `reconcileStrategy: Revision`, reads from Git. Where versions are raised at release, the rollout
-note says what the next release needs, counted from the last released tag too, and nothing is
-flagged. That is inferred from release-please,
-a version of `0.0.0`, automation that writes the version or publishes only for a tag, or a history
-in which the chart's changes seldom come with a bump. `chart-bump` in the settings overrides it.
+note says what the next release needs, counted from the last released tag too. That is inferred
+from release-please, a version of `0.0.0`, automation that writes the version or publishes only for
+a tag, or a history in which the chart's changes seldom come with a bump. Nothing is then flagged,
+but for a warning where chart-releaser runs on each merge and would stop at the existing version.
+`chart-bump` in the settings overrides it.
 
 **Sources.** [fluent-operator#1621](https://github.com/fluent/fluent-operator/issues/1621)
 """

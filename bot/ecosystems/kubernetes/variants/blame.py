@@ -24,6 +24,7 @@ from bot.review.verdict import Verdict
 _OF_PRINTING = ("non-string-value", "go-printed-value")
 _BETWEEN_OBJECTS = ("reference-unresolved", "selector-misses", "service-loses-pods")
 _OF_THE_OBJECT = ("invalid-object", "conflicting-fields")
+_OF_AMOUNTS = ("budget-blocks-drain", "over-namespace-limit")
 _DOES_NOT_PARSE = re.compile(r"YAML parse error|output cannot be read|error converting YAML")
 
 
@@ -64,6 +65,8 @@ class Blame:
         elif self.is_new and not verdict.is_condition:
             return False
         if rule in (*_BETWEEN_OBJECTS, *_OF_THE_OBJECT) and self._drops_a_default:
+            return False
+        if rule in _OF_AMOUNTS and variant.trust is not Trust.DOCUMENTED:
             return False
         at = problem.written_at if problem.written_at and rule in _OF_THE_OBJECT else problem.at
         if rule == "go-printed-value":
@@ -108,7 +111,9 @@ class Blame:
             same_value(one, part) for one in (at.raw, *beside) for part in self._given if part
         )
         is_made = any(TOKEN in one for one in (at.raw, *beside) if isinstance(one, str))
-        return is_set or self._is_inside_given(at) or is_made
+        blocks = (one for one in (at.raw, holder.raw if at.is_absent else None) if one)
+        is_filled = any(_holds_all(one, part) for one in blocks for part in self._given)
+        return is_set or self._is_inside_given(at) or is_made or is_filled
 
     def _is_inside_given(self, at: Field) -> bool:
         """Whether it is an entry of a map that is set, or lies in one."""
@@ -170,3 +175,8 @@ class Blame:
 
     def _flow(self, root: str) -> Flow:
         return self.chart.program.flow(root) if root in self.chart.program.texts else Flow()
+
+
+def _holds_all(block: Any, given: Any) -> bool:
+    are_maps = isinstance(block, dict) and isinstance(given, dict)
+    return are_maps and len(given) > 1 and all(block.get(key) == given[key] for key in given)

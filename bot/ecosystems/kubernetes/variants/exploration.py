@@ -257,7 +257,7 @@ class Exploration:
                 ):
                     continue
                 was, now = (_differ(side[goal.variant], side[other]) for side in (old, new))
-                if was and now is False:
+                if was and now is False and not self.goals.can_read(path):
                     told.add(path)
                     self.suspect(goal).lost.append(path)
 

@@ -14,7 +14,7 @@ from bot.ecosystems.kubernetes.helm.language.terms import CLUSTER, EACH, Value, 
 from bot.ecosystems.kubernetes.variants.charts import ChartVersion
 from bot.ecosystems.kubernetes.variants.edits import Edits
 from bot.ecosystems.kubernetes.variants.samples import Samples
-from bot.ecosystems.kubernetes.variants.solving import Solver
+from bot.ecosystems.kubernetes.variants.solving import ASK_THE_TYPE, Solver
 from bot.ecosystems.kubernetes.variants.variant import Variant
 
 _GUARDS = re.compile(r"(?<![\w.$\"-])(required|fail)(?![\w\"-])")
@@ -89,6 +89,16 @@ class Goals:
         yield from self._reaching(Urgency.SHAPES, (ways[0] for ways in self._ways(self._is_edited)))
         removed = (use for use in self._uses if self._edits.touches(use.spots[0]))
         yield from self._shapes(removed, is_probing=True)
+
+    def can_read(self, path: ValuePath) -> bool:
+        """Whether some values lead a template to it. A test of its type does not count."""
+        named = self._program.naming(re.compile(rf'[."]{re.escape(str(path[-1]))}\b'))
+        return any(
+            read == path and ASK_THE_TYPE.isdisjoint(way) and self._reach(use.visit.conditions)
+            for root in named
+            for use in self._program.flow(root).uses
+            for read, way in use.reads
+        )
 
     def _is_edited(self, visit: Visit) -> bool:
         """Each arm of an edited condition counts."""

@@ -117,7 +117,7 @@ class Samples:
         return made._replace(value=_first(made.value)) if is_free else made
 
     def _doubled(self, path: ValuePath, full: Sample) -> Sample:
-        if len(full.value) != 1:
+        if not isinstance(full.value, list | dict) or len(full.value) != 1:
             return full
         tabled = self._tabled(path, _sort(full.value))
         is_alike = tabled and _sort(next(iter(tabled))) is _sort(next(iter(full.value)))

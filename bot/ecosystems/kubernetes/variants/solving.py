@@ -20,7 +20,7 @@ from bot.ecosystems.kubernetes.variants.samples import Samples
 from bot.ecosystems.kubernetes.variants.variant import TOKEN, Sample, Trust, Variant
 
 _COMPARE = {"eq", "ne", "has"}
-_ASK_THE_TYPE = {"kindIs", "typeIs", "kindOf", "typeOf"}
+ASK_THE_TYPE = {"kindIs", "typeIs", "kindOf", "typeOf"}
 _OTHER_TYPES: tuple[Any, ...] = (f"{TOKEN}-a", {TOKEN: f"{TOKEN}-a"}, [f"{TOKEN}-a"], True)
 _MAX_STEPS = 400
 _MAX_LEAVES = 30
@@ -100,7 +100,7 @@ class Solver:
         if path[0] == CLUSTER:
             yield Sample(not now)
             return
-        for value, its_way in constants if _ASK_THE_TYPE.isdisjoint(way) else ():
+        for value, its_way in constants if ASK_THE_TYPE.isdisjoint(way) else ():
             if isinstance(value, str) and "has" in way and "list" not in its_way:
                 yield Sample([*now, value] if isinstance(now, list) else [value])
                 yield Sample([one for one in now if one != value] if isinstance(now, list) else [])

@@ -262,3 +262,10 @@ def test_a_missing_subchart_does_not_excuse_an_option_that_breaks_the_yaml(repor
     after = SETTINGS + behind(".Values.enabled", "data: a: b\n")
     (finding,) = report(chart(SETTINGS) | described, chart(after) | described).findings
     assert (finding.rule, finding.severity) == ("render-failed", "warning")
+
+
+def test_a_setting_that_another_option_still_reads_is_not_lost(report):
+    other = {"chart/templates/other.yaml": behind(".Values.hosts", "# {{ .Values.mode }}\n")}
+    before = behind(".Values.enabled", SETTINGS + "data:\n  mode: {{ .Values.mode }}\n")
+    after = before.replace("{{ .Values.mode }}", "plain")
+    assert report(chart(before) | other, chart(after) | other).findings == ()
