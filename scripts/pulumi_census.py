@@ -39,6 +39,11 @@ _CALLS = {
     "python": r"(?<![\w.])(?=(?:{})\b)(?:[a-z_]\w*\.)*[A-Z]\w*(?<!Args)(?<!Opts)(?<!Dict)\(",
     "typescript": r"\bnew (?:{})\b(?!\.sdk\.)[\w.]*(?:<[^(]*>)?\(",
 }
+_NAMED_OBJECT = re.compile(
+    r"\bnew (?:\w+\.)*(?!\w*(Config|Exception|Asset|Archive|Uri|File|Client|Reader|Header)\w*\()"
+    r'\w+\(\s*\$?"'
+)
+"""In C# and Java, where an import does not say which names it brings."""
 _YAML_RESOURCE = re.compile(r"(?m)^  (\S+):.*\n(?:(?:    .*|\s*#.*)?\n)*?    type: *\S+:")
 
 
@@ -47,6 +52,10 @@ def constructor_lines(file: TextFile, language: str) -> Iterator[int]:
         section = re.search(r"(?ms)^resources:.*?(?=^\w|\Z)", file.text)
         found = _YAML_RESOURCE.finditer(file.text, *section.span()) if section else []
         yield from (file.line_of(match.start()) for match in found)
+        return
+    if language in ("csharp", "java"):
+        own = _NAMED_OBJECT.finditer(file.text) if re.search("(?i)pulumi", file.text) else ()
+        yield from (file.line_of(match.start()) for match in own)
         return
     imported = (
         " ".join(filter(None, match.groups()))

@@ -6,7 +6,7 @@ from enum import StrEnum
 
 from bot.model.causes import Cause, cause_of
 from bot.model.secrets import KnownSecrets
-from bot.model.text import Edit
+from bot.model.text import Edit, Span
 
 
 class Severity(StrEnum):
@@ -108,6 +108,13 @@ class Unchecked:
     targets: tuple[str, ...] = ()
     """The rendered Targets that it leaves unchecked, wholly or in part."""
     fails_the_check: bool = False
+    spans: tuple[Span, ...] = attribute(default=(), compare=False, repr=False)
+    """Where the edit behind it may stand, in head. The review takes the first that is edited."""
+    line: int | None = None
+
+    @property
+    def place(self) -> str:
+        return f"{self.path}:{self.line}" if self.line else self.path
 
     @property
     def cause(self) -> Cause:

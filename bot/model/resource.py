@@ -270,3 +270,9 @@ class Resource:
     def spelling_of(self, key: str, holder: Mapping[str, Any]) -> str:
         """How `holder` spells a key, in languages that allow several spellings."""
         return key
+
+
+def spans_of(field: Field) -> list[Span]:
+    """Where the parts of a value are written."""
+    source = field.resource.source
+    return source.origins(field.address) if isinstance(source, Traced) else []

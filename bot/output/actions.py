@@ -21,8 +21,9 @@ def render_annotations(report: Report) -> str:
     unchecked = (
         _command(
             Severity.WARNING,
-            [f"{it.path}: {it.reason}"],
+            [f"{it.place}: {it.reason}"],
             file=it.path,
+            **({"line": str(it.line)} if it.line else {}),
             title="wedgewatch: not checked",
         )
         for it in report.unchecked

@@ -29,7 +29,7 @@ def report_data(report: Report) -> dict[str, Any]:
         "plan": [asdict(entry) | {"reason": entry.reason or None} for entry in report.plan],
         "unchanged": report.unchanged,
         "unchecked": [
-            _pick(gap, "path", "reason", "targets")
+            _pick(gap, "path", "line", "reason", "targets")
             | {"cause": gap.cause.id, "remedy": gap.cause.remedy}
             for gap in report.unchecked
         ],

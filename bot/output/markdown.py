@@ -82,7 +82,7 @@ def render_markdown(
 
 def _unchecked(report: Report) -> Iterator[str]:
     for cause, gaps in by_cause(report.unchecked, lambda gap: gap.reason).items():
-        first, *others = (f"  - {code(gap.path)}: {prose(gap.reason)}" for gap in gaps)
+        first, *others = (f"  - {code(gap.place)}: {prose(gap.reason)}" for gap in gaps)
         yield from (f"- {prose(cause_heading(cause))}\n{first}", *others)
 
 

@@ -40,7 +40,7 @@ def print_report(report: Report) -> None:
     for finding in report.findings:
         _print_finding(console, finding)
     print_list(console, "Rollout", rollout_advice(report))
-    print_unchecked(console, [(code(gap.path), gap.reason) for gap in report.unchecked])
+    print_unchecked(console, [(code(gap.place), gap.reason) for gap in report.unchecked])
     print_list(
         console,
         "Suppressed",

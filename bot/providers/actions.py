@@ -15,7 +15,9 @@ from bot.model import (
     code,
     code_list,
 )
+from bot.model.pulumi.computed_text import is_same_text
 from bot.providers.facts import has_table, replacing_paths
+from bot.providers.inputs import Misspelt, mistakes_in
 from bot.providers.lifecycle import is_kept, is_retained
 from bot.providers.places import moved_settings, own_moves
 from bot.providers.replacement import Replacement, find_replacement
@@ -93,7 +95,7 @@ def _as_if_run(change: Change[PulumiResource], pairs: Plan) -> Fate | None:
 
 def _under_a_new_urn(change: Change[PulumiResource], update: Update) -> Fate:
     before, after = update.before, update.after
-    is_moved = (before.type, before.urn.key[1]) == (after.type, after.urn.key[1])
+    is_moved = before.type == after.type and is_same_text(before.urn.name, after.urn.name)
     cause = "its parent changes" if is_moved else f"it was {code(before.label)}"
     action, reason = PlanAction.REPLACE, f"{cause}, and no alias keeps its URN"
     if is_retained(before) and after.options["import"].is_written:
@@ -106,6 +108,9 @@ def _under_a_new_urn(change: Change[PulumiResource], update: Update) -> Fate:
 def _kept(change: Change[PulumiResource], update: Update) -> Fate | None:
     pairs = update.pairs
     inputs = update.inputs() if change.is_edit else []
+    if inputs and (slips := _misspelt(update.after) - _misspelt(update.before)):
+        reason = f"its type has no input {code_list(sorted(slips))}, so the update may fail"
+        return Fate(change, PlanAction.UNKNOWN, reason, tuple(filter(None, inputs)))
     replacement = find_replacement(change, pairs) if change.is_edit else None
     fate = Fate(
         change,
@@ -119,6 +124,10 @@ def _kept(change: Change[PulumiResource], update: Update) -> Fate | None:
     if verdict:
         return replace(fate, action=verdict[0], reason=verdict[1])
     return fate if inputs or fate.edited else None
+
+
+def _misspelt(resource: PulumiResource) -> set[str]:
+    return {one.field.name for one in mistakes_in(resource) if isinstance(one, Misspelt)}
 
 
 def _why_replaced(fate: Fate, update: Update) -> _Verdict | None:

@@ -1,27 +1,37 @@
 """What the tables say of a type. docs/pulumi-tables.md explains their keys."""
 
 import re
+from pathlib import Path
 from typing import Any
 
 from bot.model import Field, PulumiResource, load_table
+from bot.model.pulumi.resources import HELM_INSTALL
+from bot.providers.inputs import is_listed
 
 PROVIDERS = ("aws", "aws-native", "azure", "azure-native", "gcp", "kubernetes")
-# Model-written: packages without a table whose every type is one plain resource.
-_WITHOUT_COMPONENTS = re.compile(
-    r"(pulumi|random|tls|time|command|postgresql|mysql|github|gitlab|cloudflare|vault|azuread):"
-)
+"""Those whose tables cover every type. The others' cover the types that they have flags for."""
+_TABLES = {path.stem for path in Path(__file__).with_name("tables").iterdir()}
 _MAKES_OTHERS = re.compile(r"kubernetes:(helm\.sh|yaml|kustomize)\b|aws:lambda:CallbackFunction")
 
 
 def _table(provider: str) -> dict[str, Any]:
     table: dict[str, Any] = (
-        load_table(__file__, f"tables/{provider}.json") if provider in PROVIDERS else {}
+        load_table(__file__, f"tables/{provider}.json") if provider in _TABLES else {}
     )
     return table
 
 
 def has_table(resource: PulumiResource) -> bool:
-    return resource.provider in PROVIDERS
+    return resource.provider in PROVIDERS or bool(
+        {"certain", "framework"} & row_of(resource).keys()
+    )
+
+
+def is_known_type(type_: str) -> bool:
+    is_of_helm = bool(HELM_INSTALL.fullmatch(type_))
+    return (
+        is_of_helm or type_.startswith("pulumi:providers:") or is_listed(type_) or bool(_row(type_))
+    )
 
 
 def row_of(resource: PulumiResource) -> dict[str, Any]:
@@ -54,7 +64,12 @@ def map_names(resource: PulumiResource) -> list[str] | None:
 
 
 def physical_name(resource: PulumiResource) -> Field:
-    return resource.at(row_of(resource).get("name", "name"))
+    usual = (
+        "metadata.name"
+        if resource.at("metadata").is_set and resource.provider == "kubernetes"
+        else "name"
+    )
+    return resource.at(row_of(resource).get("name", usual))
 
 
 def replacing_paths(resource: PulumiResource) -> list[str]:
@@ -67,5 +82,9 @@ def may_make_others(resource: PulumiResource) -> bool:
     """As a package's component does, such as `awsx:ec2:Vpc`, whose children are not seen."""
     if resource.is_component or resource.is_lookup:
         return False
-    is_plain = has_table(resource) or _WITHOUT_COMPONENTS.match(resource.type)
+    is_plain = (
+        resource.provider in PROVIDERS
+        or resource.type.startswith("pulumi")
+        or is_listed(resource.type)
+    )
     return not is_plain or bool(_MAKES_OTHERS.match(resource.type))

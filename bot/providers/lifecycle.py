@@ -1,6 +1,7 @@
 """What `pulumi up` does to a live resource: it keeps it, or tries to delete it."""
 
 from bot.model import Change, PulumiResource, code
+from bot.model.pulumi.computed_text import is_same_text
 from bot.model.pulumi.resources import is_on
 from bot.providers.facts import are_aliases, row_of
 
@@ -10,13 +11,14 @@ def is_kept(change: Change[PulumiResource]) -> bool:
     before, after = change.before, change.after
     if not (before and after):
         return False
-    types, name = before.urn.key
+    types, name = before.urn
     lineage = [after]
     while lineage[-1].parent:
         lineage.append(lineage[-1].parent)
     own = {ancestor.type for ancestor in lineage if ancestor.is_component}
     return any(
-        (urn.key[1], len(urn.types)) == (name, len(types))
+        is_same_text(urn.name, name)
+        and len(urn.types) == len(types)
         and all(
             are_aliases(new, old, new in own) for new, old in zip(urn.types, types, strict=True)
         )

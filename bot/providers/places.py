@@ -31,6 +31,18 @@ def place_of(resource: PulumiResource, key: str) -> Field:
     return explicit[0].at(key) if explicit else provider[key]
 
 
+def may_be_elsewhere(one: PulumiResource, other: PulumiResource) -> bool:
+    """For two stacks' resources, whether their providers may work in different places."""
+    if any(not resource.inherited("provider").is_absent for resource in (one, other)):
+        return True
+    prefix = f"{one.provider}:"
+    first, second = (
+        {key: recipe for key, recipe in resource.stack.settings.items() if key.startswith(prefix)}
+        for resource in (one, other)
+    )
+    return first != second
+
+
 def as_place(field: Field) -> str:
     return folded((field.text or "").replace(" ", ""))
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from bot.model import Built, Change, Difference, Field, Plan, PulumiResource, code
-from bot.model.pulumi.resources import covers, is_on, referred_to
+from bot.model.pulumi.resources import OPTIONS, covers, is_on, referred_to
 from bot.model.wording import folded
 from bot.providers.differences import differences, differs
 from bot.providers.facts import physical_name, replacing_paths, row_of
@@ -14,6 +14,18 @@ from bot.providers.lifecycle import guard_of, is_kept
 from bot.providers.places import PLACES, as_place, place_of
 
 _LIVE_VALUE = "Nothing is replaced if the live resource already has that value."
+
+
+@dataclass(frozen=True)
+class Upstream:
+    """Another resource's replacement, which gives new outputs to those that name it."""
+
+    cause: str
+    """How the first of the chain comes to be replaced, as the start of a sentence."""
+    origin: Field
+    """The edit behind that."""
+    resource: PulumiResource
+    doubt: str = ""
 
 
 @dataclass(frozen=True)
@@ -25,14 +37,22 @@ class Replacement:
     """Why it may not happen, as a sentence."""
     is_requested: bool = False
     """Only `replaceOnChanges` causes it."""
+    follows: "Upstream | None" = None
 
     @property
     def is_certain(self) -> bool:
         return not self.doubt and self.before.is_certain and self.after.is_certain
 
     @property
+    def origin(self) -> Field:
+        return self.follows.origin if self.follows else self.difference.after
+
+    @property
     def cause(self) -> str:
         old, new = self.difference
+        if self.follows:
+            label = code(self.after.label)
+            return f"{self.follows.cause}. That gives {label} another {code(new.name)}, which replaces it"
         is_small = not any(isinstance(field.raw, dict | list) for field in self.difference)
         values = f" from {old.shown} to {new.shown}" if is_small and old.shown != new.shown else ""
         return f"Changing {code(new.name)}{values} replaces {code(self.after.label)}"
@@ -41,6 +61,8 @@ class Replacement:
     def reason(self) -> str:
         """For the Plan, as a clause."""
         name = code(self.difference.after.name)
+        if self.follows:
+            return f"{name} comes from {code(self.follows.resource.label)}, which is replaced"
         if self.is_requested:
             return f"`replaceOnChanges` covers {name}"
         return f"the change to {name} {'probably ' if self.doubt else ''}forces a replacement"
@@ -71,6 +93,10 @@ def is_named_alike(before: Field, after: Field) -> bool:
 
 def find_replacement(change: Change[PulumiResource], pairs: Plan) -> Replacement | None:
     """The surest reason for one. Of `pairs`, only the Changes are needed."""
+    before, after = change.before, change.after
+    if before and after and (OPTIONS, "transforms") in after.edited_unknowns(before):
+        # What seems to leave the inputs may come from there now.
+        return None
     found = sorted(
         _replacements(change, pairs),
         key=lambda replacement: (replacement.is_requested, bool(replacement.doubt)),

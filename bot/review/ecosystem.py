@@ -6,6 +6,7 @@ its `ecosystem.py` names a subclass of `Ecosystem` as `ECOSYSTEM`.
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Sequence
+from typing import NamedTuple
 
 from bot.files.workspace import Workspace
 from bot.model import Change, Field, FieldEdit, Plan, Resource, Review, Side
@@ -17,6 +18,15 @@ from bot.review.proposal import Proposal
 from bot.review.verdict import FileProblem, Placer, Verdict
 
 
+class Handover(NamedTuple):
+    """A Resource that deploys what another ecosystem knows how to read."""
+
+    ecosystem: str
+    change: Change[Resource]
+    paths: frozenset[str]
+    """The changed files that it is built from."""
+
+
 class Ecosystem(ABC):
     """Only `plan` is needed. The rest let an ecosystem say more than the core can by itself."""
 
@@ -26,6 +36,13 @@ class Ecosystem(ABC):
     @abstractmethod
     def plan(self, base: Side, head: Side) -> Plan:
         """Read what the change touches on both sides, pair it, and say what happens to it."""
+
+    def handovers(self) -> Iterable[Handover]:
+        """It is asked before any Plan is made."""
+        return ()
+
+    def take_over(self, handovers: Sequence[Handover]) -> None:  # noqa: B027
+        """What they deploy becomes a part of its own Plan."""
 
     def deployments(self, workspace: Workspace) -> Deployments:
         """What answers rules' questions about one side."""

@@ -28,6 +28,11 @@ class Ecosystems:
 
     @cached_property
     def plans(self) -> dict[Ecosystem, Plan]:
+        handed = [one for ecosystem in self.concerned for one in ecosystem.handovers()]
+        for claims in self._claims:
+            if own := [one for one in handed if one.ecosystem == claims.name]:
+                (taker := self._load(claims)).take_over(own)
+                self.concerned += [] if taker in self.concerned else [taker]
         base, head = self.side(self._proposal.base), self.side(self._proposal.head)
         return {ecosystem: ecosystem.plan(base, head) for ecosystem in self.concerned}
 

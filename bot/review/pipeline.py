@@ -18,6 +18,7 @@ from bot.review.configuration import read_settings
 from bot.review.ecosystems import Ecosystems
 from bot.review.findings import FindingMaker, Placed, file_finding
 from bot.review.packs import load_rules
+from bot.review.placing import on_its_line
 from bot.review.proposal import Proposal
 from bot.review.settings_changes import settings_problems
 from bot.review.suppressions import apply_suppression
@@ -89,9 +90,10 @@ class _Judgement:
             verdict.outcome for verdict in verdicts if not isinstance(verdict.outcome, Problem)
         )
         doubts = [remark for remark in remarks if isinstance(remark, Unchecked)]
+        gaps = dict.fromkeys(on_its_line(gap, self._proposal) for gap in (*plan.unchecked, *doubts))
         unchecked = [
             replace(gap, fails_the_check=_fails_on(gap, self._settings))
-            for gap in sorted([*plan.unchecked, *doubts], key=lambda gap: gap.path)
+            for gap in sorted(gaps, key=lambda gap: gap.path)
         ]
         steps = [
             *(step for finding in findings for step in finding.steps),
@@ -108,7 +110,7 @@ class _Judgement:
             charts=tuple(bumps),
             steps=rollout.in_order(steps),
             plan=planning.worded(plan),
-            unchanged=tuple(plan.unchanged(doubts)),
+            unchanged=tuple(plan.unchanged([*doubts, *gaps])),
             unchecked=tuple(unchecked),
             suppressed=suppressed,
             skipped=self._proposal.skipped,

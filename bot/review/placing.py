@@ -1,11 +1,12 @@
 """Where a finding points: at the line that the author edited."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 from typing import NamedTuple
 
 from bot.files.hunks import Hunk
-from bot.model import Change, Field, Resource, same_value
-from bot.model.resource import Traced
+from bot.model import Change, Field, Resource, Unchecked, same_value
+from bot.model.resource import spans_of
 from bot.model.text import Span
 from bot.review.proposal import Proposal
 
@@ -34,16 +35,28 @@ def edited_origin(field: Field, change: Change[Resource], proposal: Proposal) ->
         return next((hunk for hunk in hunks if hunk.touches(span, in_base)), None)
 
     written = Place.as_written(field, change)
-    for span in _origins(field):
+    for span in spans_of(field):
         if hunk_at(span, written.in_base):
             return written._replace(span=span)
     was = change.before.at(field.path) if change.before and not written.in_base else None
-    for span in _origins(was) if was and not same_value(was.raw, field.raw) else ():
+    for span in spans_of(was) if was and not same_value(was.raw, field.raw) else ():
         if (hunk := hunk_at(span, True)) and hunk.head:
             return Place.in_hunk(hunk)
     return written
 
 
-def _origins(field: Field) -> list[Span]:
-    source = field.resource.source
-    return source.origins(field.address) if isinstance(source, Traced) else []
+def on_its_line(gap: Unchecked, proposal: Proposal) -> Unchecked:
+    """At the edit behind it. Failing that, at the first edit to its own file."""
+    if not gap.spans:
+        return gap
+    head = proposal.head.contents
+    for span in gap.spans:
+        path = span.file.path
+        in_base = getattr(head.text(path), "text", None) != span.file.text
+        for hunk in (
+            one for one in proposal.hunks(path) if one.head and one.touches(span, in_base)
+        ):
+            lines = (line for line in hunk.new if in_base or line >= span.line)
+            return replace(gap, path=path, line=next(lines, hunk.best_line(()).line))
+    own = (hunk.best_line(()).line for hunk in proposal.hunks(gap.path) if hunk.head)
+    return replace(gap, line=next(own, None))

@@ -33,10 +33,14 @@ _FOLDER = click.Path(exists=True, file_okay=False, path_type=Path)
 @click.argument("wheel_or_schema", type=click.Path(exists=True, dir_okay=False, path_type=Path))
 @click.option("--source", type=_FOLDER, help="A clone of the provider's Go source.")
 @click.option("--revision", default="HEAD", help="The tag or commit to read in that clone.")
+@click.option("--release", default="", help="The version of a schema.json that names none.")
 @click.option("--output", type=_FOLDER, default=TABLES, help="The folder to write to.")
-def main(wheel_or_schema: Path, source: Path | None, revision: str, output: Path) -> None:
+def main(
+    wheel_or_schema: Path, source: Path | None, revision: str, release: str, output: Path
+) -> None:
     try:
-        package = (read_schema if wheel_or_schema.suffix == ".json" else read_sdk)(wheel_or_schema)
+        is_schema = wheel_or_schema.suffix == ".json"
+        package = read_schema(wheel_or_schema, release) if is_schema else read_sdk(wheel_or_schema)
         sources, go_texts = package.source, None
         if source and package.name in _GO_FILES:
             repository = Repository(source)

@@ -1,4 +1,4 @@
-"""The rows of a provider that Pulumi bridges from Terraform: aws, gcp and azure."""
+"""The rows of a provider that Pulumi bridges from Terraform, as most are."""
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
@@ -39,6 +39,7 @@ def _row(resource: Resource, origin: TerraformResource | None, has_flags: bool) 
         # A schema.json is the newer word, but has no flag that is set by a function, like region's.
         row.certain &= {"region"}
     row.certain.update(resource.replacing)
+    row.computed.update(name for name, found in resource.inputs.items() if found.is_computed)
     return row
 
 

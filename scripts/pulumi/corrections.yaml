@@ -78,3 +78,14 @@
 - {type: "kubernetes:core/v1:ConfigMap", likely: [binaryData, data], source: diff.go}
 - {type: "kubernetes:core/v1:Secret", likely: [data, stringData], source: diff.go}
 - {type: "kubernetes:helm.sh/v3:Release", certain: [name, namespace], computed: [name, namespace], source: helm_release.go}
+
+# random. The plan modifier of `keepers` is the provider's own.
+- {type: "random:index:RandomId", certain: [keepers], source: &keepers terraform-provider-random RequiresReplaceIfValuesNotNull}
+- {type: "random:index:RandomInteger", certain: [keepers], source: *keepers}
+- {type: "random:index:RandomPassword", certain: [keepers], source: *keepers}
+- {type: "random:index:RandomPet", certain: [keepers], source: *keepers}
+- {type: "random:index:RandomShuffle", certain: [keepers], source: *keepers}
+- {type: "random:index:RandomString", certain: [keepers], source: *keepers}
+- {type: "random:index:RandomUuid", certain: [keepers], source: *keepers}
+- {type: "random:index:RandomUuid4", certain: [keepers], source: *keepers}
+- {type: "random:index:RandomUuid7", certain: [keepers], source: *keepers}

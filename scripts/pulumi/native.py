@@ -12,6 +12,10 @@ KUBERNETES_TABLE = re.compile(r"provider/pkg/provider/diff\.go")
 
 # The words of `TrackedResource` in Azure's common types, where the location is create-only.
 _TRACKED_LOCATION = "The geo-location where the resource lives"
+_FIXED = re.compile(
+    r"(?i)can only be (used|specified|set) (at|when|during) [\w ]{0,30}creat"
+    r"|once created,? (it )?can ?not be changed|can ?not be changed after [\w ]{0,30}creat"
+)
 
 
 def aws_native_rows(package: Package) -> dict[str, Row]:
@@ -28,9 +32,10 @@ def azure_native_rows(package: Package) -> dict[str, Row]:
         auto_named = [part.name for part in in_url if not part.is_required]
         location = resource.inputs.get("location")
         is_tracked = location and location.description.startswith(_TRACKED_LOCATION)
+        fixed = {name for name, one in resource.inputs.items() if _FIXED.search(one.description)}
         rows[resource.token] = Row(
             certain={*resource.replacing, *(part.name for part in in_url)},
-            likely={"location"} if is_tracked and not package.has_flags else set(),
+            likely=set() if package.has_flags else fixed | ({"location"} if is_tracked else set()),
             # Left out, they are the resource group's location and the name that is in the state.
             computed={"location", *auto_named},
             name=auto_named[0] if len(auto_named) == 1 else None,

@@ -58,11 +58,12 @@ def _matches(
         for origin in terraform
     ]
     for resource in resources:
-        _, module, kind = map(folded, resource.token.split(":"))
+        provider, module, kind = map(folded, resource.token.split(":"))
+        whole = kind.removeprefix(provider) if module == "index" else module + kind
         ours = _stems(list(resource.inputs))
         for origin, name, theirs in candidates:
             shared = len(ours & theirs) / (len(ours | theirs) or 1)
-            if name == module + kind:
+            if name == whole:
                 yield 2 * shared + 1, resource, origin
             elif shared >= _MIN_SHARED and _has_required_inputs(resource, origin.schema):
                 likeness = max(_likeness(module + kind, name), _likeness(kind, name))

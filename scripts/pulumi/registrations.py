@@ -9,6 +9,8 @@ from scripts.terraform.evaluator import Composite, GoSourceEvaluator, Opaque
 from scripts.terraform.packages import Packages, text
 from scripts.terraform.schema import Attribute
 
+_TYPE_NAME = re.compile(r'(?s)\bresource\.MetadataRequest.*ProviderTypeName \+ "(\w+)"')
+
 
 class TerraformResource(NamedTuple):
     name: str
@@ -79,6 +81,14 @@ def _azure(go: GoSourceEvaluator, folder: str) -> Iterator[TerraformResource]:
         yield TerraformResource(result(typed, "ResourceType"), _framework_schema(go, typed), True)
 
 
+def _framework(go: GoSourceEvaluator, folder: str) -> Iterator[TerraformResource]:
+    """For a provider whose resources are all plain types of the Plugin Framework."""
+    for key, declaration in list(go.packages[folder].declarations.items()):
+        if key.endswith(".Metadata") and (name := _TYPE_NAME.search(text(declaration.node))):
+            schema = _framework_schema(go, go.lookup(folder, key.partition(".")[0]))
+            yield TerraformResource(f"provider{name[1]}", schema, is_framework=True)
+
+
 def _framework_schema(go: GoSourceEvaluator, resource: Any) -> Attribute:
     response = Composite()
     go.call(go.member(resource, "Schema"), Opaque(), Opaque(), response)
@@ -91,5 +101,9 @@ LAYOUTS = {
     "gcp": Layout(re.compile(r"google(-beta)?/.*(?<!_test)\.go"), _google),
     "azure": Layout(
         re.compile(r"(internal|helpers|vendor/.*/go-azure-helpers)/.*(?<!_test)\.go"), _azure
+    ),
+    **dict.fromkeys(
+        ("cloudflare", "random", "tls"),
+        Layout(re.compile(r"internal/(?!.*/migration/).*(?<!_test)\.go"), _framework),
     ),
 }

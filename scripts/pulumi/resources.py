@@ -22,6 +22,10 @@ class Input:
     description: str = ""
     default: object = None
     """What the SDK fills in, before the provider sees the input."""
+    choices: list[object] = field(default_factory=list)
+    """All that it may be, where its type is a closed enumeration."""
+    is_computed: bool = False
+    """The resource has a value for it even where none is given."""
     fields: dict[str, "Input"] = field(default_factory=dict, repr=False)
     """Shared by all inputs of one type, so it may lead back to this one."""
 
@@ -50,7 +54,8 @@ class Package:
 def short_token(token: str) -> str:
     """Without the file name or API version. A Kubernetes version is part of the type."""
     package, module, name = token.split(":")
-    return token if package == "kubernetes" else f"{package}:{module.partition('/')[0]}:{name}"
+    module = module.partition("/")[0].lower()
+    return token if package == "kubernetes" else f"{package}:{module}:{name}"
 
 
 @cache

@@ -18,7 +18,7 @@ _SCALARS: dict[str, Kind] = {
 }
 
 
-def read_schema(path: Path) -> Package:
+def read_schema(path: Path, version: str = "") -> Package:
     try:
         schema = json.loads(path.read_bytes())
     except ValueError as error:
@@ -35,7 +35,9 @@ def read_schema(path: Path) -> Package:
         short_token(token): list(spec.get("inputs", {}).get("required", ()))
         for token, spec in schema.get("functions", {}).items()
     }
-    source = {f"pulumi-{schema['name']} schema.json": schema.get("version", "unversioned")}
+    source = {
+        f"pulumi-{schema['name']} schema.json": version or schema.get("version", "unversioned")
+    }
     return Package(schema["name"], source, resources, reader.maps, lookups, has_flags=True)
 
 
@@ -51,6 +53,8 @@ class _Reader:
         inputs = dict(self._inputs(spec.get("inputProperties", {}), spec.get("requiredInputs", ())))
         # aws-native flags the output of the same name, and leaves the replacing to the engine.
         outputs = spec.get("properties", {})
+        for name in inputs.keys() & spec.get("required", ()):
+            inputs[name].is_computed = not inputs[name].is_required
         by_engine = [name for name in inputs if outputs.get(name, {}).get("replaceOnChanges")]
         return Resource(
             short_token(token),

@@ -11,10 +11,11 @@ from posixpath import dirname
 
 from scripts.pulumi.resources import Input, Kind, Package, Resource, SourceError, short_token
 
-_SKIPPED = re.compile(r"(/outputs|/_enums|/__init__|^\w+/provider)\.py$")
+_SKIPPED = re.compile(r"(/outputs|/__init__|^\w+/provider)\.py$")
 _INVOKE = re.compile(r"pulumi\.runtime\.invoke\('([^']+)'")
 _ARGUMENT = re.compile(r"__args__\['(\w+)'\] = (\w+)")
 _BLOCK = re.compile(r"'(?:_(\w+)\.(?:(\w+)\.)?)?(\w+Args)'")
+_ONLY_A_CLASS = re.compile(r"(?:(?:Optional|Sequence|pulumi\.Input)\[)*'(\w+)'\]*")
 _SCALARS: dict[str, Kind] = {"bool": "boolean", "str": "string", "int": "number", "float": "number"}
 
 
@@ -28,7 +29,7 @@ def read_sdk(wheel: Path) -> Package:
         if not manifest:
             raise SourceError(f"{wheel} is not a Pulumi SDK: it has no pulumi-plugin.json")
         plugin, reader = json.loads(archive.read(manifest)), _Reader()
-        for path in archive.namelist():
+        for path in sorted(archive.namelist(), key=lambda name: not name.endswith("/_enums.py")):
             if path.endswith(".py") and not _SKIPPED.search(path):
                 reader.read(path, archive.read(path).decode())
     # A Kubernetes CustomResource has no token of its own.
@@ -43,8 +44,11 @@ class _Reader:
         self.maps: set[str] = set()
         self.lookups: dict[str, list[str]] = {}
         self._blocks: dict[tuple[str, str], dict[str, Input]] = defaultdict(dict)
+        self._enums: dict[tuple[str, str], list[object]] = {}
 
     def read(self, path: str, source: str) -> None:
+        if path.endswith("/_enums.py"):
+            self._enums |= {(dirname(path), name): values for name, values in _enums(source)}
         if function := _INVOKE.search(source):
             self.lookups[short_token(function[1])] = _required_arguments(source)
         if "@pulumi.input_type" not in source:
@@ -88,12 +92,20 @@ class _Reader:
                 description=ast.get_docstring(getter) or "",
                 default=defaults.get(getter.name),
             )
+            if named := _ONLY_A_CLASS.fullmatch(annotation):
+                found.choices = self._enums.get((folder, named[1]), [])
             if found.kind == "map":
                 self.maps.add(found.name)
             elif block := _BLOCK.search(annotation):
                 module = [folder.partition("/")[0], *filter(None, block.group(1, 2))]
                 found.fields = self._blocks["/".join(module) if block[1] else folder, block[3]]
             yield found
+
+
+def _enums(source: str) -> Iterator[tuple[str, list[object]]]:
+    for node in (one for one in ast.parse(source).body if isinstance(one, ast.ClassDef)):
+        members = (one.value for one in node.body if isinstance(one, ast.Assign))
+        yield node.name, list(map(ast.literal_eval, members))
 
 
 def _required_arguments(source: str) -> list[str]:

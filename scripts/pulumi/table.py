@@ -15,6 +15,8 @@ from scripts.pulumi.rows import Row, complete
 def build(
     package: Package, go_texts: Mapping[str, str] | None, corrections: Iterable[Correction]
 ) -> dict[str, Row]:
+    if not package.resources:
+        raise SourceError(f"there is no table for {package.name}, which has no resources")
     rows = _first_rows(package, go_texts)
     correct(rows, package, corrections)
     completed = {
@@ -42,10 +44,10 @@ def _first_rows(package: Package, go_texts: Mapping[str, str] | None) -> dict[st
             return kubernetes_rows(package, go_texts)
         case name if name in LAYOUTS and go_texts is not None:
             return bridged_rows(package, terraform_resources(name, go_texts))
-        case name if name in LAYOUTS and package.has_flags:
+        case name if name != "kubernetes" and package.has_flags:
             return bridged_rows(package, [])
         case name if name in (*LAYOUTS, "kubernetes"):
             raise SourceError(
                 f"the flags of {name} are in its Go source: name a clone with --source"
             )
-    raise SourceError(f"there is no table for the provider {package.name}")
+    raise SourceError(f"the SDK of {package.name} has no flags: give its schema.json")

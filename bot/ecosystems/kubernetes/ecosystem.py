@@ -5,6 +5,7 @@ from functools import cache, cached_property
 
 from bot.ecosystems.kubernetes.environments.deployments import KubernetesDeployments
 from bot.ecosystems.kubernetes.environments.untouched import UntouchedTargets
+from bot.ecosystems.kubernetes.helm.in_programs import units_of
 from bot.ecosystems.kubernetes.inventory import take_inventory
 from bot.ecosystems.kubernetes.planning import UNREADABLE_MANIFEST, Planner
 from bot.ecosystems.kubernetes.sources.index import Index
@@ -25,7 +26,7 @@ from bot.files.workspace import Workspace
 from bot.model import Change, Field, FieldEdit, Plan, Resource, Review, Side
 from bot.model.inventory import Inventory
 from bot.model.text import Splice
-from bot.review.ecosystem import Ecosystem
+from bot.review.ecosystem import Ecosystem, Handover
 from bot.review.placing import Place
 from bot.review.proposal import Proposal
 from bot.review.verdict import FileProblem, Placer, Verdict
@@ -58,6 +59,10 @@ class KubernetesEcosystem(Ecosystem):
 
     def plan(self, base: Side, head: Side) -> Plan:
         return self._planner.plan(base, head)
+
+    def take_over(self, handovers: Sequence[Handover]) -> None:
+        workspaces = self._comparison.base.workspace, self._comparison.head.workspace
+        self._comparison.include(units_of(handovers, *workspaces))
 
     def deployments(self, workspace: Workspace) -> KubernetesDeployments:
         return KubernetesDeployments(

@@ -1,20 +1,22 @@
 """Pulumi, as the core sees it."""
 
+from collections.abc import Iterator
 from functools import cached_property
 
 from bot.ecosystems.pulumi.deployments import PulumiDeployments
 from bot.ecosystems.pulumi.inventory import take_inventory
 from bot.ecosystems.pulumi.planning.entries import Entries
-from bot.ecosystems.pulumi.planning.pairing import pair_programs
+from bot.ecosystems.pulumi.planning.pairing import PairedPrograms, pair_programs
 from bot.ecosystems.pulumi.reading.declarations import Declarations, Programs
 from bot.ecosystems.pulumi.reading.reader import read_programs
 from bot.files.failures import Reading
 from bot.files.workspace import Workspace
 from bot.languages.programs.doubts import as_unchecked
-from bot.model import Plan, PulumiResource, Review, Side
+from bot.model import Plan, PulumiResource, Reach, Review, Side
 from bot.model.environment import Deployments
 from bot.model.inventory import Inventory
-from bot.review.ecosystem import Ecosystem
+from bot.model.pulumi.resources import HELM_INSTALL
+from bot.review.ecosystem import Ecosystem, Handover
 from bot.review.placing import Place
 from bot.review.unread import UnreadFiles
 from bot.review.verdict import Placer, Verdict
@@ -22,8 +24,7 @@ from bot.review.verdict import Placer, Verdict
 
 class Pulumi(Ecosystem):
     def plan(self, base: Side, head: Side) -> Plan:
-        programs = self._programs
-        paired = pair_programs(programs)
+        programs, paired = self._programs, self._paired
         return Plan(
             paired.changes,
             Entries(programs, paired).all(),
@@ -31,6 +32,14 @@ class Pulumi(Ecosystem):
             read=programs.read,
             unread=frozenset({*self._unread.failures, *programs.unread}),
         )
+
+    def handovers(self) -> Iterator[Handover]:
+        for change in self._paired.changes:
+            after, read = change.after, self._programs.read
+            is_run = isinstance(after, PulumiResource) and after.reach is not Reach.NEVER
+            if after and is_run and HELM_INSTALL.fullmatch(after.type) and change.is_edit:
+                paths = frozenset(path for path in read if after.target.name in read[path])
+                yield Handover("kubernetes", change, paths)
 
     def deployments(self, workspace: Workspace) -> Deployments:
         proposal, programs = self.proposal, self._programs
@@ -49,6 +58,10 @@ class Pulumi(Ecosystem):
     @cached_property
     def _programs(self) -> Programs:
         return read_programs(self.proposal.base, self.proposal.head, self.proposal.changed)
+
+    @cached_property
+    def _paired(self) -> PairedPrograms:
+        return pair_programs(self._programs)
 
     @cached_property
     def _unread(self) -> UnreadFiles:

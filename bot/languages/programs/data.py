@@ -1,6 +1,7 @@
 """Turns the evaluator's values into a Resource's body, and finds the way back."""
 
 from collections.abc import Callable, Iterable
+from itertools import islice
 from typing import Any
 
 from bot.languages.programs.values import (
@@ -12,9 +13,13 @@ from bot.languages.programs.values import (
     Slot,
     Struct,
     Value,
+    origins_of,
     possible,
 )
 from bot.model import Maybe, OpenMap, Unknown
+from bot.model.text import Span
+
+_MAX_TRACED = 200
 
 
 def slots_along(
@@ -33,6 +38,16 @@ def slots_along(
             break
         slots.append(children[step])
     return slots
+
+
+def origins_in(values: Iterable[Value]) -> list[Span]:
+    """Where the values are written, with the first of their parts."""
+    queue, found = list(values), list[Span]()
+    for value in map(possible, islice(queue, _MAX_TRACED)):
+        slots = value.slots.values() if isinstance(value, Struct) else getattr(value, "slots", ())
+        queue += (slot.value for slot in slots)
+        found += origins_of([value])
+    return found
 
 
 class DataWriter:

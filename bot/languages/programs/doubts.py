@@ -2,10 +2,11 @@
 
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from bot.files.failures import Unreadable, Unsupported, crash_reason
 from bot.model import Unchecked, code, code_list
+from bot.model.text import Span
 
 
 @dataclass(frozen=True)
@@ -16,6 +17,7 @@ class Doubt:
     subject: str = ""
     is_grave: bool = False
     """Something live may be deleted, which is worth a comment."""
+    spans: tuple[Span, ...] = field(default=(), compare=False)
 
     @property
     def reason(self) -> str:
@@ -31,6 +33,7 @@ def as_unchecked(doubts: Iterable[Doubt]) -> list[Unchecked]:
             path,
             code_list(dict.fromkeys(doubt.subject for doubt in group)).join(cause.split("{}", 1)),
             is_new=any(doubt.is_grave for doubt in group),
+            spans=tuple(span for doubt in group for span in doubt.spans),
         )
         for (path, cause), group in groups.items()
     ]

@@ -259,8 +259,11 @@ class ExpressionEvaluator(ABC):
             term = target.owner.span.text if isinstance(owner, Computed) else ""
             owner = Struct(is_open=bool(term), term=term, rest=recipe_of(owner) if term else 0)
             self.assign(target.owner, Slot(owner, slot.span), scope)
+        self.set_member(owner, key, replace(slot, is_identifier=target.is_identifier))
+
+    def set_member(self, owner: Value, key: str | Value, slot: Slot) -> None:
         if isinstance(owner, Struct):
-            self.memory.set(owner, key, replace(slot, is_identifier=target.is_identifier))
+            self.memory.set(owner, key, slot)
         elif isinstance(owner, Series):
             self.memory.blur(owner, slot.span, opaque(key, slot.value))
 
@@ -355,8 +358,11 @@ class ExpressionEvaluator(ABC):
 
     def _on_while(self, expr: syntax.While, scope: Variables) -> Value:
         def rounds() -> Iterator[Block]:
-            holds = None
-            for _ in range(MAX_ITEMS if expr.counters else 0):
+            holds, doubts = None, self.flow.doubts
+            is_endless = isinstance(expr.condition, syntax.Literal) and not expr.counters
+            for _ in range(0 if is_endless else MAX_ITEMS):
+                if not expr.counters and self.flow.doubts > doubts:
+                    break
                 if not (holds := self.decide(self.value(expr.condition, scope))):
                     break
                 yield partial(self.value, expr.body, scope)
@@ -450,7 +456,7 @@ class ExpressionEvaluator(ABC):
             scope.values[function.receiver] = receiver
             if closure.owner:
                 scope.values[syntax.SUPER] = Inherited(receiver, closure.owner)
-        with self.flow.entered(frame := Frame(function, call, caller)):
+        with self.flow.entered(frame := Frame(function, call, caller, self.flow.doubts)):
             for index, parameter in enumerate(function.parameters):
                 value = self._argument(function, index, arguments, scope)
                 self.assign(parameter.target, Slot(value, function.span), scope, declares=True)

@@ -20,6 +20,8 @@ class Frame:
     function: Function | None = None
     call: Call | None = None
     caller: Variables | None = None
+    doubts: int = 0
+    """How many unknown conditions the call lies under."""
     results: list[Value] = field(default_factory=list)
     left: Exit | None = None
     """How the code that runs now has certainly ended."""

@@ -1,15 +1,19 @@
 """Follows a whole program: its imports, its calls and its objects."""
 
+import posixpath
 import re
 from collections.abc import Callable, Iterator
 from dataclasses import replace
+from functools import partial
 
+from bot.files.paths import within
 from bot.languages.programs import syntax
 from bot.languages.programs.dialect import Arguments
 from bot.languages.programs.evaluator import CallTarget
 from bot.languages.programs.flow import Frame
 from bot.languages.programs.language import Language
 from bot.languages.programs.library import Builtin, Host, Use
+from bot.languages.programs.recipes import recipe_of
 from bot.languages.programs.syntax import (
     CONSTRUCTOR,
     DEFAULT_EXPORT,
@@ -34,13 +38,17 @@ from bot.languages.programs.values import (
     derived,
     member,
     opaque,
+    overlay,
     perhaps,
     possible,
     text_in,
 )
-from bot.languages.programs.variables import Closure, Inherited, Module, Type, Variables
+from bot.languages.programs.variables import Closure, Inherited, Module, Partial, Type, Variables
+from bot.model.pulumi.computed_text import CHECKOUT
 
-_MAX_CALL_DEPTH = 16
+_MAX_CALL_DEPTH = 24
+_MAX_RECURSION = 10
+_CACHES = re.compile(r"(?i)cache|memo|once|singleton")
 _MUTATES = re.compile(
     r"(?i)add|append|clear|delete|discard|extend|insert|pop|push|remove|set|setdefault|update"
     r"|write\w*"
@@ -58,6 +66,8 @@ class Interpreter(Host):
         self._files: dict[Variables, Variables] = {}
         self._closures: dict[Function, Closure] = {}
         self._mentioned: set[Function | Type | str] = set()
+        self._keeping: list[Closure] = []
+        self._cached: dict[tuple[Function, int], list[tuple[Arguments, Value]]] = {}
 
     # Modules
 
@@ -85,7 +95,29 @@ class Interpreter(Host):
         path = self.language.find_module(name, importer)
         if path is None:
             return Symbol((name,))
+        if path.endswith(".json"):
+            return self.data_in(path) or opaque(self.language.revision_of(path))
         return self.load(path) if self.language.runs_on_import else self._module(path)
+
+    def _within(self, path: str) -> str:
+        whole = posixpath.join(f"{CHECKOUT}/{self.language.folder}", path)
+        return posixpath.relpath(whole, CHECKOUT)
+
+    def names_in(self, folder: str) -> list[str]:
+        inner = self._within(folder)
+        paths = self.language.contents.under(inner)
+        return sorted({within(path, inner).partition("/")[0] for path in paths})
+
+    def file_at(self, path: str) -> tuple[str, str] | None:
+        inner = self._within(path)
+        if blob := self.language.contents.blob_ids.get(inner):
+            self.language.paths_read.add(inner)
+        return (inner, blob) if blob else None
+
+    def data_in(self, path: str) -> Value | None:
+        self.language.paths_read.add(path)
+        code = self.language.data(path)
+        return self.value(code, Variables()) if code else None
 
     def home(self, scope: Variables) -> Variables:
         return self._files.get(scope, scope)
@@ -154,8 +186,8 @@ class Interpreter(Host):
             return self._of_type(parents, owner.receiver, key) or opaque(key)
         if isinstance(owner, Struct) and isinstance(owner.cls, Type) and key not in owner.slots:
             return self._of_type(owner.cls, owner, key) or member(owner, key)
-        if key == "length" and isinstance(owner, Series):
-            return Scalar(len(owner.slots)) if owner.is_exact else opaque(owner, key)
+        if known := self.language.attribute(owner, key):
+            return known
         self._mentioned.add(key)
         if key == "year" and isinstance(owner, Computed):
             # It changes too seldom to count as the clock.
@@ -164,19 +196,37 @@ class Interpreter(Host):
 
     def _of_type(self, cls: Type, receiver: Value, key: str) -> Value | None:
         if method := cls.method(key):
-            bound = replace(method, receiver=receiver)
+            is_of_class = "classmethod" in method.function.decorators
+            own_type = receiver.cls if isinstance(receiver, Struct) else None
+            bound = replace(method, receiver=own_type if is_of_class and own_type else receiver)
             return self._enter(bound, None) if method.function.is_getter else bound
         is_unknown = isinstance(receiver, Struct) and receiver.term
         for ancestor in cls.lineage():
             if not isinstance(ancestor, Type) or is_unknown:
                 continue
             default = next((field.default for field in ancestor.fields if field.name == key), None)
-            if default:
-                return self.value(default, ancestor.variables)
+            if default and key not in ancestor.statics.slots:
+                value = self.value(default, ancestor.variables)
+                ancestor.statics.slots[key] = Slot(value, default.span)
+            if key in ancestor.statics.slots:
+                return member(ancestor.statics, key)
             embedded = receiver.slots.get(ancestor.name) if isinstance(receiver, Struct) else None
             if embedded and (found := self.member(embedded.value, key)) != NOTHING:
                 return found
         return None
+
+    def set_member(self, owner: Value, key: str | Value, slot: Slot) -> None:
+        if isinstance(owner, Module) and isinstance(key, str):
+            self.assign(Name(slot.span, key), slot, owner.variables, declares=True)
+        else:
+            super().set_member(owner.statics if isinstance(owner, Type) else owner, key, slot)
+
+    def items_of(self, value: Value, written: syntax.Expr) -> tuple[Slot, ...]:
+        if isinstance(value, Type):
+            # Only an enumeration can be gone through.
+            members = (field for field in value.fields if field.default)
+            return tuple(Slot(self.member(value, one.name), one.target.span) for one in members)
+        return super().items_of(value, written)
 
     def _noted(self, value: Value) -> Value:
         if isinstance(value, Closure | Type):
@@ -210,12 +260,20 @@ class Interpreter(Host):
         callee, use = possible(called.callee), Use(self, call, arguments, scope)
         if isinstance(callee, Module):
             callee = self.exports_of(callee)
+        if isinstance(callee, Partial):
+            slots = (*callee.positional.slots, *arguments.positional.slots)
+            whole = Arguments(Series(slots), overlay(callee.named, arguments.named))
+            return self.call(callee.callee, call, whole, scope)
         if isinstance(callee, Closure):
             return self._enter(callee, use)
         if isinstance(callee, Type):
             return self._instance(callee, use)
         if isinstance(called.receiver, Inherited) and called.method == CONSTRUCTOR:
-            self._inherit(called.receiver.receiver, called.receiver.owner, use)
+            instance, cls = called.receiver.receiver, called.receiver.owner
+            if not self._inherit(instance, cls, use) and isinstance(instance, Struct):
+                self.language.fill(
+                    instance, instance.cls if isinstance(instance.cls, Type) else cls, use
+                )
             return UNKNOWN
         if isinstance(callee, Symbol) and (function := self.language.function(callee)):
             return _run_builtin(function, callee.path[-1], use)
@@ -286,7 +344,7 @@ class Interpreter(Host):
         frames, function = self.flow.frames, closure.function
         if len(frames) > _MAX_CALL_DEPTH:
             self.has_lost_track = True
-        if len(frames) > _MAX_CALL_DEPTH or sum(frame.function is function for frame in frames) > 1:
+        if len(frames) > _MAX_CALL_DEPTH or self._recurses_blindly(function, use):
             result = opaque(closure, use and use.arguments)
             if use:
                 self.went_too_deep(closure, use, result)
@@ -294,11 +352,36 @@ class Interpreter(Host):
         if not self.is_worth_following(closure):
             return opaque(syntax.bare_text(function), use and use.arguments)
         self.entered.add(function)
-        return (
-            self.follow(closure, use.arguments, use.call, use.scope)
-            if use
-            else self.follow(closure, None)
-        )
+        if _CACHES.search(function.decorators) and (use or function.is_getter):
+            return self._once(closure, use)
+        return self._followed(closure, use)
+
+    def _followed(self, closure: Closure, use: Use | None) -> Value:
+        if use:
+            return self.follow(closure, use.arguments, use.call, use.scope)
+        return self.follow(closure, None)
+
+    def _recurses_blindly(self, function: Function, use: Use | None) -> bool:
+        """Recursion is followed for as long as known conditions steer it."""
+        own = [frame for frame in self.flow.frames if frame.function is function]
+        is_steered = use and own and own[0].doubts == self.flow.doubts
+        return len(own) > (_MAX_RECURSION if is_steered else 1)
+
+    def _once(self, closure: Closure, use: Use | None) -> Value:
+        """As with Python's caches, a value by position and the same by name are two calls."""
+        given = use.arguments if use else Arguments(Series(), Struct())
+        owner = id(closure.receiver or closure.variables)
+        earlier = self._cached.setdefault((closure.function, owner), [])
+        for arguments, result in earlier:
+            if recipe_of(arguments) == recipe_of(given):
+                return result
+        follow = partial(self._followed, closure, use)
+        is_new = not any(_may_be_alike(arguments, given) for arguments, _ in earlier)
+        result = follow() if is_new else possible(self.flow.perhaps(follow, recipe_of(given)))
+        # The closure keeps its object's id from being used again.
+        earlier.append((given, result))
+        self._keeping.append(closure)
+        return result
 
     def is_worth_following(self, closure: Closure) -> bool:
         return True
@@ -314,19 +397,14 @@ class Interpreter(Host):
         if constructor := cls.method(CONSTRUCTOR):
             self._enter(replace(constructor, receiver=instance), use)
         elif not self._inherit(instance, cls, use):
-            types = [ancestor for ancestor in cls.lineage() if isinstance(ancestor, Type)]
-            names = (field.name for ancestor in reversed(types) for field in ancestor.fields)
-            given = dict(zip(names, use.arguments.positional.slots, strict=False))
-            instance.slots = given | use.arguments.named.slots
-            if use.arguments.named.is_open:
-                instance.is_open, instance.term = True, cls.name
-                instance.rest = use.arguments.named.unseen
+            return self.language.fill(instance, cls, use)
         return instance
 
     def _inherit(self, instance: Value, cls: Type, use: Use) -> bool:
         """Runs a library's constructor for one of the program's objects, if it is a known one."""
         for base in cls.lineage():
-            if isinstance(base, Symbol) and isinstance(instance, Struct):
+            is_foreign = isinstance(base, Symbol) and not self.language.is_plain_base(base)
+            if is_foreign and isinstance(base, Symbol) and isinstance(instance, Struct):
                 if self.inherit(instance, base, use):
                     return True
                 result = opaque(base, use.arguments)
@@ -395,6 +473,13 @@ def _run_builtin(function: Builtin, name: str, use: Use) -> Value:
     # A callback has been followed into the result.
     data = (value for value in given if not isinstance(value, Closure))
     return depending_on(result, name, *data)
+
+
+def _may_be_alike(one: Arguments, other: Arguments) -> bool:
+    shapes = [(len(call.positional.slots), [*call.named.slots]) for call in (one, other)]
+    pairs = zip(one.values, other.values, strict=False)
+    differ = (isinstance(a, Scalar) and isinstance(b, Scalar) and a != b for a, b in pairs)
+    return shapes[0] == shapes[1] and not any(differ)
 
 
 def name_of(closure: Closure) -> str:

@@ -2,7 +2,8 @@
 
 import re
 from abc import abstractmethod
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterable, Mapping
+from contextlib import suppress
 from functools import cached_property
 from posixpath import basename, splitext
 from typing import ClassVar
@@ -11,15 +12,21 @@ from bot.files.contents import Contents
 from bot.files.decoding import decode
 from bot.files.failures import Unreadable
 from bot.files.paths import folders_above, join
+from bot.languages.programs.data_syntax import DataLowering
 from bot.languages.programs.dialect import Dialect
-from bot.languages.programs.library import Builtin
+from bot.languages.programs.library import Builtin, Use
 from bot.languages.programs.recipes import recipe_of
 from bot.languages.programs.syntax import Expr
-from bot.languages.programs.values import Symbol, Value
+from bot.languages.programs.values import Struct, Symbol, Value
+from bot.languages.programs.variables import Type
+from bot.languages.yaml.documents import load_documents
+from bot.languages.yaml.scalars import as_kubectl, as_yaml_1_2
 from bot.model.text import TextFile
 
 Lowered = dict[tuple[str, str], Expr | Unreadable]
 """By path and blob id, so that both sides and all stacks share the work."""
+
+_MAX_DATA_CHARS = 200_000
 
 
 class Language(Dialect):
@@ -28,6 +35,9 @@ class Language(Dialect):
     functions: ClassVar[Mapping[str, Builtin]] = {}
     """By package and names, joined with dots. A built-in has no package."""
     methods: ClassVar[Mapping[str, Builtin]] = {}
+    methods_of: ClassVar[Mapping[type, Mapping[str, Builtin]]] = {}
+    """Those that count only on a known text (Scalar), list (Series) or map (Struct)."""
+    reads_yaml_1_1: ClassVar[bool] = False
     built_in: ClassVar[re.Pattern[str]] = re.compile(".*")
     """The names that need no import."""
     runs_on_import: ClassVar[bool] = True
@@ -83,7 +93,37 @@ class Language(Dialect):
         return self.functions.get(".".join(filter(None, symbol.path)))
 
     def method(self, receiver: Value, name: str) -> Builtin | None:
-        return self.methods.get(name)
+        return self.methods_of.get(type(receiver), {}).get(name) or self.methods.get(name)
+
+    def attribute(self, owner: Value, name: str) -> Value | None:
+        """A member of one of the standard library's values."""
+        return None
+
+    def is_plain_base(self, base: Symbol) -> bool:
+        """Whether a library's class adds nothing to its subclasses but what `fill` does."""
+        return False
+
+    def fill(self, instance: Struct, cls: Type, use: Use) -> Value:
+        """Makes an object of a type that has no constructor of its own."""
+        return instance
+
+    def imports_in(self, file: TextFile) -> Iterable[str]:
+        """The repository's files that one may load. It is told from the text alone."""
+        return ()
+
+    def data(self, path: str) -> Expr | None:
+        """A YAML or JSON file, where it is one document of modest size."""
+        key = path, self.contents.blob_ids[path]
+        if key not in self._lowered:
+            file = self.contents.text(path)
+            self._lowered[key] = Unreadable("it is no data")
+            if file and len(file.text) <= _MAX_DATA_CHARS:
+                with suppress(Unreadable, ValueError, RecursionError):
+                    (one,) = load_documents(
+                        file, as_kubectl if self.reads_yaml_1_1 else as_yaml_1_2
+                    )
+                    self._lowered[key] = DataLowering().lower(one.root, one.data)
+        return found if isinstance(found := self._lowered[key], Expr) else None
 
     def code(self, paths: list[str]) -> list[Expr]:
         """Those that can be read. The others go to `failures`."""

@@ -13,6 +13,7 @@ from bot.languages.programs.values import (
     Struct,
     Value,
     as_slots,
+    derived,
     either,
     opaque,
     possible,
@@ -59,6 +60,7 @@ class Memory:
             struct.slots[key] = slot
         else:
             struct.is_open, struct.rest = True, recipe_of(struct.rest, key, slot.value)
+            struct.unstable = struct.unstable or derived([slot.value]).unstable
 
     def add(self, series: Series, slots: Sequence[Slot]) -> None:
         self.touch(series)
@@ -68,6 +70,10 @@ class Memory:
             *kept, last = series.slots
             rest = opaque(last.value, *(slot.value for slot in slots))
             series.slots = (*kept, *as_slots(rest, last.span))
+
+    def put(self, series: Series, slots: Sequence[Slot]) -> None:
+        self.touch(series)
+        series.slots = tuple(slots)
 
     def open(self, value: Value, span: Span, cause: Value) -> None:
         """Code that was not followed had the chance to add to it."""

@@ -1,6 +1,7 @@
 """Truth, comparisons and arithmetic, as far as the values are known."""
 
 import operator
+import posixpath
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -72,6 +73,9 @@ def operate(name: str, operands: Sequence[Value], dialect: Dialect) -> Value:
         result = result if name == "==" else _negated(result)
     elif name == "in":
         result = contains(second, first)
+    elif name == "/" and None not in (steps := [text_in(first), text_in(second)]):
+        # Only paths can be divided.
+        result = posixpath.normpath(posixpath.join(*map(str, steps)))
     else:
         result = _calculated(name, first, second, dialect)
     return derived(operands, name) if result is None else Scalar(result, origins_of(operands))
@@ -98,6 +102,10 @@ def contains(whole: Value, part: Value) -> bool | None:
     if isinstance(whole, Series) and isinstance(part, Scalar):
         is_known = all(isinstance(item, Scalar) for item in whole.items)
         return part in whole.items or (False if is_known else None)
+    if isinstance(whole, Series) and isinstance(part, Struct | Handle):
+        is_known = all(isinstance(item, Struct | Handle) for item in whole.items)
+        # Two objects may be equal, in a language that compares their contents.
+        return part in whole.items or (False if is_known and not whole.slots else None)
     within = text_in(whole)
     return text in within if text is not None and within is not None else None
 
@@ -120,6 +128,8 @@ def _calculated(name: str, one: Value, other: Value, dialect: Dialect) -> object
         0 if dialect.nothing_is_zero and operand == NOTHING else _number(operand)
         for operand in (one, other)
     )
+    if name[0] in "<>" and None not in (texts := [text_in(one), text_in(other)]):
+        return _ARITHMETIC[name](*texts) if name in _ARITHMETIC else None
     if name not in _ARITHMETIC or left is None or right is None:
         return None
     return None if name in ("%", "//") and not right else _ARITHMETIC[name](left, right)

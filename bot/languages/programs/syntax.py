@@ -287,6 +287,7 @@ class Function(Expr):
     owner: str | None = None
     """The type that a method belongs to, where it is written outside that type."""
     is_getter: bool = False
+    decorators: str = ""
 
 
 @dataclass(frozen=True, eq=False)

@@ -56,6 +56,9 @@ class Computed(Value, Immutable):
     origins: tuple[Span, ...] = field(default=(), compare=False)
     unstable: Span | None = None
     """The call that makes it differ on every run."""
+    is_output: bool = field(default=False, compare=False)
+    """It is certainly a promise of a value, which cannot be put into text as it is."""
+    holds_printed_output: bool = field(default=False, compare=False)
 
     @property
     def shape(self) -> str:
@@ -145,6 +148,8 @@ class Struct(Holder):
     """It stands for a struct that data was read into, whose fields may be spelled otherwise."""
     rest: int = 0
     """The recipe of the entries that were not seen."""
+    unstable: Span | None = None
+    """The call that makes one of those differ on every run."""
 
     @property
     def unseen(self) -> int:
@@ -165,6 +170,7 @@ class Struct(Holder):
     def take(self, states: Sequence[Self], condition: int = 0) -> None:
         slots, rest = _merged_slots(states, condition), _merged_rest(states, condition)
         self.slots, self.rest, self.is_open = slots, rest, any(state.is_open for state in states)
+        self.unstable = next(filter(None, (state.unstable for state in states)), None)
 
 
 @dataclass(eq=False)
@@ -232,7 +238,7 @@ def depending_on(value: Value, *ingredients: object) -> Value:
         replace(part, recipe=hash((part.recipe, more))) if isinstance(part, Hole) else part
         for part in value.parts
     )
-    return Computed(parts, value.origins, value.unstable)
+    return replace(value, parts=parts)
 
 
 def opaque(*ingredients: object, library: str = "") -> Computed:
@@ -259,16 +265,19 @@ def derived(values: Sequence[Value], *operation: object) -> Computed:
     """The unknown result of an operation on the values."""
     origins: tuple[Span, ...] = ()
     owners: list[Handle] = []
-    unstable, library = None, ""
+    unstable, library, is_spoilt = None, "", False
     for value in map(possible, values):
         if isinstance(value, _PLAIN):
             origins += value.origins
         if isinstance(value, Computed):
             owners += value.owners
             unstable, library = unstable or value.unstable, library or value.library
+            is_spoilt = is_spoilt or value.holds_printed_output
+        elif isinstance(value, Struct):
+            unstable = unstable or value.unstable
     recipe = recipe_of(*values, *operation)
     hole = Hole("", tuple(dict.fromkeys(owners))[:_MAX_ORIGINS], recipe=recipe, library=library)
-    return Computed((hole,), origins[:_MAX_ORIGINS], unstable)
+    return Computed((hole,), origins[:_MAX_ORIGINS], unstable, holds_printed_output=is_spoilt)
 
 
 def either(options: Sequence[Value], condition: int = 0) -> Value:
@@ -277,8 +286,17 @@ def either(options: Sequence[Value], condition: int = 0) -> Value:
         return options[0]
     distinct = list(dict.fromkeys(options))
     if len(distinct) == 1:
-        is_one = isinstance(options[0], Scalar) or len(set(map(recipe_of, options))) == 1
-        return options[0] if is_one else depending_on(options[0], condition, *options)
+        first = options[0]
+        if isinstance(first, Computed):
+            # Unknowns are equal whatever their marks, and only those of all are certain.
+            marked = [option for option in options if isinstance(option, Computed)]
+            first = replace(
+                first,
+                is_output=all(option.is_output for option in marked),
+                holds_printed_output=all(option.holds_printed_output for option in marked),
+            )
+        is_one = isinstance(first, Scalar) or len(set(map(recipe_of, options))) == 1
+        return first if is_one else depending_on(first, condition, *options)
     if any(option == NOTHING or isinstance(option, Perhaps) for option in distinct):
         present = [possible(option) for option in options if option != NOTHING]
         presence = (
@@ -453,6 +471,9 @@ def _combined(below: Slot, above: Slot, adds_lists: bool) -> Slot:
 def joined(values: Iterable[Value]) -> Scalar | Computed:
     """The values as one text."""
     given = list(values)
+    if all(isinstance(value, Scalar) and type(value.value) is str for value in given):
+        text = "".join(map(str, map(text_in, given)))
+        return Scalar(text, origins_of(given)) if len(text) <= MAX_TEXT_CHARS else derived(given)
     pieces: list[str | Hole] = []
     for is_text, run in groupby((p for value in given for p in _pieces(value)), _is_text):
         group = list(run)
@@ -462,7 +483,9 @@ def joined(values: Iterable[Value]) -> Scalar | Computed:
         return whole
     if all(map(_is_text, pieces)):
         return Scalar("".join(map(str, pieces)), whole.origins)
-    return replace(whole, parts=tuple(pieces))
+    prints_output = any(isinstance(value, Computed) and value.is_output for value in given)
+    is_spoilt = whole.holds_printed_output or prints_output
+    return replace(whole, parts=tuple(pieces), holds_printed_output=is_spoilt)
 
 
 def _is_text(piece: str | Hole) -> bool:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from typing import Self
 
 from bot.languages.programs.syntax import Function, Parameter, bare_text, words_in
-from bot.languages.programs.values import UNKNOWN, Holder, Value, either
+from bot.languages.programs.values import UNKNOWN, Holder, Series, Struct, Value, either
 
 
 @dataclass(eq=False)
@@ -80,6 +80,8 @@ class Type(Value):
     bases: tuple[Value, ...] = ()
     methods: dict[str, "Closure"] = field(default_factory=dict)
     fields: tuple[Parameter, ...] = ()
+    statics: Struct = field(default_factory=Struct)
+    """The values of its own fields, as far as they have been read or set."""
 
     def essence(self) -> Iterable[object]:
         return (self.name,)
@@ -126,3 +128,15 @@ class Inherited(Value):
 
     receiver: Value
     owner: Type
+
+
+@dataclass(frozen=True, eq=False)
+class Partial(Value):
+    """A function with some of its arguments."""
+
+    callee: Value
+    positional: Series
+    named: Struct
+
+    def essence(self) -> Iterable[object]:
+        return self.callee, self.positional, self.named

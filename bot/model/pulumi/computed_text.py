@@ -1,9 +1,20 @@
 """Text that a program builds from known and unknown parts, and when two such texts are equal."""
 
+import re
 from dataclasses import dataclass, field
 from typing import Any
 
 from bot.model.values import Unknown
+
+CHECKOUT = "/repository"
+"""In a path that a program builds, it stands for wherever the repository is checked out."""
+FILE = "file "
+"""With a path of the repository, it is the term for that file's text."""
+MINTS_A_TOKEN = re.compile(
+    r"(?i)(get|generate|fetch)_?((eks|gke|aks|k8s|cluster|access|bearer|client)_?token|cluster_?auth)"
+    r"(_?output)?$"
+)
+"""The names of the functions that give one which soon expires."""
 
 
 @dataclass(frozen=True)
@@ -24,6 +35,14 @@ class Built(Unknown):
     parts: tuple[str | Gap, ...] = (Gap(),)
     unstable: str = ""
     """The call, such as one of the clock, that makes it differ on every run."""
+    holds_printed_output: bool = field(default=False, compare=False)
+    """An output was put into it as text, which gives a warning in place of its value."""
+
+    @property
+    def is_token(self) -> bool:
+        """Whether it differs on every run because it holds one that expires."""
+        is_googles = re.search(r"(?i)\.access_?token$", self.unstable)
+        return bool(is_googles or MINTS_A_TOKEN.search(self.unstable))
 
     @property
     def gaps(self) -> list[Gap]:
@@ -63,10 +82,21 @@ def shape_of(text: Text) -> str:
     return text.shape if isinstance(text, Built) else text
 
 
+def is_reordered(one: Text, other: Text) -> bool:
+    """Whether the same named unknowns stand in another order."""
+    old, new = ([(gap.term, gap.labels) for gap in getattr(it, "gaps", ())] for it in (one, other))
+    return old != new and sorted(old) == sorted(new) and all(term for term, _ in old)
+
+
+def is_same_text(one: Text, other: Text) -> bool:
+    """Renaming a variable changes nothing."""
+    return shape_of(one) == shape_of(other) and not is_reordered(one, other)
+
+
 def may_be_equal(one: Text, other: Text) -> bool:
     """False only where the known parts rule it out, or surround the same unknowns otherwise."""
     if shape_of(one) == shape_of(other):
-        return True
+        return not is_reordered(one, other)
     if isinstance(one, str) or isinstance(other, str):
         known, template = (one, other) if isinstance(one, str) else (other, one)
         return isinstance(template, Built) and _fits(shape_of(known), template)

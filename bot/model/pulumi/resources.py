@@ -4,20 +4,24 @@ import re
 from collections.abc import Hashable, Mapping
 from dataclasses import dataclass, field
 from enum import Enum, auto
+from functools import cached_property
 from typing import Any
 
 from bot.model.answer import Answer
 from bot.model.field_value import State
-from bot.model.paths import FieldPath
-from bot.model.pulumi.computed_text import Built, may_be_equal
+from bot.model.paths import Address, FieldPath
+from bot.model.pulumi.computed_text import Built, is_same_text, may_be_equal
 from bot.model.pulumi.urns import UNKNOWN_TYPE, Urn
 from bot.model.resource import Field, Resource
+from bot.model.text import Span
+from bot.model.values import walk
 from bot.model.wording import folded
 
 OPTIONS, NAME = "$options", "$name"
 """The body's keys for the resource options and the logical name. Its other keys are the inputs."""
 ENVIRONMENT = "environment"
 """The key under which a stack's file names its ESC environments."""
+HELM_INSTALL = re.compile(r"kubernetes:helm\.sh/v[34]:(Release|Chart)")
 
 _PROPERTY_STEP = re.compile(r'\["((?:[^"\\]|\\.)*)"\]|\[([^\]]*)\]|([^.\[]+)')
 _STORES_A_SECRET = re.compile(r".*(Secret(Version|Patch)?|:ssm:Parameter)")
@@ -48,7 +52,8 @@ class ForeignCall:
     recipe: int
     """Equal where the same function gets the same arguments under the same conditions."""
     name: str = field(compare=False)
-    path: str = field(compare=False)
+    spans: tuple[Span, ...] = field(compare=False)
+    """The call, and then where its arguments are written."""
     texts: frozenset[str] = field(compare=False)
     """The known text among its arguments."""
 
@@ -87,6 +92,16 @@ class PulumiStack(Resource):
     may_run_more: bool
     """It loads code by a name that is not known, or it is a package whose callers are not seen."""
     resources: list["PulumiResource"] = field(default_factory=list)
+    others: list["PulumiStack"] = field(default_factory=list)
+    """The project's other stacks, as far as they were read."""
+
+    @cached_property
+    def by_urn(self) -> dict[Urn, list["PulumiResource"]]:
+        """Those that a run certainly registers."""
+        found: dict[Urn, list[PulumiResource]] = {}
+        for resource in (one for one in self.resources if one.reach is Reach.CERTAIN):
+            found.setdefault(resource.urn, []).append(resource)
+        return found
 
     @property
     def label(self) -> str:
@@ -179,6 +194,13 @@ class PulumiResource(Resource):
     def peers(self) -> list["PulumiResource"]:
         return self.stack.resources
 
+    @cached_property
+    def printed_outputs(self) -> list[Address]:
+        """Where an output was put into text as it is."""
+        return [
+            at for at, one in walk(self.body) if isinstance(one, Built) and one.holds_printed_output
+        ]
+
     def is_called(self, name: str | None, namespace: str | None) -> Answer:
         if self.reach is Reach.NEVER or not (name is None or may_be_equal(self.urn.name, name)):
             return Answer.NO
@@ -212,16 +234,25 @@ class PulumiResource(Resource):
 
     def continues(self, earlier: "PulumiResource") -> bool:
         """Whether Pulumi takes it for a resource of base, by its URN or by an alias."""
-        return any(urn.key == earlier.urn.key for urn in (self.urn, *self.aliases))
+        old = earlier.urn
+        urns = (self.urn, *self.aliases)
+        return any(urn.types == old.types and is_same_text(urn.name, old.name) for urn in urns)
 
     def may_continue(self, earlier: "PulumiResource") -> bool:
-        return any(urn.may_be(earlier.urn) for urn in (self.urn, *self.aliases))
+        """An alias that base has too was written for a URN that is older still."""
+        recipes = {side.unknowns.get((OPTIONS, "aliases")) for side in (self, earlier)}
+        is_listed = isinstance(self.options["aliases"].raw, list)
+        older = earlier.aliases if is_listed and len(recipes) == 1 else ()
+        fresh = (alias for alias in self.aliases if alias not in older)
+        return any(urn.may_be(earlier.urn) for urn in (self.urn, *fresh))
 
     def same_as(self, other: Resource) -> bool:
         return (
             isinstance(other, PulumiResource)
             and super().same_as(other)
             and (self.urn.key, self.is_in_apply) == (other.urn.key, other.is_in_apply)
+            and is_same_text(self.urn.name, other.urn.name)
+            and self.printed_outputs == other.printed_outputs
             and (self.condition, self.unknowns) == (other.condition, other.unknowns)
         )
 

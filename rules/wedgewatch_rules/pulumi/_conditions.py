@@ -146,3 +146,10 @@ def mentioning(resource: PulumiResource, text: str) -> Iterator[Field]:
         )
         if any(isinstance(word, str) and text in word for word in words):
             yield other.logical_name
+
+
+def differs_between_stacks(one: Field, other: Field) -> bool:
+    """Each stack has outputs of its own."""
+    values = [value for _, value in walk([one.raw, other.raw]) if isinstance(value, Built)]
+    owners = (owner for value in values for owner in value.resources)
+    return any(not owner.is_lookup for owner in owners) or (not values and one.raw != other.raw)

@@ -11,6 +11,12 @@ def listed_under(group: str, resource: PulumiResource) -> str | None:
     return _listed_under(group, resource.type)
 
 
+def lost_with(resource: PulumiResource, *groups: str) -> str | None:
+    """What is gone once it is deleted."""
+    found = (listed_under(group, resource) for group in groups or ("data", "belongings", "state"))
+    return next(filter(None, found), None)
+
+
 @cache
 def _listed_under(group: str, type_: str) -> str | None:
     rows = load_table(__file__, "kinds.yaml")[group].items()

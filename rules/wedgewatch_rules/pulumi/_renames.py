@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from bot.model import Field, Fix, PulumiResource, Review, code
-from bot.model.pulumi.computed_text import shape_of
+from bot.model.pulumi.computed_text import is_reordered, is_same_text, shape_of
 
 
 @dataclass(frozen=True)
@@ -18,6 +18,8 @@ def rename_of(before: PulumiResource, after: PulumiResource, review: Review) -> 
     old, new = _root_cause(before, after, review)
     if old.type != new.type:
         what = f"{code(old.label)} becomes a {code(new.type)}"
+    elif is_reordered(old.urn.name, new.urn.name):
+        what = f"The parts of the name of {code(new.label)} change places"
     elif old.urn.key[1] != new.urn.key[1]:
         what = f"{code(old.label)} is renamed to {code(new.name)}"
     else:
@@ -26,7 +28,7 @@ def rename_of(before: PulumiResource, after: PulumiResource, review: Review) -> 
         "" if new is after else f", which gives {code(before.label)} a new URN"
     )
     written_at = new.logical_name
-    if old.urn.key[1] == new.urn.key[1] and old.type == new.type and new.parent:
+    if is_same_text(old.urn.name, new.urn.name) and old.type == new.type and new.parent:
         written_at = new.options["parent"]
     # One type's state need not fit another.
     if old.type != new.type and not new.is_component:

@@ -8,7 +8,8 @@ const web = new aws.ec2.SecurityGroup("web", { ingress: [https] });
 new aws.ec2.SecurityGroupRule("metrics", { type: "ingress", securityGroupId: web.id });
 ```
 
-[The table](../rules/wedgewatch_rules/pulumi/competing_owners.yaml) has the known pairs.
+[The table](../rules/wedgewatch_rules/pulumi/competing_owners.yaml) has the known pairs. Two
+stacks of a project compete as well, where both set one binding or policy as a whole.
 
 **What to do.** Keep one form: move the inline items to resources of their own, or the other way.
 
@@ -22,7 +23,8 @@ documentation of each type.
 from collections.abc import Iterator
 
 from bot.model import Effect, Problem, PulumiResource, Reach, Rule, Severity, Side, code, load_table
-from wedgewatch_rules.pulumi._conditions import alike, is_of, naming
+from bot.providers.places import PLACES, place_of
+from wedgewatch_rules.pulumi._conditions import alike, differs_between_stacks, is_of, naming
 
 rule = Rule("competing-owners", __doc__, Severity.WARNING, Effect.LOOPS)
 
@@ -54,6 +56,37 @@ def two_manage_one_thing(owner: PulumiResource, _: Side) -> Iterator[Problem]:
                     f"{code(rival.label)} sets what {code(owner.label)} owns as a whole, {_ADVICE}"
                 )
                 yield Problem(owner.root, message, cause=rival.root, evidence=rival.label)
+
+
+@rule.condition(PulumiResource)
+def two_stacks_manage_it(owner: PulumiResource, _: Side) -> Iterator[Problem]:
+    for row in load_table(__file__, "competing_owners.yaml") if owner.is_certain else ():
+        if not (is_of(owner, row["type"]) and "sets" in row):
+            continue
+        names = _names_of(owner, row["same"]) or ()
+        twins = (twin for stack in owner.stack.others for twin in stack.by_urn.get(owner.urn, ()))
+        for twin in twins if names else ():
+            own, other = owner.at(row["sets"]), twin.at(row["sets"])
+            if _names_of(twin, row["same"]) == names and differs_between_stacks(own, other):
+                message = (
+                    f"Several stacks set {code(owner.label)} for {code(names[0])}, each as a whole "
+                    f"and with its own {code(own.name)}, so each update undoes the other's. Use a "
+                    "resource that only adds to it, or keep it in one stack."
+                )
+                yield Problem(owner.root, message, names)
+                return
+
+
+def _names_of(owner: PulumiResource, inputs: list[str]) -> tuple[str, ...] | None:
+    """What it manages. None where that is not known to be the same for every stack."""
+    names = []
+    for name in (one.rstrip("?") for one in inputs):
+        field = owner.at(name)
+        field = place_of(owner, name) if field.is_absent and name in PLACES else field
+        if not (field.text or (field.is_absent and name not in PLACES)):
+            return None
+        names.append(field.text or "")
+    return tuple(names)
 
 
 def _order(resource: PulumiResource) -> int:

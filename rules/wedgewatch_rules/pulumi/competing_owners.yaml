@@ -11,10 +11,13 @@
 - {type: "aws:iam:Role", input: managedPolicyArns, named-by: {type: ["aws:iam:RolePolicyAttachment", "aws:iam:PolicyAttachment"], in: role|roles}, source: aws/iam/role_policy_attachment}
 - {type: "aws:iam:Role", input: inlinePolicies, named-by: {type: "aws:iam:RolePolicy", in: role}, source: aws/iam/role_policy}
 - {type: "aws:s3:BucketNotification", rival: "aws:s3:BucketNotification", same: [bucket], source: aws/s3/bucket_notification}
-- {type: "aws:s3:BucketPolicy", rival: "aws:s3:BucketPolicy", same: [bucket], source: aws/s3/bucket_policy}
+- {type: "aws:s3:BucketPolicy", rival: "aws:s3:BucketPolicy", same: [bucket], sets: policy, source: aws/s3/bucket_policy}
 - {type: "aws:s3:BucketLifecycleConfiguration*", rival: "aws:s3:BucketLifecycleConfiguration*", same: [bucket], source: aws/s3/bucket_lifecycle_configuration}
-- {type: "gcp:projects:IAMPolicy", rival: ["gcp:projects:IAMBinding", "gcp:projects:IAMMember"], same: ["project?"], source: gcp/projects/iam_policy}
-- {type: "gcp:projects:IAMBinding", rival: ["gcp:projects:IAMBinding", "gcp:projects:IAMMember"], same: ["project?", role, "condition.title?"], source: gcp/projects/iam_policy}
+- {type: "gcp:projects:IAMPolicy", rival: ["gcp:projects:IAMBinding", "gcp:projects:IAMMember"], same: ["project?"], sets: policyData, source: gcp/projects/iam_policy}
+- {type: "gcp:projects:IAMBinding", rival: ["gcp:projects:IAMBinding", "gcp:projects:IAMMember"], same: ["project?", role, "condition.title?"], sets: members, source: gcp/projects/iam_policy}
 - {type: "gcp:bigquery:Dataset", input: accesses, named-by: {type: "gcp:bigquery:DatasetAccess", in: datasetId}, source: gcp/bigquery/dataset_access}
 - {type: "azure:network:VirtualNetwork", input: subnets, named-by: {type: "azure:network:Subnet", in: virtualNetworkName}, source: azure/network/subnet}
 - {type: "azure:network:NetworkSecurityGroup", input: securityRules, named-by: {type: "azure:network:NetworkSecurityRule", in: networkSecurityGroupName}, source: azure/network/network_security_group}
+- {type: "gcp:storage:BucketIAMBinding", rival: ["gcp:storage:BucketIAMBinding", "gcp:storage:BucketIAMMember"], same: [bucket, role, "condition.title?"], sets: members, source: gcp/storage/bucket_iam_binding}
+- {type: "gcp:folder:IAMBinding", rival: ["gcp:folder:IAMBinding", "gcp:folder:IAMMember"], same: [folder, role, "condition.title?"], sets: members, source: gcp/folder/iam_binding}
+- {type: "gcp:organizations:IAMBinding", rival: ["gcp:organizations:IAMBinding", "gcp:organizations:IAMMember"], same: [orgId, role, "condition.title?"], sets: members, source: gcp/organizations/iam_binding}

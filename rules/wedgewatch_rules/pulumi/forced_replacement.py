@@ -1,6 +1,8 @@
 """An input that cannot be updated changes, so a resource that holds data is replaced.
 
-The value may be in the code, in a constant elsewhere, or in one stack's settings. A Kubernetes
+The value may be in the code, in a constant elsewhere, or in one stack's settings. It may also be
+the id of another resource that is replaced, as a subnet takes its file system along. Networks,
+addresses and accounts count too. A Kubernetes
 object with a fixed name is deleted before it is made again, which takes it down meanwhile.
 
 ```diff
@@ -40,12 +42,13 @@ from bot.model import (
     code,
     code_list,
 )
+from bot.model.resource import spans_of
 from bot.providers.actions import fate_of, replacement_of
 from bot.providers.facts import physical_name
 from bot.providers.lifecycle import is_retained
 from bot.providers.places import place_of
 from bot.providers.replacement import is_named_alike
-from wedgewatch_rules.pulumi._kinds import listed_under
+from wedgewatch_rules.pulumi._kinds import listed_under, lost_with
 from wedgewatch_rules.pulumi._wording import preview
 
 rule = Rule("forced-replacement", __doc__, Severity.WARNING, Effect.DESTROYS)
@@ -55,7 +58,7 @@ rule = Rule("forced-replacement", __doc__, Severity.WARNING, Effect.DESTROYS)
 def input_is_create_only(change: Change[PulumiResource], review: Review) -> Iterator[Problem]:
     resource = change.resource
     data = listed_under("data", resource)
-    lost = data or listed_under("state", resource)
+    lost = lost_with(resource)
     if not (lost or resource.provider == "kubernetes") or not (
         found := replacement_of(change.resource, review.plan)
     ):
@@ -93,7 +96,9 @@ def input_is_create_only(change: Change[PulumiResource], review: Review) -> Iter
         if data
         else ()
     )
-    yield Problem(field, message, field.evidence, severity=severity, steps=steps)
+    yield Problem(
+        field, message, field.evidence, severity=severity, steps=steps, written_at=found.origin
+    )
 
 
 @rule.on_change(PulumiStack)
@@ -109,7 +114,10 @@ def input_is_unknown(change: Change[PulumiStack], review: Review) -> Iterator[Un
         types = code_list(sorted({resource.type for resource, _ in found}))
         reason = f"the edit to {names} of {types} cannot be worked out, and may force a replacement"
         holds_data = any(listed_under("data", resource) for resource, _ in found)
-        yield Unchecked(path, reason, is_new=holds_data and bool(change.resource.name))
+        fields = (resource.root[name] if name else resource.root for resource, name in found)
+        spans = [span for field in fields for span in spans_of(field)]
+        spans += (resource.source.extent() for resource, _ in found)
+        yield Unchecked(path, reason, holds_data and bool(change.resource.name), spans=tuple(spans))
 
 
 def _is_mutable(resource: PulumiResource) -> bool:

@@ -71,6 +71,15 @@ data:
     - gcp:spanner:Instance
     - gcp:sql:Database
     - gcp:sql:DatabaseInstance
+    - cloudflare:index:D1Database
+    - cloudflare:index:WorkersKvNamespace
+    - digitalocean:index:DatabaseCluster
+    - digitalocean:index:DatabaseDb
+    - mongodbatlas:index:*Cluster
+    - mysql:index:Database
+    - postgresql:index:Database
+    - postgresql:index:Schema
+    - snowflake:index:Database
   its objects:
     - aws:backup:Vault
     - aws:glacier:Vault
@@ -82,6 +91,8 @@ data:
     - azure:storage:Container
     - azure-native:storage:BlobContainer
     - azure-native:storage:StorageAccount
+    - cloudflare:index:R2Bucket
+    - digitalocean:index:SpacesBucket
     - gcp:storage:Bucket
   its files:
     - aws:ebs:Volume
@@ -94,6 +105,8 @@ data:
     - azure:storage:Share
     - azure-native:compute:Disk
     - azure-native:storage:FileShare
+    - digitalocean:index:Volume
+    - hcloud:index:Volume
     - gcp:compute:Disk
     - gcp:compute:RegionDisk
     - gcp:filestore:Instance
@@ -118,6 +131,9 @@ data:
     - azure:containerservice:Registry
     - azure-native:containerregistry:Registry
     - gcp:artifactregistry:Repository
+  its code and issues:
+    - github:index:Repository
+    - gitlab:index:Project
   the means to read what it encrypted:
     - aws:kms:Key
     - aws-native:kms:Key
@@ -129,9 +145,30 @@ data:
     - azure:keyvault:KeyVault
     - azure-native:keyvault:Vault
     - gcp:secretmanager:Secret
+    - vault:index:Mount
   its users:
     - aws:cognito:UserPool
     - aws-native:cognito:UserPool
+    - keycloak:index:Realm
+
+# Removing or replacing one is a warning: it holds no data, but cannot be had back.
+belongings:
+  its public address:
+    - aws:ec2:Eip
+    - aws-native:ec2:Eip
+    - azure:network:PublicIp
+    - azure-native:network:PublicIPAddress
+    - digitalocean:index:ReservedIp
+    - gcp:compute:Address
+    - gcp:compute:GlobalAddress
+    - hcloud:index:FloatingIp
+    - hcloud:index:PrimaryIp
+  the account and all that it owns:
+    - aws:organizations:Account
+    - azuread:index:User
+    - gitlab:index:User
+    - googleworkspace:index:User
+    - okta:user:User
 
 # People remove these on purpose, but seldom mean to replace one. That is a warning.
 state:
@@ -145,6 +182,19 @@ state:
     - gcp:container:Cluster
     - gcp:organizations:Project
     - kubernetes:core/v1:Namespace
+  the network of everything in it:
+    - aws:ec2:Subnet
+    - aws:ec2:Vpc
+    - aws-native:ec2:Subnet
+    - aws-native:ec2:Vpc
+    - azure:network:Subnet
+    - azure:network:VirtualNetwork
+    - azure-native:network:Subnet
+    - azure-native:network:VirtualNetwork
+    - digitalocean:index:Vpc
+    - gcp:compute:Network
+    - gcp:compute:Subnetwork
+    - hcloud:index:Network
   every object of its kind:
     - kubernetes:apiextensions.k8s.io/*:CustomResourceDefinition
   its messages:
@@ -164,6 +214,17 @@ state:
   its name servers:
     - aws:route53:Zone
     - gcp:dns:ManagedZone
+
+# It cannot be deleted while in use.
+held:
+  running instances:
+    - aws:ec2:SecurityGroup
+
+# An update of one does not make what the key names let go of what it used.
+holders:
+  the instances that:
+    - aws:ec2:LaunchConfiguration
+    - aws:ec2:LaunchTemplate
 
 # Creating one only sets something that may be set already, and deleting one unsets it.
 upserts:

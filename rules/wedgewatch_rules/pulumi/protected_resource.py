@@ -80,7 +80,12 @@ def is_replaced(change: Change[PulumiResource], review: Review) -> Iterator[Prob
         message = " ".join(filter(None, [refusal, found.doubt, _ADVICE]))
         severity = Severity.ERROR if is_written and found.is_certain else None
         yield Problem(
-            field, message, field.evidence, severity=severity, steps=_release(found.before)
+            field,
+            message,
+            field.evidence,
+            severity=severity,
+            steps=_release(found.before),
+            written_at=found.origin,
         )
 
 

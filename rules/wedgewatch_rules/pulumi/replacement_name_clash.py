@@ -22,7 +22,7 @@ from collections.abc import Iterator
 
 from bot.model import Change, Effect, Fix, Problem, PulumiResource, Review, Rule, Severity
 from bot.providers.actions import replacement_of
-from wedgewatch_rules.pulumi._kinds import listed_under
+from wedgewatch_rules.pulumi._kinds import lost_with
 from wedgewatch_rules.pulumi._wording import name_is_taken
 
 rule = Rule("replacement-name-clash", __doc__, Severity.WARNING, Effect.REJECTED)
@@ -36,11 +36,11 @@ def create_comes_first(change: Change[PulumiResource], review: Review) -> Iterat
     after, field = found.after, found.difference.after
     advice = "Set `deleteBeforeReplace`, or leave the name to Pulumi."
     fix = Fix("Delete it before replacing it", after.options["deleteBeforeReplace"].set(True))
-    lost = listed_under("data", after) or listed_under("state", after)
+    lost = lost_with(after)
     if lost:
         advice = (
             f"Deleting it first would lose {lost}, so take the edit back or give it another name."
         )
     clash = f"{found.cause}. The new one is created first, and {name_is_taken(after)}."
     message = " ".join(filter(None, [clash, found.doubt, advice]))
-    yield Problem(field, message, field.evidence, None if lost else fix)
+    yield Problem(field, message, field.evidence, None if lost else fix, written_at=found.origin)

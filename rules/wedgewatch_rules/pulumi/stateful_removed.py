@@ -1,4 +1,4 @@
-"""A database, bucket, volume, stream, registry or key leaves the program, and so is deleted.
+"""A database, bucket, volume, repository, key, address or account leaves the program.
 
 That includes an item that leaves a loop's list, a call that is no longer made, and a stack's
 setting that turns the resource off.
@@ -24,7 +24,7 @@ from collections.abc import Iterator
 
 from bot.model import Change, Effect, Problem, PulumiResource, Review, Rule, Severity, code
 from bot.providers.lifecycle import guard_of, is_deleted, is_retained
-from wedgewatch_rules.pulumi._kinds import listed_under
+from wedgewatch_rules.pulumi._kinds import listed_under, lost_with
 from wedgewatch_rules.pulumi._wording import handover_doubt, preview
 
 rule = Rule("stateful-removed", __doc__, Severity.WARNING, Effect.DESTROYS)
@@ -33,7 +33,8 @@ rule = Rule("stateful-removed", __doc__, Severity.WARNING, Effect.DESTROYS)
 @rule.on_change(PulumiResource)
 def data_goes_with_it(change: Change[PulumiResource], review: Review) -> Iterator[Problem]:
     resource = change.resource
-    if change.after or not is_deleted(change) or not (lost := listed_under("data", resource)):
+    lost = lost_with(resource, "data", "belongings")
+    if change.after or not is_deleted(change) or not lost:
         return
     if not (guard_of(resource) or is_retained(resource)):
         label = code(resource.label)
@@ -42,4 +43,5 @@ def data_goes_with_it(change: Change[PulumiResource], review: Review) -> Iterato
             "set `retainOnDelete` in an earlier change and deploy that."
         )
         steps = preview(resource, f"back up {label}, which the update deletes.")
+        steps = steps if listed_under("data", resource) else ()
         yield Problem(resource.root, message, steps=steps, written_at=resource.logical_name)

@@ -49,7 +49,8 @@ def differs_on_every_run(resource: PulumiResource, _: Side) -> Iterator[Problem]
 
 def _source(field: Field) -> str | None:
     value = field.possible_value
-    return code(value.unstable) if isinstance(value, Built) and value.unstable else None
+    is_unstable = isinstance(value, Built) and value.unstable and not value.is_token
+    return code(value.unstable) if is_unstable else None
 
 
 def _leaves(field: Field) -> Iterator[Field]:

@@ -32,7 +32,7 @@ from bot.model import Change, Effect, Problem, PulumiResource, Review, Rule, Sev
 from bot.providers.facts import physical_name
 from bot.providers.lifecycle import guard_of, is_deleted, is_retained
 from bot.providers.replacement import is_named_alike
-from wedgewatch_rules.pulumi._kinds import listed_under
+from wedgewatch_rules.pulumi._kinds import listed_under, lost_with
 from wedgewatch_rules.pulumi._renames import rename_of
 from wedgewatch_rules.pulumi._wording import name_is_taken, preview
 
@@ -50,10 +50,11 @@ def takes_a_new_urn(change: Change[PulumiResource], review: Review) -> Iterator[
     rename, data = rename_of(before, after, review), listed_under("data", before)
     effect, harm = _outcome(before, after)
     is_certain = before.is_certain and after.is_certain and not before.may_inherit("retainOnDelete")
-    severity = Severity.ERROR if data and is_certain else Severity.WARNING
+    may_have_alias = any(alias.may_be(before.urn) for alias in after.aliases)
+    severity = Severity.ERROR if data and is_certain and not may_have_alias else Severity.WARNING
     # Nobody writes another type by accident, and no alias would help.
     is_meant = before.type != after.type and effect is Effect.DESTROYS
-    if (effect is Effect.BREAKS or is_meant) and not (data or listed_under("state", before)):
+    if (effect is Effect.BREAKS or is_meant) and not lost_with(before):
         severity = Severity.NOTICE
     steps = preview(after, f"check that the preview does not create {code(after.label)}.")
     message = f"{rename.phrase}. Pulumi {harm}. {rename.advice}"
@@ -78,7 +79,7 @@ def _outcome(before: PulumiResource, after: PulumiResource) -> tuple[Effect, str
         return Effect.BREAKS, "creates a new one, and leaves the old one behind"
     if upsert:
         return Effect.DESTROYS, f"sets {upsert} again, and then takes it away with the old URN"
-    lost = listed_under("data", before) or listed_under("state", before)
+    lost = lost_with(before)
     return Effect.DESTROYS, "creates a new one and deletes the old one" + (
         f", with {lost}" if lost else ""
     )

@@ -220,6 +220,10 @@ class Comparison:
         self._render([name for name in names if name not in self.rendered], finds_children=False)
         return [self.rendered[name] for name in names]
 
+    def include(self, units: Collection[tuple[Unit | None, Unit]]) -> None:
+        """Further Targets that the change affects, and that no file of their own declares."""
+        self.affected += self.try_out(units)
+
     def _choose_action(self, name: str) -> None:
         old, new = self.base.rendering(name), self.head.rendering(name)
         if compares_as_upgrade(old, new):

@@ -77,9 +77,8 @@ class Variants:
             for path in (
                 path for path in missed if missed[path] and path in self._own(exploration)
             ):
-                yield Unchecked(
-                    path, f"no values were found that run {_lines(missed[path])}", is_new=False
-                )
+                reason = f"no values were found that run {_lines(missed[path])}"
+                yield Unchecked(path, reason, is_new=False, line=min(missed[path]))
             if exploration.is_cut_short:
                 reason = "it has more options than can be tried within the limit of one review"
                 yield Unchecked(exploration.head.folder, reason, is_new=False)

@@ -10,8 +10,8 @@ from bot.languages.programs.dialect import Arguments
 from bot.languages.programs.go.grammar import GoLowering
 from bot.languages.programs.go.language import appended
 from bot.languages.programs.go.layout import has_own_line, padded
-from bot.languages.programs.library import percent_formatted
 from bot.languages.programs.syntax import Call, Expr
+from bot.languages.programs.texts import percent_formatted
 from bot.languages.programs.values import NOTHING, Scalar, Struct, Symbol, Value
 from bot.model.text import Splice, TextFile
 

@@ -85,14 +85,20 @@ def _projects_of(path: str, side: Codebase, found: AffectedPrograms) -> list[str
             found.passed_over.setdefault(folder, set()).add(path)
         return side.projects_using(path, language) if language else []
     folder, is_ordinary = side.project_above(path, language), side.scope.includes(path)
-    if name in LOCK_FILES or any(name in names for names in MANIFESTS.values()):
+    if (
+        name in LOCK_FILES
+        or suffix == ".csproj"
+        or any(name in names for names in MANIFESTS.values())
+    ):
         is_deployed = is_ordinary or folder_of(path) in side.project_files
         file = side.contents.text(path) if is_deployed else None
-        found.manifests += [path] if file and "pulumi" in file.text else []
+        found.manifests += [path] if file and "pulumi" in file.text.lower() else []
         # It says where the program starts.
         is_program = name == "package.json" and _entry_changes(path, found)
     if folder and is_program:
-        return [folder]
+        # One project may import another's code.
+        is_shared = language and len(side.project_files) > 1
+        return [folder, *(side.projects_using(path, language) if language and is_shared else ())]
     if folder and (suffix in _DATA_SUFFIXES or suffix in LANGUAGES):
         # Data, and what is named like a test, count where the program names them.
         project, word = side.project(folder), stem if suffix in LANGUAGES else name

@@ -4,7 +4,9 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
+from importlib import import_module
 from posixpath import basename, splitext
+from typing import TYPE_CHECKING
 
 from bot.ecosystems.pulumi.discovery.projects import (
     PROJECT_FILES,
@@ -19,32 +21,39 @@ from bot.files.workspace import Workspace
 from bot.languages.yaml.documents import Document, load_mapping
 from bot.languages.yaml.scalars import as_yaml_1_2
 
+if TYPE_CHECKING:
+    from bot.languages.programs.language import Language
+
 MANIFESTS = {
+    "csharp": ("Directory.Packages.props",),
+    "java": ("pom.xml", "build.gradle", "build.gradle.kts"),
     "go": ("go.mod",),
     "python": ("pyproject.toml", "requirements.txt", "Pipfile"),
     "typescript": ("package.json",),
 }
 UNREAD_LANGUAGES = {
-    ".cs": "C#",
     ".fs": "F#",
     ".vb": "Visual Basic",
-    ".java": "Java",
     ".kt": "Kotlin",
     ".scala": "Scala",
 }
 MAIN = re.compile(r'"main"\s*:\s*("[^"\\]*")')
 
 _RUNTIMES = {
+    "dotnet": "csharp",
+    "java": "java",
     "go": "go",
     "python": "python",
     "nodejs": "typescript",
     "bun": "typescript",
     "yaml": "yaml",
 }
-LANGUAGES = {".go": "go", ".py": "python"} | dict.fromkeys(
+LANGUAGES = {".cs": "csharp", ".go": "go", ".java": "java", ".py": "python"} | dict.fromkeys(
     (".ts", ".mts", ".cts", ".tsx", ".js", ".mjs", ".cjs"), "typescript"
 )
 _IMPORTS_PULUMI = {
+    "csharp": re.compile(r"using (\w+ *= *)?Pulumi\b"),
+    "java": re.compile(r"import com\.pulumi\b"),
     "go": re.compile(r'"github\.com/[\w-]+/pulumi[-/]'),
     "python": re.compile(r"(import|from)\s+([\w.]+\s*,\s*)*pulumi"),
     "typescript": re.compile(r"""["']@pulumi(verse)?/"""),
@@ -124,6 +133,7 @@ class Codebase:
     def __init__(self, workspace: Workspace) -> None:
         self.contents, self.scope = workspace.contents, workspace.scope
         self.failures: dict[str, Unreadable] = {}
+        self._reached: dict[str, dict[str, set[str]]] = {}
         self._projects: dict[str, Program | None] = {}
 
     @cached_property
@@ -156,7 +166,9 @@ class Codebase:
             )
             runtime = document.data.get("runtime") if document else None
             name = runtime.get("name") if isinstance(runtime, dict) else runtime
-            language = _RUNTIMES.get(str(name), "")
+            suffixes = (splitext(path)[1] for path in self.contents.under(folder))
+            is_other = name in ("dotnet", "java") and any(map(UNREAD_LANGUAGES.get, suffixes))
+            language = "" if is_other else _RUNTIMES.get(str(name), "")
             self._projects[folder] = Program(self, folder, language, document) if document else None
         return self._projects[folder]
 
@@ -207,22 +219,47 @@ class Codebase:
         return ROOT if uses_pulumi or self.importing_pulumi(beside, language) else None
 
     def projects_using(self, path: str, language: str) -> list[str]:
-        """Those outside of which a file lies, and whose code names it or one of its folders."""
-        list(self.contents.read(self.project_files.values()))
-        programs = [
-            project
-            for project in map(self.project, self.project_files)
-            if project and project.language == language
-        ]
-        self.contents.texts(path for project in programs for path in project.code_paths)
-        found = []
-        for program in programs:
-            shared = folders_above(join(program.folder, "_"))
-            apart = [basename(above) for above in folders_above(path) if above not in shared]
-            names = "|".join(map(re.escape, [splitext(basename(path))[0], *apart]))
-            pattern = re.compile(rf"""(?m)(^\s*(from|import)\s[\w., ]*|/)\b({names})\b""")
-            texts = self.contents.texts(program.code_paths).values()
-            is_main = program.main in (path, *folders_above(path))
-            if is_main or any(pattern.search(file.text) for file in texts):
-                found.append(program.folder)
-        return found
+        """Those whose code imports a file, by however many steps, or that start in it."""
+        if language not in self._reached:
+            list(self.contents.read(self.project_files.values()))
+            programs = filter(None, map(self.project, self.project_files))
+            self._reached[language] = files_reached(
+                [program for program in programs if program.language == language]
+            )
+        return [folder for folder, paths in self._reached[language].items() if path in paths]
+
+
+def files_reached(programs: list[Program]) -> dict[str, set[str]]:
+    """By each program's folder. The files are read a step at a time, each step in one batch."""
+    if not programs:
+        return {}
+    # Most reviews hold no program, so the grammars load only here.
+    languages = {one: language_for(one) for one in programs}
+    contents, imports = programs[0].side.contents, dict[str, set[str]]()
+    fresh = {
+        one: {
+            *one.code_paths,
+            *languages[one].files_of(one.folder),
+            *one.side.code_under(one.main, one.language),
+            one.main,
+        }
+        for one in programs
+    }
+    reached = {one: set(paths) for one, paths in fresh.items()}
+    while any(fresh.values()):
+        texts = contents.texts(
+            {path for paths in fresh.values() for path in paths} - imports.keys()
+        )
+        for program, paths in fresh.items():
+            for path in paths - imports.keys():
+                file = texts.get(path) if language_of(path) else None
+                imports[path] = set(languages[program].imports_in(file) if file else ())
+            fresh[program] = set().union(*map(imports.__getitem__, paths)) - reached[program]
+            reached[program] |= fresh[program]
+    return {program.folder: paths for program, paths in reached.items()}
+
+
+def language_for(program: Program) -> "Language":
+    module = import_module(f"bot.languages.programs.{program.language}.language")
+    language: type[Language] = module.LANGUAGE
+    return language(program.side.contents, program.folder, {})

@@ -4,8 +4,8 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from bot.ecosystems.pulumi.discovery.programs import Program
-from bot.ecosystems.pulumi.evaluation.yaml_syntax import DataLowering
 from bot.languages.programs import syntax
+from bot.languages.programs.data_syntax import DataLowering
 from bot.languages.programs.recipes import recipe_of
 from bot.languages.programs.syntax import Expr
 from bot.languages.yaml.documents import Document

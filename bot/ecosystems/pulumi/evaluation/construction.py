@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 from bot.languages.programs.syntax import Call, Expr
 from bot.languages.programs.values import MAX_ITEMS, Handle, Perhaps, Series, Struct, Value, opaque
@@ -21,6 +22,12 @@ class OptionsSite:
     keyword: str
     scope: Variables
     options: Struct
+    is_component: bool = False
+
+
+def lies_in(span: Span, site: OptionsSite) -> bool:
+    whole = site.call.span
+    return span.file is whole.file and whole.start <= span.start < whole.end
 
 
 @dataclass(frozen=True)
@@ -38,6 +45,12 @@ class ConstructorParts:
     is_lookup: bool = False
 
 
+class Transform(NamedTuple):
+    function: Value
+    is_legacy: bool
+    """It is a "transformation", which gets the inputs as the language spells them."""
+
+
 @dataclass(frozen=True, eq=False)
 class Construction(Handle):
     parts: ConstructorParts
@@ -45,7 +58,10 @@ class Construction(Handle):
     reach: Reach
     start: str
     is_in_apply: bool
-    transforms: tuple[Value, ...]
+    transforms: tuple[Transform, ...]
+    """Its own first, and the stack's last."""
+    unfollowed: tuple[Value, ...]
+    """Those of them whose effect is not known."""
     reasons: tuple[Span, ...]
     """What decided the conditions that it lies under, and the calls that led to it."""
     condition: int

@@ -1,7 +1,7 @@
 """What a front supplies for its language."""
 
 from abc import abstractmethod
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import ClassVar
 
@@ -40,6 +40,12 @@ class Front(Language):
     takes_config_defaults: ClassVar[bool] = False
     translates_keys: ClassVar[bool] = False
     """A map's keys may be inputs in the language's own case."""
+    runs_transforms: ClassVar[bool] = False
+    """A transform gets the inputs as a plain map."""
+    properties: ClassVar[Mapping[str, str]] = {}
+    """The SDK's that give the name of the `project` or the `stack`, by the end of their own."""
+    has_outputs: ClassVar[bool] = True
+    """Text that is built from an output needs one of the SDK's functions."""
 
     @abstractmethod
     def entry(self, main: str) -> str | None:

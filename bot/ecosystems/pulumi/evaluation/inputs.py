@@ -1,11 +1,21 @@
 """Turns a run's values into data, in which an output knows its resource."""
 
+from dataclasses import replace
 from typing import Any
 
 from bot.ecosystems.pulumi.evaluation.construction import Construction
 from bot.ecosystems.pulumi.evaluation.run import Run
 from bot.languages.programs.data import DataWriter
-from bot.languages.programs.values import NOTHING, Hole, Scalar, Struct, Symbol, Value, joined
+from bot.languages.programs.values import (
+    NOTHING,
+    Computed,
+    Hole,
+    Scalar,
+    Struct,
+    Symbol,
+    Value,
+    joined,
+)
 from bot.model import Built, Gap, PulumiResource
 from bot.model.pulumi.computed_text import Text, built
 from bot.model.pulumi.urns import UNKNOWN_TYPE
@@ -32,7 +42,9 @@ class InputWriter(DataWriter):
             "rootStackResource",
         ):
             return None
-        return self.text(value)
+        text = self.text(value)
+        is_spoilt = isinstance(value, Computed) and value.holds_printed_output
+        return replace(text, holds_printed_output=is_spoilt) if isinstance(text, Built) else text
 
     def text(self, value: Value) -> Text:
         if isinstance(value, Construction):

@@ -1,11 +1,17 @@
 """Follows one program with one stack's settings, and collects its resource constructors."""
 
+import re
 from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 
 from bot.ecosystems.pulumi.evaluation.config import StackConfig
-from bot.ecosystems.pulumi.evaluation.construction import Construction, ConstructorParts, Freezer
+from bot.ecosystems.pulumi.evaluation.construction import (
+    Construction,
+    ConstructorParts,
+    Freezer,
+    Transform,
+)
 from bot.ecosystems.pulumi.evaluation.front import Front
 from bot.ecosystems.pulumi.evaluation.libraries import (
     function_name,
@@ -15,21 +21,26 @@ from bot.ecosystems.pulumi.evaluation.libraries import (
     is_utility,
     may_make_resources,
 )
+from bot.ecosystems.pulumi.evaluation.outputs import as_output
 from bot.ecosystems.pulumi.evaluation.relevance import DeclarationKey, key_of
+from bot.ecosystems.pulumi.evaluation.transforms import own_transforms, transformed
+from bot.languages.programs.data import origins_in
+from bot.languages.programs.dialect import Arguments
 from bot.languages.programs.evaluator import CallTarget, OutOfSteps
 from bot.languages.programs.interpreter import Interpreter, name_of
 from bot.languages.programs.library import Use
 from bot.languages.programs.recipes import recipe_of
-from bot.languages.programs.syntax import Expr, Function, words_in
+from bot.languages.programs.syntax import Call, Expr, Function, Member, words_in
 from bot.languages.programs.values import (
     NOTHING,
     UNKNOWN,
+    Computed,
     Scalar,
     Struct,
     Symbol,
     Value,
-    as_slots,
     depending_on,
+    derived,
     member,
     origins_of,
     possible,
@@ -38,12 +49,18 @@ from bot.languages.programs.values import (
 )
 from bot.languages.programs.variables import Closure, Variables
 from bot.model import Reach
+from bot.model.pulumi.computed_text import MINTS_A_TOKEN
 from bot.model.pulumi.resources import ForeignCall
 from bot.model.text import Span
+from bot.providers.inputs import is_listed
 
 MAX_RESOURCES = 5_000
 _PEEK_STEPS = 5_000
 _SMALL_CHARS = 800
+_OF_THE_SDK = re.compile(r"_|pulumi_resource|PulumiResource")
+_READS_OUTPUT = re.compile(r"(?i)(get|require)_?(string)?output")
+_ACCESS_TOKEN = frozenset({"access_token", "accessToken", "AccessToken"})
+_CLIENT_CONFIG = re.compile(r"(?i)get_?client_?config")
 
 
 class Run(Interpreter):
@@ -55,7 +72,7 @@ class Run(Interpreter):
         self.constructions: list[Construction] = []
         self.required: dict[str, Span] = {}
         """The settings that every run asks for."""
-        self.stack_transforms: list[Value] = []
+        self.stack_transforms: list[Transform] = []
         self.depends_on_stack = False
         self.is_cut_short = False
         self.applies = 0
@@ -177,7 +194,9 @@ class Run(Interpreter):
             given += [member(value, "name") for value in given if isinstance(value, Struct)]
             texts = frozenset(filter(None, map(text_in, given)))
             recipe = recipe_of(result, self.flow.condition)
-            self.foreign_calls.add(ForeignCall(recipe, name, use.call.span.file.path, texts))
+            self.foreign_calls.add(
+                ForeignCall(recipe, name, (use.call.span, *origins_in(given)), texts)
+            )
 
     # What the SDK does
 
@@ -185,28 +204,53 @@ class Run(Interpreter):
     def is_certain(self) -> bool:
         return self._reach is Reach.CERTAIN and not self.flow.doubts
 
-    def construct(self, parts: ConstructorParts, span: Span) -> Construction:
+    def member(self, owner: Value, key: str | None) -> Value:
+        found = super().member(owner, key)
+        if isinstance(found, Symbol) and (
+            named := self.front.properties.get(".".join(found.path[-2:]))
+        ):
+            return self.stack_name() if named == "stack" else self.project_name()
+        is_output = isinstance(owner, Construction) and key and not _OF_THE_SDK.match(key)
+        if is_output and self.front.has_outputs and _is_plain(owner):
+            return as_output(found)
+        return found
+
+    def _on_member(self, expr: Member, scope: Variables) -> Value:
+        found = super()._on_member(expr, scope)
+        is_token = expr.key in _ACCESS_TOKEN and _CLIENT_CONFIG.search(expr.span.file.text)
+        return _short_lived(found, expr.span) if is_token else found
+
+    def invoke(
+        self, called: CallTarget, call: Call, arguments: Arguments, scope: Variables
+    ) -> Value:
+        result = super().invoke(called, call, arguments, scope)
+        if isinstance(called.receiver, Construction) and _READS_OUTPUT.fullmatch(
+            called.method or ""
+        ):
+            return as_output(result)
+        if MINTS_A_TOKEN.search(call.callee.span.text):
+            return _short_lived(derived([result]), call.callee.span)
+        return result
+
+    def construct(self, parts: ConstructorParts, use: Use) -> Construction:
         if len(self.constructions) >= MAX_RESOURCES:
             raise OutOfSteps
-        freezer = Freezer()
-        options = freezer.struct(parts.options)
-        options.slots = {self.front.input_name(key): slot for key, slot in options.slots.items()}
-        parent = possible(member(options, "parent"))
-        given = (
-            option
-            for key in ("transforms", "transformations")
-            if (option := options.slots.get(key))
+        parent = possible(member(Freezer().struct(self._named(parts.options)), "parent"))
+        transforms = (
+            *own_transforms(self._named(parts.options)),
+            *(parent.transforms if isinstance(parent, Construction) else self.stack_transforms),
         )
+        parts, unfollowed = transformed(parts, transforms, self.front, use)
+        freezer = Freezer()
+        options = freezer.struct(self._named(parts.options))
         made = Construction(
             replace(parts, inputs=freezer.struct(parts.inputs), options=options),
-            span,
+            use.call.span,
             Reach.CONDITIONAL if self._reach is Reach.CERTAIN and self.flow.doubts else self._reach,
             self._start,
             bool(self.applies),
-            (
-                *(parent.transforms if isinstance(parent, Construction) else self.stack_transforms),
-                *(slot.value for option in given for slot in as_slots(option.value, span)),
-            ),
+            transforms,
+            tuple(unfollowed),
             (
                 *origins_of(reversed(self.reasons)),
                 *(
@@ -219,6 +263,10 @@ class Run(Interpreter):
         )
         self.constructions.append(made)
         return made
+
+    def _named(self, options: Struct) -> Struct:
+        slots = {self.front.input_name(key): slot for key, slot in options.slots.items()}
+        return replace(options, slots=slots)
 
     def inherit(self, instance: Struct, base: Symbol, use: Use) -> bool:
         made = self.front.inherited(base, use)
@@ -250,3 +298,13 @@ class Run(Interpreter):
 
 def _key(closure: Closure) -> DeclarationKey:
     return key_of(closure.function, closure.owner.name if closure.owner else None)
+
+
+def _is_plain(made: Value) -> bool:
+    """Each member of a provider's own resource is an output, unlike a component's."""
+    token = made.parts.token if isinstance(made, Construction) else ""
+    return is_listed(token) or bool(re.match(r"kubernetes:(?!helm|yaml|kustomize)", token))
+
+
+def _short_lived(value: Value, source: Span) -> Value:
+    return replace(value, unstable=source) if isinstance(value, Computed) else value

@@ -8,8 +8,11 @@ from bot.ecosystems.pulumi.evaluation.construction import (
     Construction,
     ConstructorParts,
     OptionsSite,
+    Transform,
 )
+from bot.ecosystems.pulumi.evaluation.outputs import as_output, awaited, holds_output
 from bot.ecosystems.pulumi.evaluation.run import Run
+from bot.ecosystems.pulumi.evaluation.tokens import short_token
 from bot.languages.programs import library
 from bot.languages.programs.library import Builtin, Use
 from bot.languages.programs.recipes import recipe_of
@@ -18,6 +21,7 @@ from bot.languages.programs.values import (
     NOTHING,
     UNKNOWN,
     Computed,
+    Perhaps,
     Scalar,
     Series,
     Struct,
@@ -31,12 +35,11 @@ from bot.languages.programs.values import (
     text_in,
 )
 
-STACK_REFERENCE, DYNAMIC = "pulumi:pulumi:StackReference", "pulumi:dynamic:Resource"
+STACK_REFERENCE = "pulumi:pulumi:StackReference"
 
 _GETTER = re.compile(
-    r"(?i)(get|require|try)_?(secret)?_?(bool|boolean|int|number|float|float64|object)?"
+    r"(?i)(get|require|try)_?(secret)?_?(bool|boolean|int|int32|integer|number|double|float|float64|object)?"
 )
-_API_VERSION = re.compile(r"/v\d{8}\w*$")
 
 
 @dataclass(frozen=True)
@@ -50,21 +53,6 @@ class Config(Value):
 def run_of(use: Use) -> Run:
     assert isinstance(use.host, Run)
     return use.host
-
-
-def short_token(token: str) -> str:
-    """`aws:eks/addon:Addon` as `aws:eks:Addon`, and `random:RandomId` with its `index`."""
-    provider, _, rest = token.partition(":")
-    module, _, name = rest.rpartition(":")
-    head, _, last = module.rpartition("/")
-    if head and last.lower() == name.lower():
-        module = head
-    if (module or "index", name) == ("index", "Provider"):
-        return f"pulumi:providers:{provider}"
-    if provider == "azure-native":
-        # Each API version of a type is an alias of the others.
-        module = _API_VERSION.sub("", module)
-    return f"{provider}:{module or 'index'}:{name}" if rest else token
 
 
 def argument(use: Use, position: int, keyword: str = "") -> Item | None:
@@ -91,13 +79,13 @@ def resource(
     found = ConstructorParts(
         short_token(token), *parts, site, code_of(name), is_lookup=token == STACK_REFERENCE
     )
-    return run_of(use).construct(found, use.call.span)
+    return run_of(use).construct(found, use)
 
 
 def lookup(use: Use, token: str, name: Value, options: Struct) -> Value:
     asked = Struct(is_open=True, rest=recipe_of(use.arguments))
     found = ConstructorParts(short_token(token), name, asked, options, is_lookup=True)
-    return run_of(use).construct(found, use.call.span)
+    return run_of(use).construct(found, use)
 
 
 def component(
@@ -115,7 +103,7 @@ def component(
     function, outer = frame.function, frame.call
     is_called = outer and not outer.callee.span.text.startswith(SUPER) and frame.caller
     if not (function and outer and is_called and frame.caller):
-        return run_of(use).construct(found, use.call.span)
+        return run_of(use).construct(found, use)
     # An alias belongs where the component is made, since each of those has its own name.
     names = [parameter.name for parameter in function.parameters]
     used = re.findall(r"\w+", options_item.span.text) if options_item else []
@@ -126,11 +114,13 @@ def component(
     if passed and (function.name == CONSTRUCTOR or function.parameters[-1].gathers):
         found = replace(
             found,
-            site=OptionsSite(outer, names.index(passed), passed, frame.caller.frozen(), options),
+            site=OptionsSite(
+                outer, names.index(passed), passed, frame.caller.frozen(), options, True
+            ),
         )
     if name_item and (own := name_item.value.span.text) in names:
         found = replace(found, name_code=code_of(argument(caller, names.index(own), own)))
-    return run_of(use).construct(found, outer.span)
+    return run_of(use).construct(found, caller)
 
 
 def applied(use: Use) -> Value:
@@ -138,10 +128,26 @@ def applied(use: Use) -> Value:
     run, is_late = run_of(use), not _is_known(use[0])
     run.applies += is_late
     try:
-        result = use.run(use[1], use[0])
+        result = use.run(use[1], awaited(use[0]))
     finally:
         run.applies -= is_late
-    return derived([use[0]], result) if result == UNKNOWN else result
+    result = derived([awaited(use[0])], result) if result == UNKNOWN else result
+    return as_output(result) if holds_output(use[0]) else result
+
+
+def taking_outputs(function: Builtin) -> Builtin:
+    """The SDK's own form of one of the language's functions, as `interpolate` is of a template."""
+
+    def apply(use: Use) -> Value:
+        given = use.arguments
+        positional, named = awaited(given.positional), awaited(given.named)
+        assert isinstance(positional, Series) and isinstance(named, Struct)
+        result = function(
+            replace(use, arguments=replace(given, positional=positional, named=named))
+        )
+        return as_output(result)
+
+    return apply
 
 
 def _is_known(value: Value) -> bool:
@@ -174,7 +180,11 @@ def project_name(use: Use) -> Value:
 
 
 def stack_transform(use: Use) -> Value:
-    run_of(use).stack_transforms += use.arguments.values[-1:]
+    is_legacy = "ransformation" in use.call.callee.span.text
+    run = run_of(use)
+    for function in use.arguments.values[-1:]:
+        registered = function if run.is_certain else Perhaps(function, run.flow.condition)
+        run.stack_transforms.append(Transform(registered, is_legacy))
     return UNKNOWN
 
 
@@ -202,6 +212,16 @@ def config_getter(receiver: Value, name: str) -> Builtin | None:
         return secret(use.given(value)) if is_secret else _converted(value, form, use)
 
     return get
+
+
+def decoded(value: Value) -> Value:
+    """A setting as a struct of the program's own gets it, whose fields may be in another case."""
+    if isinstance(value, Series):
+        return Series(tuple(replace(slot, value=decoded(slot.value)) for slot in value.slots))
+    if isinstance(value, Struct):
+        slots = {key: replace(slot, value=decoded(slot.value)) for key, slot in value.slots.items()}
+        return Struct(slots, is_decoded=True)
+    return value
 
 
 def _converted(value: Value, form: str, use: Use) -> Value:

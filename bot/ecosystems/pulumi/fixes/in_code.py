@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from bot.ecosystems.pulumi.evaluation.construction import Construction, OptionsSite
+from bot.ecosystems.pulumi.evaluation.construction import Construction, OptionsSite, lies_in
 from bot.ecosystems.pulumi.evaluation.front import NO_PARENT, AliasCode, Code
 from bot.ecosystems.pulumi.evaluation.inputs import InputWriter
 from bot.ecosystems.pulumi.evaluation.run import Run
@@ -15,6 +15,7 @@ from bot.languages.programs.data import slots_along
 from bot.languages.programs.syntax import Bracketed, Call, Expr, Literal
 from bot.languages.programs.values import Series, Slot, Struct, origins_of, possible
 from bot.model import FieldEdit, PulumiResource
+from bot.model.pulumi.computed_text import is_same_text
 from bot.model.pulumi.resources import OPTIONS
 from bot.model.resource import Action
 from bot.model.text import Span, Splice
@@ -113,7 +114,7 @@ class CodeEditor:
         if site is None:
             return None
         if edit.action is Action.SET:
-            is_own = slot and _lies_in(slot.span, site)
+            is_own = slot and lies_in(slot.span, site)
             if slot and is_own:
                 return self._other_literal(slot, edit.value)
             return self.run.front.add_option(site, option, edit.value)
@@ -130,7 +131,7 @@ class CodeEditor:
         return added and [*item.imports, *added]
 
     def _serves_only_it(self, literal: Bracketed, site: OptionsSite, option: str) -> bool:
-        if _lies_in(literal.span, site):
+        if lies_in(literal.span, site):
             return True
         lists = (
             slot.value
@@ -152,7 +153,7 @@ class CodeEditor:
         assert isinstance(resource, PulumiResource)
         old, new = former.urn, resource.urn
         name = parent = token = None
-        if old.key[1] != new.key[1] and not (name := self._old_name(site, former)):
+        if not is_same_text(old.name, new.name) and not (name := self._old_name(site, former)):
             return None
         if old.types[-1] != new.types[-1] and not (token := self._quoted(former.type)):
             return None
@@ -183,11 +184,6 @@ class CodeEditor:
             and self.writer.types_of(scope.get(variable) or scope) == wanted
         )
         return next(fitting, None) if former.parent else None
-
-
-def _lies_in(span: Span, site: OptionsSite) -> bool:
-    whole = site.call.span
-    return span.file is whole.file and whole.start <= span.start < whole.end
 
 
 def _is_one_line(code: Expr) -> bool:

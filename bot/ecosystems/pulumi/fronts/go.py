@@ -2,13 +2,12 @@
 
 import re
 from collections.abc import Iterable
-from dataclasses import replace
 from functools import partial, reduce
 
 from bot.ecosystems.pulumi.evaluation import sdk
 from bot.ecosystems.pulumi.evaluation.construction import OptionsSite
 from bot.ecosystems.pulumi.evaluation.front import NO_PARENT, AliasCode, Code, Front, imported_as
-from bot.languages.programs import library
+from bot.languages.programs import files, library, texts
 from bot.languages.programs.go.language import Go
 from bot.languages.programs.go.layout import realigned
 from bot.languages.programs.interpreter import Interpreter
@@ -20,7 +19,6 @@ from bot.languages.programs.values import (
     Computed,
     Handle,
     Scalar,
-    Series,
     Slot,
     Struct,
     Symbol,
@@ -95,20 +93,9 @@ def _setting(name: str, use: Use) -> Value:
         return value
     for item in use.call.arguments.items[-1:]:
         if isinstance(item.value, Pointer) and value != NOTHING:
-            slot = Slot(_decoded(value), use.call.span)
+            slot = Slot(sdk.decoded(value), use.call.span)
             use.host.assign(item.value.target, slot, use.scope)
     return UNKNOWN
-
-
-def _decoded(value: Value) -> Value:
-    if isinstance(value, Series):
-        return Series(tuple(replace(slot, value=_decoded(slot.value)) for slot in value.slots))
-    if isinstance(value, Struct):
-        slots = {
-            key: replace(slot, value=_decoded(slot.value)) for key, slot in value.slots.items()
-        }
-        return Struct(slots, is_decoded=True)
-    return value
 
 
 def _config_function(name: str, use: Use) -> Value:
@@ -129,11 +116,12 @@ def _output_field(name: str, use: Use) -> Value:
 _CORE_FUNCTIONS: dict[str, Builtin] = {
     "All": lambda use: use.arguments.positional,
     "Composite": lambda use: _options(use.arguments.positional.slots),
-    "JSONMarshal": library.to_json,
+    "JSONMarshal": sdk.taking_outputs(texts.to_json),
+    "NewFileAsset": files.read,
     "NewStackReference": partial(_resource, sdk.STACK_REFERENCE),
     "Run": lambda use: use.run(use[0], UNKNOWN),
     "RunErr": lambda use: use.run(use[0], UNKNOWN),
-    "Sprintf": library.format_percent,
+    "Sprintf": sdk.taking_outputs(texts.format_percent),
     "ToSecret": sdk.secret,
 }
 _METHODS: dict[str, Builtin] = {

@@ -8,7 +8,7 @@ from bot.ecosystems.pulumi.evaluation import sdk
 from bot.ecosystems.pulumi.evaluation.construction import Construction, OptionsSite
 from bot.ecosystems.pulumi.evaluation.front import NO_PARENT, AliasCode, Code, Front, imported_as
 from bot.files.paths import join
-from bot.languages.programs import library
+from bot.languages.programs import files, library, texts
 from bot.languages.programs.library import Builtin, Use
 from bot.languages.programs.python.language import Python
 from bot.languages.programs.syntax import Call, Item
@@ -120,7 +120,9 @@ def _dynamic(use: Use) -> Value:
         as_struct(given.get(2, "props")),
         _resource_options(given.get(3, "opts")),
     )
-    return sdk.resource(use, sdk.DYNAMIC, sdk.argument(use, 1, "name"), parts, 3)
+    return sdk.resource(
+        use, "pulumi-python:dynamic:Resource", sdk.argument(use, 1, "name"), parts, 3
+    )
 
 
 def _alias(use: Use) -> Value:
@@ -132,21 +134,29 @@ def _alias(use: Use) -> Value:
     )
 
 
+def _transform_result(use: Use) -> Value:
+    given = zip(["props", "opts"], use.arguments.positional.slots, strict=False)
+    return Struct(dict(given) | use.arguments.named.slots)
+
+
 _CORE: dict[str, Builtin] = {
     "Alias": _alias,
     "ComponentResource": _component,
     "Config": lambda use: sdk.Config(use.arguments.get(0, "name")),
+    "FileAsset": files.read,
     "Output.all": lambda use: (
         use.arguments.named if use.arguments.named.slots else use.arguments.positional
     ),
-    "Output.concat": library.text,
-    "Output.format": library.format_braces,
+    "Output.concat": sdk.taking_outputs(texts.text),
+    "Output.format": sdk.taking_outputs(texts.format_braces),
     "Output.from_input": library.first,
-    "Output.json_dumps": library.to_json,
+    "Output.json_dumps": sdk.taking_outputs(texts.to_json),
     "Output.secret": sdk.secret,
     "Resource": _dynamic,
     "ResourceOptions": _options,
     "ResourceOptions.merge": _merged,
+    "ResourceTransformResult": _transform_result,
+    "ResourceTransformationResult": _transform_result,
     "StackReference": partial(_resource, sdk.STACK_REFERENCE),
     "get_project": sdk.project_name,
     "get_stack": sdk.stack_name,
@@ -156,7 +166,7 @@ _CORE: dict[str, Builtin] = {
 
 
 class PythonFront(Python, Front):
-    takes_config_defaults = translates_keys = True
+    takes_config_defaults = translates_keys = runs_transforms = True
 
     def entry(self, main: str) -> str | None:
         return next(filter(self.contents.has, (main, join(main, "__main__.py"))), None)

@@ -9,7 +9,7 @@ from bot.ecosystems.pulumi.evaluation import sdk
 from bot.ecosystems.pulumi.evaluation.construction import Construction, OptionsSite
 from bot.ecosystems.pulumi.evaluation.front import NO_PARENT, AliasCode, Code, Front, imported_as
 from bot.files.paths import join
-from bot.languages.programs import library
+from bot.languages.programs import files, library, texts
 from bot.languages.programs.interpreter import Interpreter
 from bot.languages.programs.library import Builtin, Use
 from bot.languages.programs.syntax import DEFAULT_EXPORT, Record
@@ -44,19 +44,20 @@ def _component(use: Use) -> Value:
 
 def _dynamic(use: Use) -> Value:
     parts = use[1], as_struct(use[2]), as_struct(use[3])
-    return sdk.resource(use, sdk.DYNAMIC, sdk.argument(use, 1), parts, 3)
+    return sdk.resource(use, "pulumi-nodejs:dynamic:Resource", sdk.argument(use, 1), parts, 3)
 
 
 _CORE: dict[str, Builtin] = {
     "ComponentResource.new": _component,
     "Config.new": lambda use: sdk.Config(use[0]),
+    "FileAsset.new": files.read,
     "Resource.new": _dynamic,
     "StackReference.new": partial(_resource, sdk.STACK_REFERENCE),
     "all": library.first,
-    "concat": library.text,
+    "concat": sdk.taking_outputs(texts.text),
     "getProject": sdk.project_name,
     "getStack": sdk.stack_name,
-    "jsonStringify": library.to_json,
+    "jsonStringify": sdk.taking_outputs(texts.to_json),
     "mergeOptions": sdk.merged_options,
     "output": library.first,
     "registerResourceTransform": sdk.stack_transform,
@@ -66,11 +67,15 @@ _CORE: dict[str, Builtin] = {
 
 
 class TypeScriptFront(TypeScript, Front):
+    runs_transforms = True
+
     def entry(self, main: str) -> str | None:
         manifest = self.contents.text(join(main, "package.json"))
         named = MAIN.search(manifest.text) if manifest else None
         path = join(main, named[1][1:-1]) if named else main
-        return self.file_at(path if named or self.contents.has(main) else join(main, "index"))
+        return self.modules.file_at(
+            path if named or self.contents.has(main) else join(main, "index")
+        )
 
     def started_by(self, run: Interpreter, entry: Module) -> Iterable[Closure]:
         exported = (run.exports_of(entry), entry.variables.get(DEFAULT_EXPORT))
@@ -88,6 +93,8 @@ class TypeScriptFront(TypeScript, Front):
 
     def function(self, symbol: Symbol) -> Builtin | None:
         package, *names = symbol.path
+        if symbol.path == ("", " interpolate"):
+            return _CORE["concat"]
         if package.startswith(_CORE_PACKAGE) and names:
             return _CORE.get(".".join(names[-2:])) or _CORE.get(names[-1])
         found = _PACKAGE.fullmatch(package)

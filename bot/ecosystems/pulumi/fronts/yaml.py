@@ -6,9 +6,10 @@ from bot.ecosystems.pulumi.discovery.projects import PROJECT_FILES
 from bot.ecosystems.pulumi.evaluation import sdk
 from bot.ecosystems.pulumi.evaluation.construction import ConstructorParts
 from bot.ecosystems.pulumi.evaluation.front import Front
+from bot.ecosystems.pulumi.evaluation.tokens import short_token
 from bot.ecosystems.pulumi.evaluation.yaml_syntax import ProgramLowering
 from bot.files.paths import join
-from bot.languages.programs import library
+from bot.languages.programs import files, texts
 from bot.languages.programs.library import Builtin, Use
 from bot.languages.programs.syntax import Expr
 from bot.languages.programs.values import NOTHING, UNKNOWN, Value, as_struct, member, text_in
@@ -24,14 +25,14 @@ def _resource(use: Use) -> Value:
     name, inputs, options = (member(declared, key) for key in ("name", "properties", "options"))
     is_lookup = member(declared, "get") != NOTHING or token == sdk.STACK_REFERENCE
     parts = ConstructorParts(
-        sdk.short_token(token),
+        short_token(token),
         use[0] if name == NOTHING else name,
         as_struct(inputs),
         as_struct(options),
         name_code=sdk.code_of(sdk.argument(use, 0)),
         is_lookup=is_lookup,
     )
-    return sdk.run_of(use).construct(parts, use.call.span)
+    return sdk.run_of(use).construct(parts, use)
 
 
 def _config(use: Use) -> Value:
@@ -50,20 +51,23 @@ def _with_pair(function: Builtin) -> Builtin:
 
 
 class YamlFront(Front):
+    has_outputs = False
     functions: ClassVar[dict[str, Builtin]] = {
         "config": _config,
-        "fn::join": _with_pair(library.join),
+        "fn::join": _with_pair(texts.join),
+        "fn::fileasset": files.read,
+        "fn::readfile": files.read,
         "fn::secret": sdk.secret,
         "fn::select": _with_pair(
-            lambda use: member(use[0], text_in(library.text(use.given(use[1]))))
+            lambda use: member(use[0], text_in(texts.text(use.given(use[1]))))
         ),
-        "fn::split": _with_pair(library.split),
-        "fn::tojson": library.to_json,
+        "fn::split": _with_pair(texts.split),
+        "fn::tojson": texts.to_json,
         "name": _name,
         "pulumi.project": sdk.project_name,
         "pulumi.stack": sdk.stack_name,
         "resource": _resource,
-        "text": library.text,
+        "text": texts.text,
     }
 
     def lower(self, file: TextFile) -> Expr:

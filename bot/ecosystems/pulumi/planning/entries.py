@@ -19,6 +19,7 @@ from bot.model import (
     same_value,
 )
 from bot.providers.actions import Fate, is_live, planned
+from bot.providers.dependents import with_dependents
 from bot.providers.facts import PROVIDERS
 from bot.providers.places import stack_moves
 
@@ -45,12 +46,17 @@ class Entries:
         return entries
 
     def _of_resources(self) -> Iterator[Planned]:
-        for change in self._paired.changes:
-            if not isinstance(change.resource, PulumiResource):
-                continue
-            own = cast(Change[PulumiResource], change)
+        changes = [
+            cast(Change[PulumiResource], change)
+            for change in self._paired.changes
+            if isinstance(change.resource, PulumiResource)
+        ]
+        fates = {own.resource: fate for own in changes if (fate := planned(own, self._pairs))}
+        for stack in self._programs.head.stacks.values():
+            with_dependents(stack, fates, self._pairs)
+        for own in changes:
             before, after, resource = own.before, own.after, own.resource
-            fate = planned(own, self._pairs)
+            fate = fates.get(resource)
             doubt = self._paired.unsure.get(resource, "")
             if fate and fate.action is PlanAction.REPLACE:
                 doubt = ""

@@ -228,25 +228,25 @@ class _Pairing:
             if resource.reach is not Reach.CERTAIN and resource not in self._new
         ]
         old, new = (
-            _by_identity(self._old, lambda _: None),
-            _by_identity([*self._new, *repeatable], self._new.__contains__),
+            _by_identity(self._old, lambda one: one.start),
+            _by_identity([*self._new, *repeatable], lambda one: (one in self._new, one.start)),
         )
         # Where both URNs are known, only equal ones match, and those are dealt with apart.
         vague = [group for group in new if not _is_known(group[0].urn, *group[0].aliases)]
         rivals = [(group, vague if _is_known(group[0].urn) else new) for group in old]
         is_affordable = sum(len(others) for _, others in rivals) <= _MAX_NAME_TESTS
-        kept = {
-            (urn.key, _is_dead(resource))
-            for resource in self._head.resources
-            for urn in (resource.urn, *resource.aliases)
-        }
+        kept = defaultdict(list)
+        for resource in self._head.resources:
+            for urn in (resource.urn, *resource.aliases):
+                kept[urn.key, _is_dead(resource)].append(resource)
         doubtful, claimed = [], []
         for group, others in rivals:
             before = group[0]
             links = [
                 other for other in others if is_affordable and self._may_be_one(before, other[0])
             ]
-            is_kept = (before.urn.key, _is_dead(before)) in kept
+            namesakes = kept[before.urn.key, _is_dead(before)]
+            is_kept = any(self._may_serve(before, other) for other in namesakes)
             if links or is_kept or (others and not is_affordable):
                 doubtful += group
                 claimed += [resource for other in links for resource in other]
@@ -262,7 +262,13 @@ class _Pairing:
 
     def _may_be_one(self, before: PulumiResource, after: PulumiResource) -> bool:
         fits = before.type == after.type or (after in self._new and _may_be_heir(before, after))
-        return fits and _is_dead(before) == _is_dead(after) and after.may_continue(before)
+        is_near = _is_dead(before) == _is_dead(after) and self._may_serve(before, after)
+        return fits and is_near and after.may_continue(before)
+
+    def _may_serve(self, before: PulumiResource, after: PulumiResource) -> bool:
+        """What another function made already is that function's, and maybe another stack's."""
+        is_apart = before.start != after.start and before.start in self._head.starts
+        return after in self._new or not is_apart
 
     def _heirs(self) -> Iterator[_Pair]:
         def fits(before: PulumiResource, after: PulumiResource) -> bool:

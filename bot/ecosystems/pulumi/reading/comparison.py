@@ -15,7 +15,6 @@ from bot.files.paths import folders_above, join
 from bot.languages.programs.doubts import Doubt, crashes_as_unsupported
 from bot.languages.programs.language import Lowered
 
-MAX_STACKS = 20
 LARGE_PACKAGE_CHARS = 200_000
 """In a package with more Pulumi code and no project, only what a change can reach is followed."""
 
@@ -56,7 +55,6 @@ class _Comparison:
         self._changed, self._head = affected.changed, affected.head
         self._programs = [program for program in (after, before) if program]
         self._own = Programs()
-        self._is_partial = False
 
     def add_to(self, found: Programs, causes: set[str]) -> set[str]:
         """Returns the files read. One that cannot be read leaves nothing but its failure."""
@@ -79,8 +77,7 @@ class _Comparison:
         """A new stack has nothing live, so the rules judge only its settings."""
         before, own, changed, lowered = self._before, self._own, self._changed, self._lowered
         stacks = sorted(after.stack_files, key=lambda name: after.stack_files[name] not in changed)
-        own.doubts += _unread_parts(before, after, changed, stacks[MAX_STACKS:])
-        self._is_partial, stacks = len(stacks) > MAX_STACKS, stacks[:MAX_STACKS]
+        own.doubts += _unread_parts(before, after, changed)
         compared = [name for name in stacks if not before or name in before.stack_files] or [""]
         only = _relevant(before, after, changed, lowered) if before and not after.project else None
         new = {name: "" for name in stacks if name not in compared}
@@ -104,7 +101,7 @@ class _Comparison:
             return set()
         removed = Declarations()
         reader = StackReader(removed, before, before, self._lowered, self._changed, None)
-        read = reader.read([], dict.fromkeys(names[:MAX_STACKS], cause))
+        read = reader.read([], dict.fromkeys(names, cause))
         self._own.base.lone_stacks |= removed.lone_stacks
         return read
 
@@ -122,7 +119,6 @@ class _Comparison:
             if path in stack_files:
                 is_read = stack_files[path] in targets
                 found.take_in(path, [stack_files[path]] if is_read else targets)
-                found.unread.update([path] if self._is_partial and not is_read else ())
                 continue
             is_followed = path in read or any(path == program.label for program in programs)
             if is_followed or basename(path) == "package.json" or not programs[0].language:
@@ -130,9 +126,6 @@ class _Comparison:
             elif not is_pulumi_file(path) and any(_names(program, path) for program in programs):
                 found.take_in(path, targets)
                 found.only_named.add(path)
-            else:
-                continue
-            found.unread.update([path] if self._is_partial else ())
 
 
 def _names(program: Program, path: str) -> bool:
@@ -144,16 +137,10 @@ def _names(program: Program, path: str) -> bool:
 
 
 def _unread_parts(
-    before: Program | None, after: Program, changed: Collection[str], left_out: list[str]
+    before: Program | None, after: Program, changed: Collection[str]
 ) -> Iterator[Doubt]:
     if not after.project:
         return
-    settings = after.stack_files
-    is_shared_edit = any(path not in settings.values() for path in changed)
-    for name in left_out:
-        if is_shared_edit or settings[name] in changed:
-            cause = f"only {MAX_STACKS} stacks are read, which leaves out {{}}"
-            yield Doubt(after.label, cause, name)
     own = (path for path in changed if after.side.project_above(path) == after.folder)
     for path in () if after.language else own:
         if language := UNREAD_LANGUAGES.get(splitext(path)[1]):

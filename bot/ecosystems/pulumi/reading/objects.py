@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
+from bot.ecosystems.pulumi.evaluation.tokens import CUSTOM_RESOURCE
 from bot.ecosystems.pulumi.reading.source import ProgramSource
 from bot.model import (
     Built,
@@ -28,7 +29,6 @@ from bot.model.wording import camel_case
 _TOKEN = re.compile(
     r"kubernetes:(?!helm\.sh|yaml|kustomize)([\w.-]+)/(v\w+):(\w+)(?<!Patch)(?<!List)"
 )
-_CUSTOM = re.compile(r"kubernetes:apiextensions[\w./]*:CustomResource")
 _FREE_MAPS = frozenset(
     {"annotations", "binaryData", "capacity", "data", "hard", "labels", "limits", "matchLabels"}
     | {"nodeSelector", "parameters", "properties", "requests", "stringData", "volumeAttributes"}
@@ -40,7 +40,8 @@ _IN_DOUBT = "It is declared in a program, which may do more than can be read."
 def object_of(resource: PulumiResource) -> KubernetesObject | None:
     source = resource.source
     assert isinstance(source, ProgramSource)
-    token, is_custom = _TOKEN.fullmatch(resource.type), _CUSTOM.fullmatch(resource.type)
+    token = _TOKEN.fullmatch(resource.type)
+    is_custom = CUSTOM_RESOURCE.fullmatch(source.made.parts.token)
     if not (token or is_custom) or resource.is_lookup:
         return None
     is_snake = source.run.front.translates_keys and not is_custom

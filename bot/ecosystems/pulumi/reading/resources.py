@@ -7,7 +7,8 @@ from dataclasses import replace
 from bot.ecosystems.pulumi.evaluation.construction import Construction
 from bot.ecosystems.pulumi.evaluation.inputs import InputWriter
 from bot.ecosystems.pulumi.evaluation.run import Run
-from bot.ecosystems.pulumi.evaluation.sdk import short_token
+from bot.ecosystems.pulumi.evaluation.tokens import CUSTOM_RESOURCE, registered_token, short_token
+from bot.ecosystems.pulumi.evaluation.transforms import TRANSFORM_OPTIONS
 from bot.ecosystems.pulumi.reading.source import ProgramSource
 from bot.languages.programs.recipes import recipe_of
 from bot.languages.programs.unknowns import Place, unknowns_in
@@ -44,17 +45,6 @@ _OPTIONS_THAT_MATTER = (
     "retainOnDelete",
     "deleteBeforeReplace",
 )
-# The SDKs leave out the domain of these API groups.
-_KUBERNETES = re.compile(
-    r"kubernetes:(?!(?:core|apps|autoscaling|batch|policy|extensions|meta|helm\.sh)/)(\w+)/(v\w+:\w+)"
-)
-_GROUPS = {
-    "rbac": "rbac.authorization.k8s.io",
-    "flowcontrol": "flowcontrol.apiserver.k8s.io",
-    "helm": "helm.sh",
-    "yaml": "yaml",
-    "kustomize": "kustomize",
-}
 
 
 class ResourceMaker(InputWriter):
@@ -71,9 +61,12 @@ class ResourceMaker(InputWriter):
             NAME: Slot(parts.name, written),
             OPTIONS: Slot(self._named(options), made.span.first_line()),
         }
-        token, name = _full_group(parts.token), self.text(parts.name)
+        token, name = parts.token, self.text(parts.name)
         parent = member(options, "parent")
-        urn = Urn((*self.types_of(parent), token), name)
+        described = (text_in(member(root, key)) for key in ("apiVersion", "kind"))
+        registered = registered_token(token, *described)
+        token = registered if CUSTOM_RESOURCE.fullmatch(token) else token
+        urn = Urn((*self.types_of(parent), registered), name)
         resource = PulumiResource(
             token,
             name.shape.replace("{}", "*") if isinstance(name, Built) else name,
@@ -106,8 +99,10 @@ class ResourceMaker(InputWriter):
         for option in ("parent", "provider"):
             if isinstance(member(made.parts.options, option), Construction):
                 found.pop((OPTIONS, option), None)
-        if made.transforms:
-            found[OPTIONS, "transforms"] = recipe_of(*made.transforms)
+        for option in TRANSFORM_OPTIONS:
+            found.pop((OPTIONS, option), None)
+        if made.unfollowed:
+            found[OPTIONS, "transforms"] = recipe_of(*made.unfollowed)
         return found
 
     def _named(self, struct: Struct) -> Struct:
@@ -157,7 +152,7 @@ class ResourceMaker(InputWriter):
             parents = ()
         if token != NOTHING and text_in(token) is None:
             return ANY_URN
-        own = _full_group(short_token(text_in(token) or urn.types[-1]))
+        own = short_token(text_in(token) or urn.types[-1])
         return Urn((*parents, own), urn.name if name == NOTHING else self.text(name))
 
 
@@ -165,11 +160,7 @@ def _parsed(text: Text) -> Urn:
     found = _URN.fullmatch(text if isinstance(text, str) else text.shape)
     if not found:
         return ANY_URN
-    tokens = (
-        _full_group(short_token(token))
-        for token in found[1].split("$")
-        if token != "pulumi:pulumi:Stack"
-    )
+    tokens = (short_token(token) for token in found[1].split("$") if token != "pulumi:pulumi:Stack")
     pieces = found[2].split("{}")
     return Urn(
         tuple(tokens) or (UNKNOWN_TYPE,),
@@ -196,18 +187,11 @@ def _after_prefix(
 
 
 def _after_transforms(made: Construction) -> Struct:
-    """A transform can set any option that its code names."""
+    """A transform that is not followed can set any option that its code names."""
     options = made.parts.options.state()
-    for transform in map(possible, made.transforms):
+    for transform in map(possible, made.unfollowed):
         text = folded(transform.function.span.text) if isinstance(transform, Closure) else None
         for name in _OPTIONS_THAT_MATTER:
             if text is None or folded(name) in text:
                 options.slots[name] = Slot(Perhaps(UNKNOWN), made.span)
     return options
-
-
-def _full_group(token: str) -> str:
-    found = _KUBERNETES.fullmatch(token)
-    return (
-        f"kubernetes:{_GROUPS.get(found[1], f'{found[1]}.k8s.io')}/{found[2]}" if found else token
-    )

@@ -25,12 +25,16 @@ from bot.model.resource import Traced
 from bot.model.text import Span, TextFile
 
 MAX_STEPS = 1_500_000
-"""For one side of a program, with all its stacks. A step is one expression."""
+"""For one stack. A step is one expression."""
+MAX_STEPS_IN_ALL = 6_000_000
+"""For one side of a program, with all its stacks."""
 
 # Its deletions and replacements have rules of their own.
 _PULUMI = Applier("pulumi", server_side=True, prunes=False)
 _FRONTS = {
+    "csharp": "CSharpFront",
     "go": "GoFront",
+    "java": "JavaFront",
     "python": "PythonFront",
     "typescript": "TypeScriptFront",
     "yaml": "YamlFront",
@@ -69,9 +73,11 @@ class StackReader:
             )
         front = front_of(program, self.lowered, self.changed) if program.language else None
         runs = self._runs(front, configs) if front else []
+        read = []
         for index, config in enumerate(configs):
             run = runs[index] if runs else None
             stack = self._stack(config, run)
+            read.append(stack)
             self._add_keys(stack, config, run, configs)
             if config.name in stacks:
                 self.into.stacks[stack.target.name] = stack
@@ -80,6 +86,8 @@ class StackReader:
             else:
                 self.into.lone_stacks[stack] = lone_stacks[config.name]
                 self._add_resources(stack, run, with_dead_code=False)
+        for stack in read:
+            stack.others.extend(other for other in read if other is not stack)
         if any(run.is_cut_short for run in runs):
             self.into.failures[self._place.file.path] = Unsupported(
                 "the program is too large to follow to its end"
@@ -92,7 +100,7 @@ class StackReader:
         return front.paths_read if front else set()
 
     def _runs(self, front: Front, configs: list[StackConfig]) -> list[Run]:
-        program, steps = self.program, MAX_STEPS
+        program, steps = self.program, MAX_STEPS_IN_ALL
         paths = program.pulumi_paths if program.language != "yaml" else []
         entry = front.entry(program.main) if program.project else None
         runs: list[Run] = []
@@ -100,19 +108,20 @@ class StackReader:
             if runs and not runs[0].depends_on_stack:
                 runs.append(runs[0])
                 continue
-            runs.append(run := Run(front, config, steps, self.only))
+            allowed = 0 if runs and runs[-1].is_cut_short else min(steps, MAX_STEPS)
+            runs.append(run := Run(front, config, allowed, self.only))
             if entry:
                 run.from_entry(entry)
             if not entry or run.has_lost_track:
                 run.from_anywhere(paths, Reach.UNSEEN, ())
-            steps = run.steps_left
+            steps -= allowed - run.steps_left
         if entry and not runs[0].is_cut_short:
             unread = [
                 path
                 for path in paths
                 if runs[0].is_loaded(front.module_of(path)) or path not in front.paths_read
             ]
-            runs[0].steps_left = steps
+            runs[0].steps_left = min(steps, MAX_STEPS)
             runs[0].from_anywhere(
                 unread, Reach.NEVER, {function for run in runs for function in run.entered}
             )

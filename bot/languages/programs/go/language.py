@@ -1,13 +1,14 @@
 """Go's packages, and its standard library."""
 
 import re
+from collections.abc import Iterable
 from functools import cached_property
 from typing import ClassVar
 
 import tree_sitter_go
 
 from bot.files.paths import folder_of, folders_above, join
-from bot.languages.programs import library
+from bot.languages.programs import containers, library, texts
 from bot.languages.programs.dialect import Arguments
 from bot.languages.programs.go.grammar import GoLowering
 from bot.languages.programs.language import Language
@@ -17,6 +18,7 @@ from bot.languages.programs.values import NOTHING, Scalar, Series, Struct, Symbo
 from bot.model.text import TextFile
 
 _MODULE = re.compile(r"(?m)^module\s+\"?([^\s\"]+)")
+_IMPORT = re.compile(r'(?m)^(?:import)?[ \t]*[\w.]*[ \t]*"([\w./-]+)"')
 _LOCAL_REPLACEMENT = re.compile(r"(?m)^(?:replace)?\s*([\w./-]+)(?: v\S+)?\s*=>\s*(\.\S*)")
 _MAJOR_VERSION = re.compile(r"/v\d+$")
 _UNSTABLE = re.compile(
@@ -40,7 +42,7 @@ def _make(use: Use) -> Value:
 
 def _range(use: Use) -> Value:
     is_count = isinstance(use[0], Scalar) and isinstance(use[0].value, int)
-    return library.entries(use.given(library.counting(use)) if is_count else use)
+    return containers.entries(use.given(library.counting(use)) if is_count else use)
 
 
 class Go(Language):
@@ -49,35 +51,37 @@ class Go(Language):
     suffixes = (".go",)
     built_in = re.compile("cap|clear|close|copy|max|min|panic|print|println|recover")
     functions: ClassVar[dict[str, Builtin]] = {
-        " copy": library.copied,
+        " copy": containers.copied,
         " range": _range,
         "append": lambda use: appended(use.arguments, use.call),
-        "delete": library.rearrange,
-        "len": library.length,
+        "delete": containers.rearrange,
+        "len": containers.length,
         "make": _make,
-        "encoding/json.Marshal": library.to_json,
-        "encoding/json.MarshalIndent": library.to_json,
-        "fmt.Sprint": library.text,
-        "fmt.Sprintf": library.format_percent,
-        "maps.Clone": library.copied,
-        "maps.Copy": library.update,
-        "slices.Clone": library.copied,
-        "slices.Concat": library.concatenated,
-        "slices.Contains": library.includes,
-        "slices.Sort": library.sort,
-        "sort.Strings": library.sort,
+        "encoding/json.Marshal": texts.to_json,
+        "encoding/json.MarshalIndent": texts.to_json,
+        "fmt.Sprint": texts.text,
+        "fmt.Sprintf": texts.format_percent,
+        "maps.Clone": containers.copied,
+        "maps.Copy": containers.update,
+        "slices.Clone": containers.copied,
+        "slices.Concat": containers.concatenated,
+        "slices.Contains": containers.includes,
+        "slices.Sort": containers.sort,
+        "sort.Strings": containers.sort,
         "strconv.Atoi": library.number,
-        "strconv.Itoa": library.text,
-        "strings.Contains": library.includes,
-        "strings.HasPrefix": library.starts_with,
-        "strings.HasSuffix": library.ends_with,
-        "strings.Join": library.join,
-        "strings.Replace": library.replace_all,
-        "strings.ReplaceAll": library.replace_all,
-        "strings.Split": library.split,
-        "strings.ToLower": library.lower,
-        "strings.ToUpper": library.upper,
-        "strings.TrimSpace": library.strip,
+        "strconv.Itoa": texts.text,
+        "strings.Contains": containers.includes,
+        "strings.HasPrefix": texts.starts_with,
+        "strings.HasSuffix": texts.ends_with,
+        "strings.Join": texts.join,
+        "strings.Replace": texts.replace_all,
+        "strings.ReplaceAll": texts.replace_all,
+        "strings.Split": texts.split,
+        "strings.ToLower": texts.lower,
+        "strings.ToUpper": texts.upper,
+        "strings.TrimPrefix": texts.without_prefix,
+        "strings.TrimSuffix": texts.without_suffix,
+        "strings.TrimSpace": texts.strip,
     }
     methods: ClassVar[dict[str, Builtin]] = {"Year": library.steady}
 
@@ -87,6 +91,8 @@ class Go(Language):
     def function(self, symbol: Symbol) -> Builtin | None:
         if symbol.path[0] == "" and _CONVERSION.fullmatch(symbol.path[-1]):
             return library.first
+        if "yaml" in symbol.path[0] and symbol.path[-1] == "Marshal":
+            return texts.serialized
         is_unstable = _UNSTABLE.fullmatch(".".join(symbol.path))
         return library.unstable if is_unstable else super().function(symbol)
 
@@ -99,6 +105,11 @@ class Go(Language):
                 rest = re.sub(r"^/v\d+(?=/|$)", "", name[len(prefix) :])
                 return join(folder, f".{rest}")
         return None
+
+    def imports_in(self, file: TextFile) -> Iterable[str]:
+        found = (self.find_module(name, file.path) for name in _IMPORT.findall(file.text))
+        folders = (folder_of(file.path), *filter(None, found))
+        return [path for folder in folders for path in self.files_of(folder)]
 
     def module_of(self, path: str) -> str:
         return folder_of(path)
@@ -123,3 +134,6 @@ class Go(Language):
             (_MAJOR_VERSION.sub("", prefix), join(folder_of(file.path), to)) for prefix, to in found
         ]
         return sorted(folders, key=lambda mapping: -len(mapping[0]))
+
+
+LANGUAGE = Go

@@ -76,7 +76,17 @@ class PythonLowering(Lowering):
         return syntax.Member(self.span(node), self.part(node, "object"), key)
 
     def on_subscript(self, node: Node) -> Expr:
-        return self.subscript(node, self.part(node, "value"), self.part(node, "subscript"))
+        owner, index = self.part(node, "value"), node.child_by_field_name("subscript")
+        if not (index and index.type == "slice"):
+            return self.subscript(node, owner, self.part(node, "subscript"))
+        bounds = [self.nothing(node)]
+        for child in index.children:
+            bounds[-1:] = (
+                [bounds[-1], self.nothing(node)] if child.type == ":" else [self.lower(child)]
+            )
+        return (
+            self.builtin(node, " slice", owner, *bounds) if len(bounds) == 2 else self.other(node)
+        )
 
     def on_binary_operator(self, node: Node) -> Expr:
         left, right = self.part(node, "left"), self.part(node, "right")
@@ -203,8 +213,10 @@ class PythonLowering(Lowering):
         return syntax.Assign(self.span(node), self.part(node, "name"), self.part(node, "value"))
 
     def on_as_pattern(self, node: Node) -> Expr:
-        given = syntax.Other(self.span(children(node)[0]), (self.lower(children(node)[0]),))
-        return self.taken_apart(node, node.child_by_field_name("alias"), given, declares=False)
+        given, alias = self.lower(children(node)[0]), node.child_by_field_name("alias")
+        if self.text(alias).isidentifier():
+            return self.bind(node, self.text(alias), self.builtin(node, " as", given), False)
+        return self.taken_apart(node, alias, given, declares=False)
 
     def on_delete_statement(self, node: Node) -> Expr:
         return syntax.Assign(self.span(node), self.lower(children(node)[0]), self.nothing(node))
@@ -248,10 +260,16 @@ class PythonLowering(Lowering):
             patterns = children(patterns[0])
         if node.child_by_field_name("guard"):
             return [self.unknown(node)], body
-        return [
-            self.lower(pattern) if pattern.type == "string" else self.unknown(pattern)
-            for pattern in patterns
-        ], body
+        return [self._value_of(pattern) for pattern in patterns], body
+
+    def _value_of(self, pattern: Node) -> Expr:
+        if pattern.type == "dotted_name" and (names := children(pattern))[1:]:
+            value = self.lower(names[0])
+            for name in names[1:]:
+                value = syntax.Member(self.span(pattern), value, self.text(name))
+            return value
+        is_literal = pattern.type in ("string", "integer", *self.constants)
+        return self.lower(pattern) if is_literal else self.unknown(pattern)
 
     def on_try_statement(self, node: Node) -> Expr:
         body, *rest = children(node)
@@ -273,7 +291,10 @@ class PythonLowering(Lowering):
     # Functions and classes
 
     def on_decorated_definition(self, node: Node) -> Expr:
-        return self.part(node, "definition")
+        defined = self.part(node, "definition")
+        decorators = self.file.text[node.start_byte : defined.span.start]
+        is_function = isinstance(defined, syntax.Function)
+        return replace(defined, decorators=decorators) if is_function else defined  # type: ignore[call-arg]
 
     def on_function_definition(self, node: Node) -> syntax.Function:
         listed = children(node.child_by_field_name("parameters"))
@@ -313,7 +334,8 @@ class PythonLowering(Lowering):
                     default = (
                         self.part(child, "right") if child.child_by_field_name("right") else None
                     )
-                    fields.append(Parameter(self.part(child, "left"), default))
+                    stated = self.part(child, "type") if child.child_by_field_name("type") else None
+                    fields.append(Parameter(self.part(child, "left"), default, type=stated))
         name = self.text_of(node, "name")
         return syntax.Class(self.span(node), name, bases, tuple(methods), tuple(fields))
 
@@ -321,9 +343,16 @@ class PythonLowering(Lowering):
         function = self.on_function_definition(node)
         name = CONSTRUCTOR if function.name == "__init__" else function.name
         if "@staticmethod" in decorators or not function.parameters:
-            return function
+            return replace(function, decorators=decorators)
         receiver, *rest = function.parameters
         is_getter = "property" in decorators
         return syntax.Function(
-            function.span, name, tuple(rest), function.body, receiver.name, None, is_getter
+            function.span,
+            name,
+            tuple(rest),
+            function.body,
+            receiver.name,
+            None,
+            is_getter,
+            decorators,
         )

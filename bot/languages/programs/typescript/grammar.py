@@ -43,7 +43,11 @@ class TypeScriptLowering(Lowering):
     on_this = on_super = on_import = on_shorthand_property_identifier = Lowering.on_identifier
     on_shorthand_property_identifier_pattern = Lowering.on_identifier
     on_interface_declaration = on_type_alias_declaration = on_type_annotation = Lowering.unknown
-    on_ambient_declaration = on_function_signature = on_regex = Lowering.unknown
+    on_ambient_declaration = on_function_signature = Lowering.unknown
+
+    def on_regex(self, node: Node) -> Expr:
+        parts = (self.text_of(node, field) for field in ("pattern", "flags"))
+        return self.builtin(node, " regex", *(syntax.Literal(self.span(node), it) for it in parts))
 
     def on_type_assertion(self, node: Node) -> Expr:
         return self.lower(children(node)[-1])
@@ -52,13 +56,16 @@ class TypeScriptLowering(Lowering):
         return syntax.Literal(self.span(node), unescape(self.text(node)[1:-1]))
 
     def on_template_string(self, node: Node) -> Expr:
+        return self._template(node, "String")
+
+    def _template(self, node: Node, function: str) -> Expr:
         parts = (
             self.lower(children(child)[0])
             if child.type == "template_substitution"
             else syntax.Literal(self.span(child), unescape(self.text(child)))
             for child in children(node)
         )
-        return self.builtin(node, "String", *parts)
+        return self.builtin(node, function, *parts)
 
     # Modules
 
@@ -139,6 +146,8 @@ class TypeScriptLowering(Lowering):
                 return self.operation(node, "not", operand)
             case "-":
                 return self.operation(node, "-", syntax.Literal(span, 0), operand)
+            case "typeof":
+                return self.builtin(node, " typeof", operand)
             case "delete":
                 return syntax.Assign(span, operand, self.nothing(node))
         return syntax.Other(span, (operand,))
@@ -153,7 +162,7 @@ class TypeScriptLowering(Lowering):
         callee = self.part(node, "constructor" if is_new else "function")
         if arguments and arguments.type == "template_string":
             is_plain_text = callee.span.text.endswith("interpolate")
-            return self.lower(arguments) if is_plain_text else self.other(node)
+            return self._template(arguments, " interpolate") if is_plain_text else self.other(node)
         if is_new or callee.span.text == SUPER:
             callee = syntax.Member(callee.span, callee, "new" if is_new else CONSTRUCTOR)
         bracketed = syntax.Bracketed(self.span(arguments or node), self._elements(arguments))
@@ -232,8 +241,11 @@ class TypeScriptLowering(Lowering):
         value = self.operation(
             node, self.text_of(node, "operator")[0], target, syntax.Literal(span, 1)
         )
-        # Whether it gives the old number or the new one is not told apart.
-        return self.steps(node, [syntax.Assign(span, target, value)])
+        assigned = syntax.Assign(span, target, value)
+        if node.children[0].type in ("++", "--"):
+            return assigned
+        both = syntax.Array(span, (Item(span, target), Item(span, assigned)))
+        return syntax.Member(span, both, "0")
 
     # Control
 
@@ -263,9 +275,8 @@ class TypeScriptLowering(Lowering):
     on_do_statement = on_while_statement
 
     def on_for_in_statement(self, node: Node) -> Expr:
-        items = self.part(node, "right")
-        if self.text_of(node, "operator") == "in":
-            items = self.builtin(node, " keys", items)
+        way = " keys" if self.text_of(node, "operator") == "in" else " of"
+        items = self.builtin(node, way, self.part(node, "right"))
         return syntax.Loop(self.span(node), self.part(node, "left"), items, self.part(node, "body"))
 
     def on_switch_statement(self, node: Node) -> Expr:
