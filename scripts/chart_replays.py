@@ -24,7 +24,7 @@ import yaml
 
 from bot.model.kubernetes.api_versions import DEFAULT_MINOR
 from bot.tools import programs
-from scripts.clones import checked_out, git, reviewed
+from scripts.clones import account_of, checked_out, git, reviewed
 
 _COMMAND = re.compile(r"To see it, run (`+) ?helm (.+?) ?\1\.")
 _NOT_RUN = re.compile(r"no values were found that run lines? (.+)")
@@ -93,16 +93,12 @@ def _replay(clone: Path, commit: str, added: dict[str, int]) -> tuple[Counter[st
     report = reviewed(clone, commit)
     seconds = time.monotonic() - started
     counts = _coverage(added, report["unchecked"])
-    said = [f"unchecked {one['path']} {one['reason']}" for one in report["unchecked"]]
+    said = list(account_of(report))
     for one in report["findings"]:
-        note = ""
         if command := _COMMAND.search(one["message"]):
             is_shown = _reproduces(clone, commit, one, command[2])
             counts["commands that show their finding" if is_shown else "commands that do not"] += 1
-            note = "" if is_shown else "NOT SHOWN "
-        said.append(
-            f"{note}{one['severity']} {one['rule']} {one['path']}:{one['line']} {one['message']}"
-        )
+            said += [] if is_shown else [f"not shown by helm {command[2]}"]
     counts["blocked"] += report["conclusion"] == "failure"
     click.echo("\n  ".join([f"{commit[:12]} {seconds:.1f} s", *said]))
     return counts, seconds

@@ -30,3 +30,11 @@ def reviewed(clone: Path, commit: str) -> Any:
     command = [str(program), "review", f"--base={commit}^", f"--head={commit}", "--format=json"]
     run = subprocess.run([*command, "--offline"], cwd=clone, stdout=subprocess.PIPE)
     return json.loads(run.stdout)
+
+
+def account_of(report: Any, under: str = "") -> Iterator[str]:
+    """A line for each finding in a folder, and for all that is unchecked."""
+    for one in (one for one in report["findings"] if one["path"].startswith(under)):
+        yield f"{one['severity']} {one['rule']} {one['path']}:{one['line']} {one['message']}"
+    for one in report["unchecked"]:
+        yield f"unchecked {one['path']}:{one['line'] or ''} {one['reason']}"

@@ -14,18 +14,13 @@ from typing import Any
 import click
 import yaml
 
-from scripts.clones import reviewed
+from scripts.clones import account_of, reviewed
 
 
 def _account(entry: Any, clones: Path) -> str:
     report = reviewed(clones / entry["repo"].replace("/", "+"), str(entry["commit"]))
-    findings = (
-        f"{one['severity']} {one['rule']} {one['path']}:{one['line']} {one['message']}"
-        for one in report["findings"]
-        if one["severity"] != "notice" and one["path"].startswith(entry["path"])
-    )
-    gaps = (f"unchecked {one['path']} {one['reason']}" for one in report["unchecked"])
-    return "\n  ".join([f"{entry['repo']} {entry['commit']}: {entry['fault']}", *findings, *gaps])
+    heading = f"{entry['repo']} {entry['commit']}: {entry['fault']}"
+    return "\n  ".join([heading, *account_of(report, entry["path"])])
 
 
 @click.command(help=__doc__)

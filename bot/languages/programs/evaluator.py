@@ -31,6 +31,7 @@ from bot.languages.programs.values import (
     depending_on,
     derived,
     either,
+    falling_back,
     member,
     opaque,
     overlay,
@@ -150,7 +151,7 @@ class ExpressionEvaluator(ABC):
             return other if self.decide(other) is False else either([other, NOTHING], condition)
         if isinstance(first, Computed) and isinstance(other, Scalar):
             is_settled = other.value is True and expr.operator == "or"
-            return other if is_settled else depending_on(first, other)
+            return other if is_settled else falling_back(first, other)
         return either([possible(first), other], condition)
 
     def _on_record(self, literal: syntax.Record, scope: Variables) -> Value:

@@ -175,6 +175,8 @@ class Interpreter(Host):
     def member(self, owner: Value, key: str | None) -> Value:
         if key is None:
             return super().member(owner, key)
+        if known := self.language.attribute(owner, key):
+            return known
         if isinstance(owner, Module):
             return self._noted(self._exported(owner, key))
         if isinstance(owner, Perhaps):
@@ -186,8 +188,6 @@ class Interpreter(Host):
             return self._of_type(parents, owner.receiver, key) or opaque(key)
         if isinstance(owner, Struct) and isinstance(owner.cls, Type) and key not in owner.slots:
             return self._of_type(owner.cls, owner, key) or member(owner, key)
-        if known := self.language.attribute(owner, key):
-            return known
         self._mentioned.add(key)
         if key == "year" and isinstance(owner, Computed):
             # It changes too seldom to count as the clock.

@@ -48,6 +48,8 @@ class Hole:
     recipe: int = field(default=0, compare=False)
     library: str = field(default="", compare=False)
     """The unread library that it came from."""
+    usual: str | None = field(default=None, compare=False)
+    """The text that the program falls back on, as for a variable of the environment."""
 
 
 @dataclass(frozen=True)
@@ -239,6 +241,16 @@ def depending_on(value: Value, *ingredients: object) -> Value:
         for part in value.parts
     )
     return replace(value, parts=parts)
+
+
+def falling_back(value: Computed, default: Value) -> Computed:
+    parts = (
+        replace(part, recipe=recipe_of(part.recipe, default), usual=text_in(default))
+        if isinstance(part, Hole)
+        else part
+        for part in value.parts
+    )
+    return replace(value, parts=tuple(parts), origins=origins_of([default, value]))
 
 
 def opaque(*ingredients: object, library: str = "") -> Computed:

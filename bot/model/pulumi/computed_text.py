@@ -28,6 +28,8 @@ class Gap:
     """For an output that repeats an input, that input."""
     is_constant: bool = False
     """A provider's own constant, such as a member of an enumeration."""
+    usual: str | None = field(default=None, compare=False)
+    """What the program falls back on where nothing else is given."""
 
 
 @dataclass(frozen=True)

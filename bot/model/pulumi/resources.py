@@ -286,6 +286,12 @@ def referred_to(field: Field) -> list[PulumiResource]:
     return value.resources if isinstance(value, Built) else []
 
 
+def known_text(field: Field) -> str | None:
+    """With the outputs filled in that repeat a known input."""
+    value = field.raw.resolved if isinstance(field.raw, Built) else field.raw
+    return value if isinstance(value, str) else None
+
+
 def is_on(field: Field) -> bool:
     return field.state is State.KNOWN and field.value is True
 

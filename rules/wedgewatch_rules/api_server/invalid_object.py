@@ -68,12 +68,19 @@ def server_refuses(obj: KubernetesObject, side: Side) -> Iterator[Outcome]:
         is_plain = field.is_set and not isinstance(field.raw, dict | list)
         mended = _meant(field, refusal) if is_plain and not field.is_secret else None
         subject = code(field.name) if field.path else "it"
-        found = f", and it is {field.shown}" if is_plain and not field.is_secret else ""
+        is_quoted = (
+            isinstance(field.raw, str) and mended is not None and as_text(mended) == field.raw
+        )
+        found = (
+            f", and it is {'the text ' * is_quoted}{field.shown}"
+            if is_plain and not field.is_secret
+            else ""
+        )
         sentences = [
             f"The API server {'may' if refusal.doubt else 'will'} refuse {code(obj.label)}: "
             f"{subject} {refusal.limit}{found}.",
             refusal.doubt,
-            "" if mended is None else f"Did you mean {code(as_text(mended))}?",
+            "" if mended is None or is_quoted else f"Did you mean {code(as_text(mended))}?",
         ]
         fix = None if mended is None else Fix(f"Write {code(as_text(mended))}", field.set(mended))
         evidence = refusal.expression or refusal.limit, field.evidence if is_plain else ""

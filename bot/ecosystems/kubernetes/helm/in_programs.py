@@ -13,7 +13,8 @@ from bot.ecosystems.kubernetes.sources.workspace import KubernetesWorkspace
 from bot.files.paths import join
 from bot.model import Applier, Built, Field, Maybe, OpenMap, PulumiResource, Target, Unknown, walk
 from bot.model.pulumi.computed_text import CHECKOUT, FILE
-from bot.model.pulumi.resources import OPTIONS
+from bot.model.pulumi.resources import OPTIONS, known_text
+from bot.model.resource import spans_of
 from bot.review.ecosystem import Handover
 
 MAX_RELEASES = 40
@@ -41,7 +42,7 @@ def units_of(
                 new, recipes=(Remarks((f"it is past the limit of {MAX_RELEASES} releases",)),)
             )
             old = None
-        found += [(old, new)] if old != new else []
+        found += [(old, new)] if old != new or isinstance(new.recipes[0], Remarks) else []
     return found
 
 
@@ -50,7 +51,7 @@ def _unit(resource: PulumiResource, workspace: KubernetesWorkspace, paths: froze
     target = Target(
         f"{resource.type.rpartition(':')[2]} {resource.name} in {resource.target.name}",
         _HELM if is_release else _PULUMI,
-        _known(resource.at("namespace")) or "",
+        known_text(resource.at("namespace")) or "",
         resource.target.environment,
     )
     recipe: Recipe = Remarks(("which chart it installs cannot be worked out",))
@@ -59,32 +60,40 @@ def _unit(resource: PulumiResource, workspace: KubernetesWorkspace, paths: froze
         version = resource.at("version")
         recipe = Install(
             chart,
-            _known(resource.at("name")) or resource.name.replace("*", "unknown").lower(),
+            known_text(resource.at("name")) or resource.name.replace("*", "unknown").lower(),
             layers,
             includes_crds=resource.at("skipCrds").value is not True,
             unseen_values=unseen,
             written_at=version if version.is_set else resource.root,
         )
-    return Unit(target, (recipe,), resource.source.path, shaped_by=paths, live_values=unseen)
+    spans = tuple(span for field in resource.inputs for span in spans_of(field))
+    return Unit(
+        target, (recipe,), resource.source.path, shaped_by=paths, live_values=unseen, spans=spans
+    )
 
 
-def _known(field: Field) -> str | None:
-    value = field.raw.resolved if isinstance(field.raw, Built) else field.raw
-    return value if isinstance(value, str) else None
+def _version(given: Field) -> str | None:
+    """Where the environment may override it, the one that is written counts."""
+    is_one_gap = isinstance(given.raw, Built) and given.raw.shape == "{}"
+    return (
+        "*"
+        if given.is_absent
+        else known_text(given) or (given.raw.gaps[0].usual if is_one_gap else None)
+    )
 
 
 def _chart(resource: PulumiResource, workspace: KubernetesWorkspace) -> str | RemoteChart | None:
-    name, version = (
-        _known(resource.at("chart")) or _known(resource.at("path")),
-        resource.at("version"),
+    name = known_text(resource.at("chart")) or known_text(resource.at("path"))
+    version = _version(resource.at("version"))
+    repository = known_text(resource.at("repositoryOpts.repo")) or known_text(
+        resource.at("fetchOpts.repo")
     )
-    repository = _known(resource.at("repositoryOpts.repo")) or _known(resource.at("fetchOpts.repo"))
-    if not name or not (version.is_absent or _known(version)):
+    if not name or not version:
         return None
     if name.startswith("oci://"):
         repository, _, name = name.rpartition("/")
     if repository:
-        return RemoteChart(repository, name, _known(version) or "*")
+        return RemoteChart(repository, name, version)
     folder = join(resource.stack.folder, name)
     folder = name.removeprefix(f"{CHECKOUT}/") if name.startswith(CHECKOUT) else folder
     return folder if workspace.contents.has(join(folder, CHART_FILE)) else None
@@ -98,6 +107,7 @@ def _layers(resource: PulumiResource) -> tuple[tuple[Layer, ...], tuple[str, ...
     is_whole = (
         resource.is_certain
         and len(paths) == len(terms)
+        and not isinstance(resource.at("version").raw, Built)
         and not isinstance(files.raw, Unknown)
         and all(resource.at(key).is_absent for key in _RESHAPING)
         and not any(isinstance(one, Unknown | Maybe | OpenMap) for _, one in walk(values.raw))

@@ -10,6 +10,7 @@ from bot.ecosystems.kubernetes.sources.origins import Origin
 from bot.ecosystems.kubernetes.sources.unseen import unseen_among
 from bot.ecosystems.kubernetes.sources.workspace import KubernetesWorkspace
 from bot.model import KubernetesObject, Resource, Target, code
+from bot.model.text import Span
 from bot.tools.fetching.errors import Unavailable
 
 
@@ -144,6 +145,8 @@ class Unit:
     skips_submodules: bool = field(default=False, compare=False)
     live_values: tuple[str, ...] = field(default=(), compare=False)
     """The objects that it takes values from, and that only the cluster can read."""
+    spans: tuple[Span, ...] = field(default=(), compare=False, repr=False)
+    """Where a program writes what it is rendered from."""
 
     @property
     def takes_own_paths(self) -> bool:

@@ -96,6 +96,7 @@ class BrokenTargets:
                 one_entry((entry.path for entry in entries.values()), reason),
                 is_new=any(entry.is_new for entry in entries.values()),
                 targets=tuple(entries),
+                spans=self._comparison.rendered[next(iter(entries))].sides[-1].unit.spans,
             )
 
 

@@ -133,6 +133,7 @@ class Codebase:
     def __init__(self, workspace: Workspace) -> None:
         self.contents, self.scope = workspace.contents, workspace.scope
         self.failures: dict[str, Unreadable] = {}
+        self._imports: dict[str, set[str]] = {}
         self._reached: dict[str, dict[str, set[str]]] = {}
         self._projects: dict[str, Program | None] = {}
 
@@ -219,23 +220,36 @@ class Codebase:
         return ROOT if uses_pulumi or self.importing_pulumi(beside, language) else None
 
     def projects_using(self, path: str, language: str) -> list[str]:
-        """Those whose code imports a file, by however many steps, or that start in it."""
+        return [folder for folder, paths in self.files_reached(language).items() if path in paths]
+
+    def importers_of(self, path: str) -> list[str]:
+        """A file, and those among the projects' that import it by however many steps."""
+        found = [path]
+        for imported in found:
+            seen = set(found)
+            found += (
+                one for one, own in self._imports.items() if imported in own and one not in seen
+            )
+        return found
+
+    def files_reached(self, language: str) -> dict[str, set[str]]:
+        """By each project's folder, its own files and all that they import."""
         if language not in self._reached:
             list(self.contents.read(self.project_files.values()))
             programs = filter(None, map(self.project, self.project_files))
-            self._reached[language] = files_reached(
-                [program for program in programs if program.language == language]
+            self._reached[language] = _reached_by(
+                [one for one in programs if one.language == language], self._imports
             )
-        return [folder for folder, paths in self._reached[language].items() if path in paths]
+        return self._reached[language]
 
 
-def files_reached(programs: list[Program]) -> dict[str, set[str]]:
-    """By each program's folder. The files are read a step at a time, each step in one batch."""
+def _reached_by(programs: list[Program], imports: dict[str, set[str]]) -> dict[str, set[str]]:
+    """The files are read a step at a time, each step in one batch."""
     if not programs:
         return {}
     # Most reviews hold no program, so the grammars load only here.
     languages = {one: language_for(one) for one in programs}
-    contents, imports = programs[0].side.contents, dict[str, set[str]]()
+    contents = programs[0].side.contents
     fresh = {
         one: {
             *one.code_paths,

@@ -42,6 +42,7 @@ class Front(Language):
     """A map's keys may be inputs in the language's own case."""
     runs_transforms: ClassVar[bool] = False
     """A transform gets the inputs as a plain map."""
+    takes_one_for_a_list: ClassVar[bool] = False
     properties: ClassVar[Mapping[str, str]] = {}
     """The SDK's that give the name of the `project` or the `stack`, by the end of their own."""
     has_outputs: ClassVar[bool] = True

@@ -64,6 +64,7 @@ class InputWriter(DataWriter):
             return Gap(
                 folded(hole.term.rpartition(".")[2]) if is_constant else hole.term,
                 is_constant=is_constant,
+                usual=hole.usual,
             )
         echoed = resources[0].at(hole.term).raw if hole.term else None
         known = echoed.resolved if isinstance(echoed, Built) else echoed

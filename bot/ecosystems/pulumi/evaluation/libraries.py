@@ -12,14 +12,15 @@ _UTILITY = re.compile(
     r"(lodash(-es|\.\w+)?|underscore|ramda|deepmerge|change-case|slugify|semver|uuid|nanoid|dayjs"
     r"|moment|luxon|date-fns|js-yaml|yaml|toml|ini|json5|dotenv|zod|joi|ajv|mime(-types)?|glob"
     r"|fast-glob|fs-extra|handlebars|mustache|ejs|axios|node-fetch|got|chalk|debug|winston|pino"
-    r"|netmask|ip-address|ipaddr\.js|ip-num|aws-sdk|@aws-sdk|@azure|@google-cloud|@octokit"
+    r"|netmask|ip-address|ipaddr\.js|ip-num|aws-sdk|@aws-sdk|@pulumi/policy|@azure|@google-cloud|@octokit"
     r"|https?|net|dns|zlib|stream|buffer|events|querystring|readline|timers"
     # PyPI
     r"|ruamel|tomli|jinja2|requests|httpx|urllib3|boto3|botocore|azure|google|pydantic(_settings)?"
     r"|attrs?|typing_extensions|dateutil|pytz|arrow|pendulum|netaddr|packaging|click|rich|loguru"
-    r"|structlog|cryptography|bcrypt"
+    r"|pulumi_policy|structlog|cryptography|bcrypt"
     # Go
     r"|(golang\.org/x|google\.golang\.org|cloud\.google\.com|gopkg\.in|go\.uber\.org|k8s\.io"
+    r"|github\.com/pulumi/pulumi/sdk/v3/go/(auto|common)"
     r"|sigs\.k8s\.io|github\.com/(aws|Azure|google|pkg|samber|sirupsen|spf13|stretchr))"
     r")(/.*)?"
 )

@@ -228,16 +228,18 @@ class Run(Interpreter):
             called.method or ""
         ):
             return as_output(result)
-        if MINTS_A_TOKEN.search(call.callee.span.text):
+        if _mints_a_token(call.callee):
             return _short_lived(derived([result]), call.callee.span)
         return result
 
     def construct(self, parts: ConstructorParts, use: Use) -> Construction:
         if len(self.constructions) >= MAX_RESOURCES:
             raise OutOfSteps
-        parent = possible(member(Freezer().struct(self._named(parts.options)), "parent"))
+        given = self._named(parts.options)
+        parent = possible(member(given, "parent"))
+        parent = parent.handle if isinstance(parent, Struct) and parent.handle else parent
         transforms = (
-            *own_transforms(self._named(parts.options)),
+            *own_transforms(given),
             *(parent.transforms if isinstance(parent, Construction) else self.stack_transforms),
         )
         parts, unfollowed = transformed(parts, transforms, self.front, use)
@@ -308,3 +310,8 @@ def _is_plain(made: Value) -> bool:
 
 def _short_lived(value: Value, source: Span) -> Value:
     return replace(value, unstable=source) if isinstance(value, Computed) else value
+
+
+def _mints_a_token(callee: Expr) -> bool:
+    name = callee.key if isinstance(callee, Member) else getattr(callee, "name", None)
+    return bool(name and MINTS_A_TOKEN.search(name))

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from bot.ecosystems.pulumi.evaluation.construction import ConstructorParts, Freezer, Transform
+from bot.ecosystems.pulumi.evaluation.construction import ConstructorParts, Transform
 from bot.ecosystems.pulumi.evaluation.front import Front
 from bot.ecosystems.pulumi.evaluation.tokens import engine_token
 from bot.languages.programs.library import Use
@@ -50,7 +50,7 @@ def transformed(
 def _after(
     transform: Transform, parts: ConstructorParts, front: Front, use: Use
 ) -> ConstructorParts | None:
-    inputs, options = (Freezer().struct(one) for one in (parts.inputs, parts.options))
+    inputs, options = parts.inputs.state(), parts.options.state()
     if not transform.is_legacy:
         inputs.slots = {front.input_name(key): slot for key, slot in inputs.slots.items()}
     token = Scalar(parts.token if parts.is_component else engine_token(parts.token))

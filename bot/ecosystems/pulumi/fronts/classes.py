@@ -22,7 +22,7 @@ _OPTIONS = {
     "resourceTransforms": "transforms",
 }
 _NO_RESOURCE = re.compile(
-    r"\.(inputs|outputs|enums|types)\.|(Args|Functions|Options|Archive|Asset)\.", re.IGNORECASE
+    r"(?i:\.(inputs|outputs|enums|types)\.)|(Args|Functions|Options|Archive|Asset)\.\w+$"
 )
 
 
@@ -50,7 +50,7 @@ def _component(use: Use) -> Construction:
 
 
 class ClassFront(ClassLanguage, Front):
-    quotes = '"'
+    quotes, takes_one_for_a_list = '"', True
     namespace: ClassVar[re.Pattern[str]]
     """For a provider's class. Its groups are the provider, the modules, the class and its member."""
 

@@ -10,6 +10,7 @@ from bot.ecosystems.pulumi.evaluation.relevance import DeclarationKey, reaching
 from bot.ecosystems.pulumi.reading.declarations import Declarations, Programs
 from bot.ecosystems.pulumi.reading.dependencies import read_dependencies
 from bot.ecosystems.pulumi.reading.stacks import StackReader, front_of
+from bot.ecosystems.pulumi.reading.users import Users
 from bot.files.failures import Unreadable, Unsupported
 from bot.files.paths import folders_above, join
 from bot.languages.programs.doubts import Doubt, crashes_as_unsupported
@@ -21,10 +22,15 @@ LARGE_PACKAGE_CHARS = 200_000
 
 def read_into(found: Programs, affected: AffectedPrograms) -> None:
     lowered: Lowered = {}
-    read: set[str] = set()
+    read, users = set[str](), Users(affected, lowered)
     for before, after in affected.pairs:
         folders = (program.folder for program in (before, after) if program)
         causes = {path for folder in folders for path in affected.causes.get(folder, ())}
+        if before and after and not users.may_use(before, after, causes):
+            read |= causes
+            for path in causes:
+                found.take_in(path, ())
+            continue
         read |= _Comparison(before, after, affected, lowered).add_to(found, causes)
         if before and not after and before.language:
             read.update(before.code_paths)

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
+from bot.cluster.schemas.structures import built_in_structure
 from bot.ecosystems.pulumi.evaluation.tokens import CUSTOM_RESOURCE
 from bot.ecosystems.pulumi.reading.source import ProgramSource
 from bot.model import (
@@ -54,6 +55,8 @@ def object_of(resource: PulumiResource) -> KubernetesObject | None:
         body["apiVersion"], body["kind"] = f"{token[1]}/{token[2]}".removeprefix("core/"), token[3]
     if not all(isinstance(body.get(key), str) for key in ("apiVersion", "kind")):
         return None
+    if source.run.front.takes_one_for_a_list:
+        body = _as_sent(body, built_in_structure(body["apiVersion"], body["kind"]) or {})
     metadata = body["metadata"] = body.get("metadata") or {}
     if not isinstance(metadata, dict):
         metadata = body["metadata"] = OpenMap(name=Unknown())
@@ -106,6 +109,20 @@ def _plain(data: Any, is_snake: bool) -> Any:
         if value is not None:
             entries[name] = _plain(value, is_snake and not is_free)
     return entries
+
+
+def _as_sent(data: Any, schema: Any) -> Any:
+    """One item may stand for a list. C# adds `Value` to a field that is named like its class."""
+    if "items" in schema and not isinstance(data, Unknown | Maybe):
+        return [
+            _as_sent(item, schema["items"]) for item in (data if isinstance(data, list) else [data])
+        ]
+    if not (isinstance(data, dict) and (known := schema.get("properties"))):
+        return data
+    names = {key: key if key in known else key.removesuffix("Value") for key in data}
+    return type(data)(
+        {name: _as_sent(data[key], known.get(name, {})) for key, name in names.items()}
+    )
 
 
 def _with_auto_name(part: str | Gap) -> str | Gap:

@@ -32,6 +32,8 @@ from bot.languages.programs.values import (
     Symbol,
     Value,
     as_struct,
+    derived,
+    falling_back,
     member,
     overlay,
     text_in,
@@ -101,6 +103,10 @@ def _is_a(value: Value, asked: Value) -> bool | None:
     return None
 
 
+def _from_environment(use: Use) -> Value:
+    return falling_back(derived([use[0]], "environment"), use.arguments.get(1, "default"))
+
+
 def _dict(use: Use) -> Value:
     named = use.arguments.named
     keys = {key: replace(slot, is_identifier=False) for key, slot in named.slots.items()}
@@ -163,6 +169,7 @@ class Python(Language):
         ),
         "importlib.import_module": _import,
         "itertools.chain": containers.concatenated,
+        **dict.fromkeys(("os.environ.get", "os.getenv"), _from_environment),
         "os.listdir": files.listed,
         "os.path.abspath": library.first,
         "os.path.basename": files.last_step,
@@ -230,6 +237,10 @@ class Python(Language):
 
     def attribute(self, owner: Value, name: str) -> Value | None:
         """An enumeration's member stands for its value, and a path for its text."""
+        if isinstance(owner, Struct) and name == "__class__":
+            return owner.cls
+        if isinstance(owner, Type) and name == "__name__":
+            return Scalar(owner.name)
         if not isinstance(owner, Scalar) or owner == NOTHING:
             return None
         if name == "parent":
