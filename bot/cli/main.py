@@ -32,7 +32,7 @@ class _LazyGroup(click.Group):
         if cmd_name not in _MODULES:
             return None
         # Imports and parsing make many objects and little garbage, and the end needs no sweep.
-        gc.set_threshold(50_000)
+        gc.set_threshold(50_000, 10, 100)
         atexit.register(gc.freeze)
         module = import_module(f"{__package__}.{_MODULES[cmd_name]}")
         command: click.Command = getattr(module, cmd_name)

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 from difflib import get_close_matches
+from functools import lru_cache
 from itertools import takewhile
 
 from bot.model.secrets import redact
@@ -19,6 +20,7 @@ def printable(text: str) -> str:
     return "".join(char if char.isprintable() else ascii(char)[1:-1] for char in text)
 
 
+@lru_cache(4096)
 def folded(name: str) -> str:
     """Equal for `enableNodePublicIP`, `EnableNodePublicIP` and `enable_node_public_ip`."""
     return name.replace("_", "").replace("-", "").lower()
@@ -50,6 +52,7 @@ def _shared_start(one: str, other: str) -> int:
     return len(list(takewhile(lambda pair: pair[0] == pair[1], zip(one, other, strict=False))))
 
 
+@lru_cache(4096)
 def camel_case(name: str) -> str:
     first, *rest = name.strip("_").split("_")
     return first[:1].lower() + first[1:] + "".join(word[:1].upper() + word[1:] for word in rest)

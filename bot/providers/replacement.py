@@ -9,7 +9,7 @@ from bot.model import Built, Change, Difference, Field, Plan, PulumiResource, co
 from bot.model.pulumi.resources import OPTIONS, covers, is_on, referred_to
 from bot.model.wording import folded
 from bot.providers.differences import differences, differs
-from bot.providers.facts import physical_name, replacing_paths, row_of
+from bot.providers.facts import has_table, physical_name, replacing_paths, row_of
 from bot.providers.lifecycle import guard_of, is_kept
 from bot.providers.places import PLACES, as_place, place_of
 
@@ -89,6 +89,19 @@ class Replacement:
 
 def is_named_alike(before: Field, after: Field) -> bool:
     return before.is_set and before.raw == after.raw and getattr(after.raw, "shape", "") != "{}"
+
+
+def is_another_thing(before: PulumiResource, after: PulumiResource, pairs: Plan) -> bool:
+    """Whether it would be replaced even with an alias. Without a table, any input may do that."""
+    if not has_table(after):
+        return any(True for _ in input_differences(before, after, pairs))
+    paths = (path for path in row_of(after).get("certain", ()) if not path.endswith("{}"))
+    return any(_points_elsewhere(before.at(path), after.at(path), pairs) for path in paths)
+
+
+def _points_elsewhere(old: Field, new: Field, pairs: Plan) -> bool:
+    owners = [[owner.label for owner in referred_to(side)] for side in (old, new)]
+    return differs(old, new, pairs) or (all(owners) and owners[0] != owners[1])
 
 
 def find_replacement(change: Change[PulumiResource], pairs: Plan) -> Replacement | None:

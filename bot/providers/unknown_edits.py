@@ -1,5 +1,6 @@
 """The edited inputs that cannot be worked out, and that may replace a resource."""
 
+import re
 from collections.abc import Iterator
 
 from bot.model import Built, Change, Plan, PulumiResource, Reach, walk
@@ -7,8 +8,13 @@ from bot.model.pulumi.resources import NAME, OPTIONS, property_steps
 from bot.model.wording import folded
 from bot.providers.facts import has_table, replacing_paths
 from bot.providers.lifecycle import is_kept
+from bot.providers.places import PLACES
 
 _Place = tuple[str, ...]
+
+_MADE_ANEW_ROUTINELY = re.compile(
+    r"awsx:ecs:\w*(TaskDefinition|Service)|(awsx:ecr|docker-build:index):Image|command:"
+)
 
 
 def unknown_edits(change: Change[PulumiResource], pairs: Plan) -> list[str]:
@@ -48,8 +54,10 @@ def _owners(resource: PulumiResource) -> dict[_Place, set[PulumiResource]]:
 
 
 def _may_replace(resource: PulumiResource, place: _Place) -> bool:
+    if resource.type.startswith("pulumi:providers:"):
+        return not place or place[0] in PLACES or resource.type.endswith(":kubernetes")
     if not has_table(resource):
-        return True
+        return not _MADE_ANEW_ROUTINELY.match(resource.type)
     requested = resource.options["replaceOnChanges"].texts
     for path in replacing_paths(resource):
         steps = tuple(map(folded, path.removesuffix("{}").split(".")))

@@ -138,6 +138,19 @@ RIVALS = [
     ),
     ("gcp:projects:IAMPolicy", {"project": "a"}, "gcp:projects:IAMMember", {"project": "a"}),
     ("gcp:projects:IAMBinding", {"role": "a"}, "gcp:projects:IAMMember", {"role": "a"}),
+    *(
+        (
+            f"gcp:{kind}Binding",
+            {key: "a", "role": "a"},
+            f"gcp:{kind}Member",
+            {key: "a", "role": "a"},
+        )
+        for kind, key in [
+            ("storage:BucketIAM", "bucket"),
+            ("folder:IAM", "folder"),
+            ("organizations:IAM", "orgId"),
+        ]
+    ),
     (
         "gcp:bigquery:Dataset",
         {"accesses": [{}]},
@@ -157,6 +170,7 @@ RIVALS = [
         {"networkSecurityGroupName": "${it.name}"},
     ),
 ]
+IN_MINIATURE = {".github/wedgewatch.yaml": "rules: {invalid-input: 'off'}\n"}
 TABLES = {
     "perpetual-diff": ("perpetual_diffs.yaml", DRIFTS),
     "competing-owners": ("competing_owners.yaml", RIVALS),
@@ -183,11 +197,11 @@ def test_each_row_has_an_example_and_a_source(rule):
     ("rule", "example"), CASES, ids=lambda value: value if isinstance(value, str) else value[0]
 )
 def test_the_row_fires_and_only_with_its_counterpart(change, rule, example):
-    pull = change({}, program(*example))
+    pull = change(IN_MINIATURE, program(*example))
     report = pull.review()
 
     assert [finding.rule for finding in report.findings] == [rule]
     if rule == "perpetual-diff":
         pull.assert_fix_clears(report.findings[0], report)
     if example[2:]:
-        assert not change({}, program(*example[:2])).review().findings
+        assert not change(IN_MINIATURE, program(*example[:2])).review().findings

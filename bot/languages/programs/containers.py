@@ -201,7 +201,7 @@ def deep_copied(use: Use) -> Value:
 
 def _copy(value: Value, depth: int) -> Value:
     def slot(held: Slot) -> Slot:
-        return replace(held, value=_copy(held.value, depth - 1)) if depth else held
+        return held.holding(_copy(held.value, depth - 1)) if depth else held
 
     if isinstance(value, Struct):
         return replace(value, slots={key: slot(held) for key, held in value.slots.items()})

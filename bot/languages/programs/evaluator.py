@@ -2,9 +2,9 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 from bot.languages.programs import syntax
 from bot.languages.programs.dialect import Arguments, Dialect
@@ -49,8 +49,7 @@ class OutOfSteps(Exception):
     pass
 
 
-@dataclass(frozen=True)
-class CallTarget:
+class CallTarget(NamedTuple):
     """What a call is aimed at."""
 
     callee: Value
@@ -163,7 +162,7 @@ class ExpressionEvaluator(ABC):
         return struct
 
     def _struct(self, literal: Bracketed, items: Iterable[syntax.Item], scope: Variables) -> Struct:
-        struct, places = Struct(), {item: index for index, item in enumerate(literal.items)}
+        struct, places = Struct(), literal.places
         for item in items:
             key = _as_key(self.value(item.index, scope)) if item.index else item.key
             value = self.value(item.value, scope)
@@ -260,7 +259,7 @@ class ExpressionEvaluator(ABC):
             term = target.owner.span.text if isinstance(owner, Computed) else ""
             owner = Struct(is_open=bool(term), term=term, rest=recipe_of(owner) if term else 0)
             self.assign(target.owner, Slot(owner, slot.span), scope)
-        self.set_member(owner, key, replace(slot, is_identifier=target.is_identifier))
+        self.set_member(owner, key, Slot(slot.value, slot.span, slot.home, target.is_identifier))
 
     def set_member(self, owner: Value, key: str | Value, slot: Slot) -> None:
         if isinstance(owner, Struct):
@@ -341,7 +340,7 @@ class ExpressionEvaluator(ABC):
 
     def for_each(self, items: Iterable[Slot], body: Callable[[Slot], Value]) -> None:
         def round_(item: Slot) -> Block:
-            block = partial(body, replace(item, value=possible(item.value)))
+            block = partial(body, item.holding(possible(item.value)))
             if isinstance(item.value, Perhaps):
                 return partial(self.flow.perhaps, block, item.value.condition)
             return block

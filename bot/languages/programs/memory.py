@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import replace
 
 from bot.languages.programs.recipes import recipe_of
 from bot.languages.programs.values import (
@@ -92,7 +91,7 @@ class Memory:
         if isinstance(value, Struct):
             self.touch(value)
             value.slots = {
-                key: uncertain(replace(slot, value=either([slot.value, cause])), recipe)
+                key: uncertain(slot.holding(either([slot.value, cause])), recipe)
                 for key, slot in value.slots.items()
             }
         elif isinstance(value, Series):

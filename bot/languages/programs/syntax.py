@@ -126,6 +126,10 @@ class Item:
 class Bracketed(Expr):
     items: tuple[Item, ...]
 
+    @cached_property
+    def places(self) -> dict[Item, int]:
+        return {item: index for index, item in enumerate(self.items)}
+
     @property
     def brackets(self) -> Brackets:
         return Brackets(self.span, tuple(item.span for item in self.items))

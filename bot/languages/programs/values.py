@@ -106,15 +106,20 @@ class Perhaps(Value):
         return self.value, self.condition
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False, slots=True)
 class Slot:
-    """An entry of a Struct, or an item of a Series."""
+    """An entry of a Struct, or an item of a Series. It never changes, but a frozen class is slow."""
 
     value: Value
     span: Span
     home: tuple[Bracketed, int] | None = None
     """The literal that it is written in, and its position there."""
     is_identifier: bool = True
+
+    def holding(self, value: Value) -> "Slot":
+        return (
+            self if value is self.value else Slot(value, self.span, self.home, self.is_identifier)
+        )
 
 
 @dataclass(eq=False)
@@ -354,7 +359,7 @@ def _merged_slots(
             holders = {option for option in options if isinstance(option, Struct) and option.cls}
             is_knot = not is_deep and len(holders) > 1
             value = opaque(condition, *options) if is_knot else either(options, condition)
-            slots[key] = replace(slot, value=value)
+            slots[key] = slot.holding(value)
     return slots
 
 
@@ -382,7 +387,7 @@ def _merged_items(series: Sequence[Series], condition: int) -> tuple[Slot, ...]:
 
 
 def uncertain(slot: Slot, condition: int) -> Slot:
-    return replace(slot, value=perhaps(slot.value, condition))
+    return slot.holding(perhaps(slot.value, condition))
 
 
 def member(owner: Value, key: str | None) -> Value:

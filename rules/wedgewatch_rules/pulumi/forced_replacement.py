@@ -20,7 +20,7 @@ already has it.
 later. Where the data can go, set `retainOnDelete` first or override the check.
 
 **Not reported.** Inputs that update in place, ignored inputs, a default that is written out,
-resources without state, and Kubernetes objects that Pulumi names itself. An edited value that
+resources without state, Jobs, and Kubernetes objects that Pulumi names itself. An edited value that
 cannot be worked out is listed as unchecked, where its input can force a replacement.
 
 **Sources.** [pulumi#13428](https://github.com/pulumi/pulumi/issues/13428),
@@ -71,6 +71,8 @@ def input_is_create_only(change: Change[PulumiResource], review: Review) -> Iter
         advice = "Take the edit back, or add a second resource and move over to it."
         is_certain = found.is_certain and not found.before.may_inherit("retainOnDelete")
         severity = Severity.ERROR if data and is_certain else severity
+    elif resource.type.endswith(":Job"):
+        return
     elif is_named_alike(physical_name(found.before), physical_name(resource)) and not _is_mutable(
         resource
     ):
@@ -104,8 +106,8 @@ def input_is_create_only(change: Change[PulumiResource], review: Review) -> Iter
 @rule.on_change(PulumiStack)
 def input_is_unknown(change: Change[PulumiStack], review: Review) -> Iterator[Unchecked]:
     """One entry a file. It names types, so that all the stacks that share a cause share it."""
-    edits: dict[str, list[tuple[PulumiResource, str]]] = {}
-    for resource in change.resource.resources:
+    stack, edits = change.resource, dict[str, list[tuple[PulumiResource, str]]]()
+    for resource in stack.resources:
         fate = fate_of(resource, review.plan)
         for name in fate.unknown_inputs if fate else ():
             edits.setdefault(resource.source.path, []).append((resource, name))
@@ -117,7 +119,8 @@ def input_is_unknown(change: Change[PulumiStack], review: Review) -> Iterator[Un
         fields = (resource.root[name] if name else resource.root for resource, name in found)
         spans = [span for field in fields for span in spans_of(field)]
         spans += (resource.source.extent() for resource, _ in found)
-        yield Unchecked(path, reason, holds_data and bool(change.resource.name), spans=tuple(spans))
+        spans += (stack.source.locate((key,)) for key in stack.settings)
+        yield Unchecked(path, reason, holds_data and bool(stack.name), spans=tuple(spans))
 
 
 def _is_mutable(resource: PulumiResource) -> bool:

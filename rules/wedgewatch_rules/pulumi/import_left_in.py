@@ -1,5 +1,9 @@
 """A resource keeps its `import` option where that does harm.
 
+```python
+aws.s3.Bucket("logs", bucket="shop-logs", opts=pulumi.ResourceOptions(import_="shop-logs"))
+```
+
 | Case | What happens |
 | --- | --- |
 | The resource is replaced | The engine refuses to replace one that still names an id to import. |

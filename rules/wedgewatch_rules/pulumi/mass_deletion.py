@@ -3,6 +3,10 @@
 A dropped import, a condition that turns false or a list that comes up empty looks like a small
 edit. It is reported from 20 resources, or from 5 where they are at least half of the stack.
 
+```diff
+-export * from "./people";
+```
+
 **What to do.** Check that it is meant. To move resources to another stack, use `pulumi state move`
 before the merge.
 

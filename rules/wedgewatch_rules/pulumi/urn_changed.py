@@ -18,7 +18,8 @@ the first, whatever `deleteBeforeReplace` says.
 names start with the component's.
 
 **Not reported.** A matching or inherited alias, a provider's own alias of a type, another parent
-with the same types above it, moved code, and renamed variables. An edited name that cannot be
+with the same types above it, moved code, renamed variables, and a resource without state that
+an alias would not keep, as when one member of a team goes and another comes. An edited name that cannot be
 worked out is listed as unchecked. Another type for a resource without state is a notice.
 
 **Sources.** [Resource names](https://www.pulumi.com/docs/iac/concepts/resources/names/),
@@ -31,7 +32,7 @@ from collections.abc import Iterator
 from bot.model import Change, Effect, Problem, PulumiResource, Review, Rule, Severity, code
 from bot.providers.facts import physical_name
 from bot.providers.lifecycle import guard_of, is_deleted, is_retained
-from bot.providers.replacement import is_named_alike
+from bot.providers.replacement import is_another_thing, is_named_alike
 from wedgewatch_rules.pulumi._kinds import listed_under, lost_with
 from wedgewatch_rules.pulumi._renames import rename_of
 from wedgewatch_rules.pulumi._wording import name_is_taken, preview
@@ -49,6 +50,11 @@ def takes_a_new_urn(change: Change[PulumiResource], review: Review) -> Iterator[
         return
     rename, data = rename_of(before, after, review), listed_under("data", before)
     effect, harm = _outcome(before, after)
+    is_harmless = effect is Effect.DESTROYS and not (
+        lost_with(before) or listed_under("upserts", before)
+    )
+    if is_harmless and before.type == after.type and is_another_thing(before, after, review.plan):
+        return
     is_certain = before.is_certain and after.is_certain and not before.may_inherit("retainOnDelete")
     may_have_alias = any(alias.may_be(before.urn) for alias in after.aliases)
     severity = Severity.ERROR if data and is_certain and not may_have_alias else Severity.WARNING

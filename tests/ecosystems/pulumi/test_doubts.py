@@ -110,7 +110,7 @@ IN_DOUBT = {
         "cannot be worked out",
     ),
     "calls past the limit": (chain(30, DB), chain(30, ""), "not followed"),
-    "recursion past the limit": (RECURSIVE + "make(9);", RECURSIVE + "make(8);", "not followed"),
+    "recursion past the limit": (RECURSIVE + "make(19);", RECURSIVE + "make(18);", "not followed"),
     "a syntax error in base": (DB + "}", QUEUE, "nothing to compare it with"),
     "a syntax error in head": (DB, QUEUE + "}", "syntax error"),
 }
@@ -178,12 +178,20 @@ def test_a_program_past_a_limit_is_listed(edit, monkeypatch, limit):
     assert (rules(result), reasons(result)) == ([], "the program is too large to follow to its end")
 
 
-def test_stacks_past_the_limit_are_listed_only_where_the_edit_reaches_them(report, monkeypatch):
-    monkeypatch.setattr("bot.ecosystems.pulumi.reading.comparison.MAX_STACKS", 1)
-    files = project("nodejs", QUEUE, {"Pulumi.dev.yaml": "config: {aws:profile: one}\n"})
+def test_every_stack_is_read(report):
+    stacks = {f"Pulumi.s{number}.yaml": "config: {}\n" for number in range(25)}
+    files = project("nodejs", QUEUE, stacks)
+    result = report(files, edited(files, "jobs", "work"))
 
-    assert "leaves out `prod`" in reasons(report(files, edited(files, "jobs", "work")))
-    assert reasons(report(files, edited(files, "one", "two"))) == ""
+    assert (len(result.targets), result.unchecked) == (26, ())
+
+
+def test_what_is_unchecked_is_on_the_edited_line(report):
+    code = LIBRARY + 'import { zones } from "./sizes";\nplatform.network({ zones });\n'
+    files = project("nodejs", code, {"sizes.ts": "// Sizes\n\nexport const zones = 2;\n"})
+    (gap,) = report(files, edited(files, "zones = 2", "zones = 3")).unchecked
+
+    assert gap.place == "sizes.ts:3"
 
 
 def test_a_file_that_the_program_reads_is_an_edit(report):
@@ -251,8 +259,12 @@ def test_a_stack_file_is_not_taken_for_the_values_of_a_chart(report):
     assert reasons(report(files | chart, edited(files, "one", "two"))) == ""
 
 
-def test_an_edit_to_a_workspace_package_is_listed(report):
-    package = {"packages/platform/index.ts": "export const size = 1;\n"}
+def test_an_edit_to_a_package_that_is_not_linked_is_never_called_unchanged(report):
+    package = {
+        "packages/platform/package.json": '{"dependencies": {"@pulumi/aws": "7.1.0"}}',
+        "packages/platform/index.ts": "export const size = 1;\n",
+    }
     files = under("shop", project("nodejs", LIBRARY + 'platform.network("main");')) | package
+    result = report(files, edited(package, "size = 1", "size = 2"))
 
-    assert "`network`, which is not followed" in reasons(report(files, edited(package, "1", "2")))
+    assert ([entry.action for entry in result.plan], result.unchanged) == (["unknown"], ())

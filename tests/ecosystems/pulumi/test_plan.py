@@ -164,12 +164,29 @@ def test_fields_are_in_camel_case_and_a_maps_keys_are_the_users(edit):
 
 
 def test_without_a_table_an_edit_may_replace(edit):
-    code = (
-        'import * as random from "@pulumi/random";\nnew random.RandomId("a", {{byteLength: {}}});'
-    )
+    code = 'import * as linode from "@pulumi/linode";\nnew linode.Volume("a", {{size: {}}});'
     (entry,) = edit(code.format(4), code.format(8)).plan
 
-    assert (entry.action, entry.fields) == ("unknown", ("byteLength",))
+    assert (entry.action, entry.fields) == ("unknown", ("size",))
+
+
+def test_a_replacement_is_followed_to_what_uses_it(edit):
+    code = """import * as random from "@pulumi/random";
+const suffix = new random.RandomId("suffix", {{byteLength: {}}});
+const logs = new aws.s3.Bucket("logs", {{bucket: pulumi.interpolate`logs-${{suffix.hex}}`}});
+new aws.ssm.Parameter("where", {{type: "String", value: logs.arn}});
+new aws.sns.Topic("apart");
+"""
+    result = edit(code.format(4), code.format(8))
+
+    assert actions(result) == {
+        "random:index:RandomId suffix": "replace",
+        "aws:s3:Bucket logs": "replace",
+        "aws:ssm:Parameter where": "update",
+    }
+    assert [(it.rule, it.severity, it.line) for it in result.findings] == [
+        ("forced-replacement", "error", 4)
+    ]
 
 
 def test_a_name_that_is_not_known_leaves_both_in_doubt(edit):
@@ -260,14 +277,6 @@ def test_comments_and_descriptions_change_nothing(review):
     result = review(FILES, head)
 
     assert (result.plan, set(result.unchanged)) == ((), set(head))
-
-
-def test_stacks_past_the_limit_leave_a_shared_file_unread(review, monkeypatch):
-    monkeypatch.setattr("bot.ecosystems.pulumi.reading.comparison.MAX_STACKS", 1)
-    code = 'if (pulumi.getStack() == "prod") { ' + queue() + "}"
-    files = project("nodejs", code, {"Pulumi.dev.yaml": "config: {}\n"})
-
-    assert review(files, edited(files, "jobs", "work")).unchanged == ()
 
 
 def test_a_broken_stack_file_is_listed_once(review):

@@ -85,9 +85,7 @@ class Freezer:
         if isinstance(value, Perhaps):
             return replace(value, value=self.frozen(value.value, depth))
         if isinstance(value, Series):
-            items = (
-                replace(slot, value=self.frozen(slot.value, depth + 1)) for slot in value.slots
-            )
+            items = (slot.holding(self.frozen(slot.value, depth + 1)) for slot in value.slots)
             return replace(value, slots=tuple(items))
         if isinstance(value, Struct):
             return value.handle or self.struct(value, depth)
@@ -95,7 +93,7 @@ class Freezer:
 
     def struct(self, value: Struct, depth: int = 0) -> Struct:
         slots = {
-            key: replace(slot, value=self.frozen(slot.value, depth + 1))
+            key: slot.holding(self.frozen(slot.value, depth + 1))
             for key, slot in value.slots.items()
         }
         return replace(value, slots=slots)

@@ -30,9 +30,7 @@ def awaited(whole: Value) -> Value:
     def of_holder(value: Value, depth: int) -> Value:
         def slot(held: Slot) -> Slot:
             return (
-                held
-                if (plain := inner(held.value, depth)) is held.value
-                else replace(held, value=plain)
+                held if (plain := inner(held.value, depth)) is held.value else held.holding(plain)
             )
 
         if isinstance(value, Perhaps) and (plain := inner(value.value, depth)) is not value.value:

@@ -217,9 +217,9 @@ def config_getter(receiver: Value, name: str) -> Builtin | None:
 def decoded(value: Value) -> Value:
     """A setting as a struct of the program's own gets it, whose fields may be in another case."""
     if isinstance(value, Series):
-        return Series(tuple(replace(slot, value=decoded(slot.value)) for slot in value.slots))
+        return Series(tuple(slot.holding(decoded(slot.value)) for slot in value.slots))
     if isinstance(value, Struct):
-        slots = {key: replace(slot, value=decoded(slot.value)) for key, slot in value.slots.items()}
+        slots = {key: slot.holding(decoded(slot.value)) for key, slot in value.slots.items()}
         return Struct(slots, is_decoded=True)
     return value
 

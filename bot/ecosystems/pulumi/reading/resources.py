@@ -114,13 +114,13 @@ class ResourceMaker(InputWriter):
             if isinstance(value, Series):
                 return replace(
                     value,
-                    slots=tuple(replace(slot, value=named(slot.value)) for slot in value.slots),
+                    slots=tuple(slot.holding(named(slot.value)) for slot in value.slots),
                 )
             return self._named(value) if isinstance(value, Struct) else value
 
         name_of = self._run.front.input_name
         slots = {
-            name_of(key) if slot.is_identifier else key: replace(slot, value=named(slot.value))
+            name_of(key) if slot.is_identifier else key: slot.holding(named(slot.value))
             for key, slot in struct.slots.items()
         }
         return replace(struct, slots=slots)

@@ -149,7 +149,7 @@ class StackReader:
         )
         written = {key: value for key, value in config.values.items() if isinstance(value, Literal)}
         source = _Settings(
-            config.place or self._place, {key: literal.span for key, literal in written.items()}
+            config.place or self._place, {key: value.span for key, value in config.values.items()}
         )
         is_complete = bool(run and not (run.is_cut_short or run.front.failures))
         unread = set(config.recipes)

@@ -48,6 +48,9 @@ def filled(instance: Struct, cls: Type, use: Use) -> Value:
     if given.is_open:
         instance.is_open, instance.term, instance.rest = True, cls.name, given.unseen
     is_model = "BaseModel" in bases or "BaseSettings" in bases
+    validators = {
+        name: one for name, one in methods.items() if "validator" in one.function.decorators
+    }
     for name, (field, owner) in fields.items():
         if name not in instance.slots and field.default and not given.is_open:
             is_made_anew = "factory" in field.default.span.text or is_model
@@ -63,11 +66,11 @@ def filled(instance: Struct, cls: Type, use: Use) -> Value:
             )
         if is_model and (slot := instance.slots.get(name)):
             value = _as_stated(slot.value, field, owner, use)
-            for validator in _of_field(methods, name, name in given.slots):
+            for validator in _of_field(validators, name, name in given.slots):
                 value = use.run(
                     replace(validator, receiver=cls), value, _so_far(validator, instance, use)
                 )
-            instance.slots[name] = replace(slot, value=value)
+            instance.slots[name] = slot.holding(value)
     for name in _HOOKS.keys() & methods.keys():
         use.run(replace(methods[name], receiver=instance), *_HOOKS[name])
     for validator, is_of_values in _of_the_whole(methods, comes_first=False):
@@ -109,9 +112,9 @@ def _as_stated(value: Value, field: Parameter, owner: Type, use: Use) -> Value:
         if not (isinstance(slot.value, Struct) and slot.value.cls is None):
             return slot
         if models[1:]:
-            return replace(slot, value=replace(slot.value, is_open=True))
+            return slot.holding(replace(slot.value, is_open=True))
         given = Arguments(Series(), slot.value)
-        return replace(slot, value=use.host.call(models[0], use.call, given, use.scope))
+        return slot.holding(use.host.call(models[0], use.call, given, use.scope))
 
     if models and isinstance(value, Series):
         return replace(value, slots=tuple(map(made, value.slots)))

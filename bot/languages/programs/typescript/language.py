@@ -137,7 +137,8 @@ class TypeScript(Language):
     nothing_takes_default = True
     suffixes = SUFFIXES
     built_in = re.compile(
-        r"[A-Z]\w+|console|process|require|crypto|atob|btoa|parse\w+|(en|de)codeURI\w*"
+        r"[A-Z]\w+|console|process|require|crypto|atob|btoa|parse\w+|(en|de)codeURI\w*|fetch|isNaN"
+        r"|(set|clear)(Timeout|Interval)"
     )
     functions: ClassVar[dict[str, Builtin]] = {
         " keys": _keys,
