@@ -66,6 +66,12 @@ class Plan:
     def edits(self) -> list[Change[Resource]]:
         return [change for change in self.changes if change.is_edit]
 
+    @cached_property
+    def touched(self) -> list[Change[Resource]]:
+        """The edits, and what is replaced only because something that it uses is."""
+        replaced = (entry.change for entry in self.entries if entry.action is PlanAction.REPLACE)
+        return [*self.edits, *(change for change in replaced if not change.is_edit)]
+
     @property
     def restarts(self) -> list[str]:
         """The labels of what keeps its identity, and starts its processes anew."""

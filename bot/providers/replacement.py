@@ -51,8 +51,8 @@ class Replacement:
     def cause(self) -> str:
         old, new = self.difference
         if self.follows:
-            label = code(self.after.label)
-            return f"{self.follows.cause}. That gives {label} another {code(new.name)}, which replaces it"
+            effect = f"That gives {code(self.after.label)} another {code(new.name)}"
+            return f"{self.follows.cause}. {effect}, which replaces it"
         is_small = not any(isinstance(field.raw, dict | list) for field in self.difference)
         values = f" from {old.shown} to {new.shown}" if is_small and old.shown != new.shown else ""
         return f"Changing {code(new.name)}{values} replaces {code(self.after.label)}"

@@ -50,7 +50,7 @@ def clears_a_finding(rules: Iterable[Rule], review: Review) -> bool:
 
 
 def _subjects(check: Check, review: Review) -> list[Change[Resource]]:
-    own = [edit for edit in review.plan.edits if check.applies_to(edit.resource)]
+    own = [edit for edit in review.plan.touched if check.applies_to(edit.resource)]
     others = filter(check.applies_to, _stirred(check, review) if check.is_condition else ())
     return list({edit.resource: edit for edit in [*own, *map(review.change_of, others)]}.values())
 

@@ -46,7 +46,8 @@ class Change:
         )
         left = Counter((it.rule, it.severity.value) for it in after.findings)
         assert left - others == Counter((it, "notice") for it in notices), left - others
-        assert set(after.unchecked) <= set(report.unchecked)
+        gaps = [{(it.path, it.reason) for it in one.unchecked} for one in (after, report)]
+        assert gaps[0] <= gaps[1]
         return files
 
     def line_of(self, finding):

@@ -22,8 +22,10 @@ class Case:
 
 def load_cases():
     for path in sorted(FOLDER.glob("*.yaml")):
-        for case in yaml.safe_load(path.read_text())["cases"]:
+        fixture = yaml.safe_load(path.read_text())
+        for case in fixture["cases"]:
             base = _edited(case.get("base", {}), case.get("edit-base", {}))
+            base = fixture.get("in-every-base", {}) | base
             edits = case.get("edit", {})
             head = _edited(
                 {it: base[it] for it in edits if it in base} | case.get("head", {}), edits

@@ -12,10 +12,10 @@ from bot.ecosystems.pulumi.reading.reader import read_programs
 from bot.files.failures import Reading
 from bot.files.workspace import Workspace
 from bot.languages.programs.doubts import as_unchecked
-from bot.model import Plan, PulumiResource, Reach, Review, Side
+from bot.model import Plan, Planned, PulumiResource, Reach, Review, Side
 from bot.model.environment import Deployments
 from bot.model.inventory import Inventory
-from bot.model.pulumi.resources import HELM_INSTALL
+from bot.model.pulumi.resources import HELM_INSTALL, OPTIONS
 from bot.review.ecosystem import Ecosystem, Handover
 from bot.review.placing import Place
 from bot.review.unread import UnreadFiles
@@ -27,19 +27,22 @@ class Pulumi(Ecosystem):
         programs, paired = self._programs, self._paired
         return Plan(
             paired.changes,
-            Entries(programs, paired).all(),
+            self._entries,
             unchecked=[*self._unread.unchecked(), *as_unchecked(paired.doubts)],
             read=programs.read,
             unread=frozenset({*self._unread.failures, *programs.unread}),
         )
 
     def handovers(self) -> Iterator[Handover]:
-        for change in self._paired.changes:
-            after, read = change.after, self._programs.read
-            is_run = isinstance(after, PulumiResource) and after.reach is not Reach.NEVER
-            if after and is_run and HELM_INSTALL.fullmatch(after.type) and change.is_edit:
+        read = self._programs.read
+        for entry in self._entries:
+            after = entry.change.after
+            if not (isinstance(after, PulumiResource) and HELM_INSTALL.fullmatch(after.type)):
+                continue
+            has_new_inputs = any(not name.startswith(OPTIONS) for name in entry.fields)
+            if after.reach is not Reach.NEVER and (has_new_inputs or not entry.change.before):
                 paths = frozenset(path for path in read if after.target.name in read[path])
-                yield Handover("kubernetes", change, paths)
+                yield Handover("kubernetes", entry.change, paths)
 
     def deployments(self, workspace: Workspace) -> Deployments:
         proposal, programs = self.proposal, self._programs
@@ -62,6 +65,10 @@ class Pulumi(Ecosystem):
     @cached_property
     def _paired(self) -> PairedPrograms:
         return pair_programs(self._programs)
+
+    @cached_property
+    def _entries(self) -> list[Planned]:
+        return Entries(self._programs, self._paired).all()
 
     @cached_property
     def _unread(self) -> UnreadFiles:

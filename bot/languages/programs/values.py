@@ -108,7 +108,7 @@ class Perhaps(Value):
 
 @dataclass(eq=False, slots=True)
 class Slot:
-    """An entry of a Struct, or an item of a Series. It never changes, but a frozen class is slow."""
+    """An entry of a Struct, or an item of a Series. Never changed, but a frozen class is slow."""
 
     value: Value
     span: Span

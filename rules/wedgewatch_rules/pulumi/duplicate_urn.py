@@ -15,7 +15,8 @@ It blocks where two different lines certainly register the URN in a stack that h
 
 **What to do.** Give each a name of its own, or make the resource once and share it.
 
-**Not reported.** Names or parents that cannot be worked out, and resources under unknown conditions.
+**Not reported.** Names or parents that cannot be worked out, and resources under unknown
+conditions.
 
 **Sources.** [Resource URNs](https://www.pulumi.com/docs/iac/concepts/resources/names/#urns)
 """

@@ -2,8 +2,8 @@
 
 The value may be in the code, in a constant elsewhere, or in one stack's settings. It may also be
 the id of another resource that is replaced, as a subnet takes its file system along. Networks,
-addresses and accounts count too. A Kubernetes
-object with a fixed name is deleted before it is made again, which takes it down meanwhile.
+addresses and accounts count too. A Kubernetes object with a fixed name is deleted before it is made
+again, which takes it down meanwhile.
 
 ```diff
  new aws.rds.Instance("invoices", {

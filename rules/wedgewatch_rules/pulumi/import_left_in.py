@@ -7,7 +7,7 @@ aws.s3.Bucket("logs", bucket="shop-logs", opts=pulumi.ResourceOptions(import_="s
 | Case | What happens |
 | --- | --- |
 | The resource is replaced | The engine refuses to replace one that still names an id to import. |
-| Several stacks import one id | Each takes the same live resource for its own, and either can delete it. |
+| Several stacks import one id | Each takes it for its own, and either can delete it. |
 
 **What to do.** Take the option out once the import is deployed. Import an id in one stack only.
 
@@ -46,8 +46,8 @@ def two_stacks_take_it(resource: PulumiResource, _: Side) -> Iterator[Problem]:
         for twin in stack.by_urn.get(resource.urn, ())[:1]:
             if twin.options["import"].text == option.text and not may_be_elsewhere(resource, twin):
                 message = (
-                    f"Several stacks import {option.shown} as {code(resource.label)}, so each takes "
-                    "it for its own, and either can delete it. Import it in one stack only."
+                    f"Several stacks import {option.shown} as {code(resource.label)}, so each "
+                    "takes it for its own, and either can delete it. Import it in one stack only."
                 )
                 yield Problem(option, message, option.evidence, effect=Effect.LOOPS)
                 return

@@ -30,7 +30,7 @@ def text_holds_a_warning(resource: PulumiResource, _: Side) -> Iterator[Problem]
     for field in map(resource.at, resource.printed_outputs if is_run else ()):
         subject = "The name" if field.path == resource.logical_name.path else code(field.name)
         message = (
-            f"{subject} of {code(resource.label)} will hold an error text, because an output is put "
-            "into it as if it were text. Build it with the SDK's own function, or inside `apply`."
+            f"{subject} of {code(resource.label)} will hold an error text, because an output is "
+            "put into it as if it were text. Build it with the SDK's own function, or in `apply`."
         )
         yield Problem(field, message)

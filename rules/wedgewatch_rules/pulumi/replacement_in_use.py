@@ -9,7 +9,8 @@ let go of it. Either way the update waits, and then fails with `DependencyViolat
 +firewall = aws.ec2.SecurityGroup("runners", description="Build and test runners")
 ```
 
-**What to do.** Take the edit back. Or add a second group, move everything over, and remove the first.
+**What to do.** Take the edit back. Or add a second group, move everything over, and remove the
+first.
 
 **Not reported.** A group that only rules, or nothing in the stack, refers to.
 

@@ -19,8 +19,8 @@ names start with the component's.
 
 **Not reported.** A matching or inherited alias, a provider's own alias of a type, another parent
 with the same types above it, moved code, renamed variables, and a resource without state that
-an alias would not keep, as when one member of a team goes and another comes. An edited name that cannot be
-worked out is listed as unchecked. Another type for a resource without state is a notice.
+an alias would not keep, as when one member of a team goes and another comes. An edited name that
+cannot be worked out is listed as unchecked. Another type for a resource without state is a notice.
 
 **Sources.** [Resource names](https://www.pulumi.com/docs/iac/concepts/resources/names/),
 [pulumi#11259](https://github.com/pulumi/pulumi/issues/11259),

@@ -54,8 +54,8 @@ def policies_do_not_allow_it(resource: PulumiResource, side: Side) -> Iterator[P
         whole = "/".join([mount, *["data"] * (secret["spec"]["type"].text == "kv-v2"), path])
         if not any(_allows(grant, whole) for grant in grants):
             message = (
-                f"Vault will refuse {code(resource.label)} the path {code(whole)}, because no policy "
-                f"of its role allows it. Add it to {code_list(policy.name for policy in policies)}."
+                f"Vault will refuse {code(resource.label)} the path {code(whole)}, because no "
+                f"policy of its role allows it. Add it to {code_list(it.name for it in policies)}."
             )
             yield Problem(secret["spec"]["path"], message, whole, written_at=resource.logical_name)
 

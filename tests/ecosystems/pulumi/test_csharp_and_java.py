@@ -39,10 +39,14 @@ using Pulumi.Aws.Ssm;
 
 public class Site : ComponentResource
 {
-    public Site(string name, ComponentResourceOptions? options = null) : base("shop:web:Site", name, options)
+    public Site(string name, ComponentResourceOptions? options = null)
+        : base("shop:web:Site", name, options)
     {
-        var pages = new Bucket($"{name}-pages", new BucketArgs(), new CustomResourceOptions { Parent = this });
-        new Parameter($"{name}-where", new() { Type = "String", Value = Output.Format($"{pages.Arn}/*") }, new() { Parent = this });
+        var pages = new Bucket($"{name}-pages", new BucketArgs(),
+            new CustomResourceOptions { Parent = this });
+        new Parameter($"{name}-where",
+            new() { Type = "String", Value = Output.Format($"{pages.Arn}/*") },
+            new() { Parent = this });
     }
 }
 """,
@@ -84,8 +88,10 @@ public class Site extends ComponentResource {
     public Site(String name, ComponentResourceOptions options) {
         super("shop:web:Site", name, options);
         var child = CustomResourceOptions.builder().parent(this).build();
-        var pages = new Bucket(name + "-pages", BucketArgs.builder().build(), CustomResourceOptions.builder().parent(this).build());
-        new Parameter(name + "-where", ParameterArgs.builder().type("String").value(Output.format("%s/*", pages.arn())).build(), child);
+        var pages = new Bucket(name + "-pages", BucketArgs.builder().build(),
+            CustomResourceOptions.builder().parent(this).build());
+        new Parameter(name + "-where", ParameterArgs.builder().type("String")
+            .value(Output.format("%s/*", pages.arn())).build(), child);
     }
 }
 """,

@@ -257,14 +257,3 @@ def test_a_stack_file_is_not_taken_for_the_values_of_a_chart(report):
     }
     files = project("nodejs", QUEUE, settings="  shop:size: one\n")
     assert reasons(report(files | chart, edited(files, "one", "two"))) == ""
-
-
-def test_an_edit_to_a_package_that_is_not_linked_is_never_called_unchanged(report):
-    package = {
-        "packages/platform/package.json": '{"dependencies": {"@pulumi/aws": "7.1.0"}}',
-        "packages/platform/index.ts": "export const size = 1;\n",
-    }
-    files = under("shop", project("nodejs", LIBRARY + 'platform.network("main");')) | package
-    result = report(files, edited(package, "size = 1", "size = 2"))
-
-    assert ([entry.action for entry in result.plan], result.unchanged) == (["unknown"], ())

@@ -43,7 +43,7 @@ PYTHON = {
         name = "-".join(word for word, _ in ranked)""",
     "recursion": """
         def flat(tree):
-            return [tree] if isinstance(tree, str) else [leaf for part in tree for leaf in flat(part)]
+            return [tree] if isinstance(tree, str) else [it for one in tree for it in flat(one)]
         name = "-".join(flat([[["shop"]], "logs"]))""",
     "a queue": """
         waiting, name = ["shop", "-", "logs"], ""
@@ -80,7 +80,8 @@ TYPESCRIPT = {
         const name = ["logs"].reduce((whole, part) => `${whole}-${part}`, owner);""",
     "a pattern": 'const name = "shop_logs".replace(/[^a-z0-9]/g, "-");',
     "a JSON file": 'import areas from "./areas.json";\nconst name = areas[0];',
-    "a counter": 'let at = 0;\nconst parts = ["shop", "logs"];\nconst name = parts[at++] + "-" + parts[at++];',
+    "a counter": 'let at = 0;\nconst parts = ["shop", "logs"];\n'
+    'const name = parts[at++] + "-" + parts[at++];',
 }
 DATA = {"areas.yaml": "areas: [shop-logs]\n", "areas.json": '["shop-logs"]\n'}
 MAKE = {"python": "\n        aws.s3.Bucket(name)", "nodejs": "\n        new aws.s3.Bucket(name);"}
@@ -150,7 +151,8 @@ DATABASES = {
 }
 TRANSFORMS = {
     "nodejs": """pulumi.runtime.registerResourceTransform((it) =>
-  it.type === "aws:rds/instance:Instance" ? { props: { ...it.props, engine: "ENGINE" }, opts: it.opts } : undefined);
+  it.type === "aws:rds/instance:Instance"
+    ? { props: { ...it.props, engine: "ENGINE" }, opts: it.opts } : undefined);
 """,
     "python": """def with_engine(it):
     if it.type_ == "aws:rds/instance:Instance":

@@ -42,7 +42,7 @@ def units_of(
                 new, recipes=(Remarks((f"it is past the limit of {MAX_RELEASES} releases",)),)
             )
             old = None
-        found += [(old, new)] if old != new or isinstance(new.recipes[0], Remarks) else []
+        found.append((old, new))
     return found
 
 

@@ -52,7 +52,7 @@ def _component(use: Use) -> Construction:
 class ClassFront(ClassLanguage, Front):
     quotes, takes_one_for_a_list = '"', True
     namespace: ClassVar[re.Pattern[str]]
-    """For a provider's class. Its groups are the provider, the modules, the class and its member."""
+    """For a provider's class. Its groups are provider, modules, class and member."""
 
     def entry(self, main: str) -> str | None:
         return self.folder if self.files_of(self.folder) else None
