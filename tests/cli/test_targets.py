@@ -23,7 +23,7 @@ FILES = {
     "infra/Pulumi.prod.yaml": "config: [\n",
     "infra/__main__.py": PROGRAM,
     "dotnet/Pulumi.yaml": "name: dotnet\nruntime: dotnet\n",
-    "dotnet/Program.cs": "",
+    "dotnet/Program.fs": "",
 }
 
 
@@ -66,7 +66,7 @@ def test_text_says_how_each_is_applied_and_why_one_is_unchecked(invoke, repo):
     assert (run.exit_code, run.stderr) == (0, "")
     assert "Applied by Flux, server-side, with pruning, recreating what cannot be updated" in text
     assert "Assumed to be applied by kubectl, client-side" in text
-    assert ": Pulumi programs in C# are not read" in text
+    assert ": Pulumi programs in F# are not read" in text
     assert "10 Targets: 6 checked, 2 partly checked, 2 unchecked." in text
 
 

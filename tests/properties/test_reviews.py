@@ -38,7 +38,8 @@ def test_reformatting_finds_nothing(change, name, layout):
 
     assert_finds_nothing(report)
     assert_accounted_for(files, head, report)
-    assert report.plan == ()
+    # A Pulumi package without a project is never called unchanged.
+    assert [it for it in report.plan if "use the package are not seen" not in it.reason] == []
 
 
 @given(repositories(), st.data())

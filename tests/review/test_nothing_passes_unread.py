@@ -87,9 +87,7 @@ def test_evidence_outweighs_a_folders_name(report, path, others):
 
 
 def test_a_chart_may_be_called_docs(report):
-    assert_blocked(
-        report(chart("charts/docs"), {"charts/docs/values.yaml": "label: new\nport: 80"})
-    )
+    assert_blocked(report(chart("charts/docs"), {"charts/docs/values.yaml": "label: new"}))
 
 
 @pytest.mark.parametrize("folder", ["k8s/test", "examples", "k8s/examples", "releases"])
@@ -164,7 +162,7 @@ def test_a_manifest_that_a_template_embeds_is_not_applied(report):
         ("deploy/web-values.yaml", "anything: 1", "values"),
         ("deploy/prod.yaml", "label: new", "values"),
         ("deploy/other.yaml", "replicaCount: 2", "values"),
-        ("c/prod.yaml", "port: 1\nmore: 2", "values"),
+        ("c/prod.yaml", "label: a\nmore: 2", "values"),
         ("k8s/new.yaml", "apiVersion: v1\nkind: Service\nmetadata: {}", "`metadata.name`"),
     ],
 )

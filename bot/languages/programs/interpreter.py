@@ -206,6 +206,8 @@ class Interpreter(Host):
                 continue
             default = next((field.default for field in ancestor.fields if field.name == key), None)
             if default and key not in ancestor.statics.slots:
+                # The default may name its own class.
+                ancestor.statics.slots[key] = Slot(UNKNOWN, default.span)
                 value = self.value(default, ancestor.variables)
                 ancestor.statics.slots[key] = Slot(value, default.span)
             if key in ancestor.statics.slots:
