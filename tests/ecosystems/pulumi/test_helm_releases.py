@@ -56,3 +56,10 @@ def test_a_chart_that_cannot_be_worked_out_is_unchecked_on_the_edited_line(repor
     files = release('chart: process.env.CHART,\nvalues: { tier: "live" },')
     gaps = report(files, edited(files, '"live"', '"edge"')).unchecked
     assert "index.ts:6" in [gap.place for gap in gaps if "which chart" in gap.reason]
+
+
+def test_a_rule_may_ask_the_environment_beside_a_release(report):
+    widget = "apiVersion: acme.io/v1\nkind: Widget\nmetadata: {name: a}\nspec: {size: 1}\n"
+    files = LOCAL | {"chart/templates/widget.yaml": widget.replace("1}", "{{ .Values.tier }} }")}
+    result = report(files, edited(files, '"live"', '"edge"'))
+    assert ([it.rule for it in result.findings], result.unchecked) == (["immutable-field"], ())

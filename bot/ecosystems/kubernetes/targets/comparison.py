@@ -222,6 +222,7 @@ class Comparison:
 
     def include(self, units: Collection[tuple[Unit | None, Unit]]) -> None:
         """Further Targets that the change affects, and that no file of their own declares."""
+        self.find_targets()
         self.affected += self.try_out(units)
 
     def _choose_action(self, name: str) -> None:

@@ -222,7 +222,7 @@ class FoundTargets:
                 found[name] = top.place
             elif isinstance(top.recipes[0], Package):
                 found[name] = [*top.recipes[0].manifests(self.workspace), ""][0]
-            elif not top.target.alternative:
+            elif not (top.target.alternative or top.spans):
                 found[name] = self.workspace.kustomizations.files[top.place]
             elif top.place in installed and not self.workspace.local_charts.is_published:
                 found[name] = join(top.place, CHART_FILE)
