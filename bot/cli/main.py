@@ -10,6 +10,7 @@ from bot import __version__
 
 _MODULES = {
     "review": "review",
+    "plan": "plan",
     "fix": "fix",
     "replay": "replay",
     "targets": "targets",

@@ -1,21 +1,20 @@
 """`wedgewatch replay`."""
 
-import os
 from pathlib import Path
 
 import click
 from rich.console import Console
-from rich.progress import Progress
 
 from bot.cli.environment import render_options
-from bot.cli.errors import CannotRun, reviewing
-from bot.cli.options import format_option, offline_option
+from bot.cli.errors import reviewing
+from bot.cli.options import format_option, offline_option, page_option
 from bot.git.repository import Repository
-from bot.model.replay import Replay
-from bot.output.replay import print_replay, replay_json
+from bot.model.replay import PastChange, Replay
+from bot.output.replay import print_change, print_totals, replay_json
+from bot.output.terminal import open_console
 from bot.review.replay import replay as review_history
 
-_PAGE = "wedgewatch-replay.html"
+_INTERRUPTED = 130
 
 
 @click.command()
@@ -32,15 +31,7 @@ _PAGE = "wedgewatch-replay.html"
     "--branch", metavar="REV", help="Where they were merged.  [default: the default branch]"
 )
 @format_option("json")
-@click.option(
-    "--html",
-    "page",
-    type=click.Path(dir_okay=False, writable=True, path_type=Path),
-    is_flag=False,
-    flag_value=_PAGE,
-    metavar="[FILE]",
-    help=f"Also write a report for a browser.  [default: {_PAGE}]",
-)
+@page_option("wedgewatch-replay.html")
 @offline_option
 def replay(
     count: int, branch: str | None, output_format: str, page: Path | None, is_offline: bool
@@ -50,35 +41,36 @@ def replay(
     Run it before you make the check required. The exit code is 0 whatever it finds, and 2 if it
     could not review.
     """
-    if page and not (page.parent.is_dir() and os.access(page.parent, os.W_OK)):
-        raise CannotRun(f"cannot write {page}: its folder is missing or read-only")
-    if page == Path(_PAGE) and page.is_symlink():
-        raise CannotRun(f"{page} is a symbolic link: name another file")
-    options = render_options(is_offline)
-    console = Console(stderr=True)
-    with (
-        reviewing(),
-        Progress(console=console, transient=True, disable=not console.is_terminal) as progress,
-    ):
+    options, console = render_options(is_offline), open_console()
+    # Standard output holds the JSON alone.
+    progress = Console(stderr=True) if output_format == "json" else console
+
+    def tell(change: PastChange) -> None:
+        if progress is console or progress.is_terminal:
+            print_change(progress, change)
+
+    with reviewing():
         repository = Repository.containing(Path.cwd())
-        tip = repository.commit(branch or repository.default_branch())
-        task = progress.add_task("Reviewing", total=count)
-        result = review_history(repository, tip, count, options, lambda: progress.advance(task))
+        branch = branch or repository.default_branch()
+        result = review_history(repository, branch, count, options, tell)
     if output_format == "json":
         click.echo(replay_json(result))
     else:
-        print_replay(result)
+        print_totals(console, result)
     if page:
         with reviewing():
             _write_page(page, repository, result)
         click.echo(f"Wrote {page}", err=True)
+    if result.is_interrupted:
+        click.echo("Interrupted, so older changes are missing.", err=True)
+        raise SystemExit(_INTERRUPTED)
     raise SystemExit(2 if result.failures else 0)
 
 
 def _write_page(page: Path, repository: Repository, result: Replay) -> None:
-    from bot.output.replay_page import render_page
+    from bot.output.pages.replay import replay_page
     from bot.review.excerpts import excerpts_of
 
     excerpts = {past.commit: excerpts_of(repository, past.report) for past in result.changes}
     title = repository.folder.resolve().name
-    page.write_text(render_page(result, title, excerpts), encoding="utf-8")
+    page.write_text(replay_page(result, title, excerpts), encoding="utf-8")

@@ -7,16 +7,17 @@ import click
 
 from bot.cli.environment import render_options
 from bot.cli.errors import reviewing, warn
-from bot.cli.options import base_option, format_option, offline_option
+from bot.cli.options import base_option, format_option, head_option, offline_option
 from bot.cli.revisions import commits_of, staged_commits
 from bot.git.repository import Repository
 from bot.model.report import Conclusion, Report
 from bot.review import pipeline
+from bot.review.pipeline import Diffs
 
 
 @click.command()
 @base_option
-@click.option("--head", metavar="REV", help="The change to review.  [default: the working tree]")
+@head_option
 @click.option("--staged", is_flag=True, help="Review what the next commit would hold.")
 @format_option("json", "markdown", "sarif", "github")
 @offline_option
@@ -31,10 +32,11 @@ def review(
     if staged and head:
         raise click.UsageError("--staged and --head each say what to review. Give one of them.")
     options = render_options(is_offline)
+    diffs = Diffs.READERS if output_format in ("markdown", "github") else Diffs.NOBODY
     with reviewing():
         repository = Repository.containing(Path.cwd())
         commits = staged_commits(repository, base) if staged else commits_of(repository, base, head)
-        report = pipeline.review(repository, commits, options)
+        report = pipeline.review(repository, commits, options, diffs)
     if staged:
         # Its id is a tree's, where a program would expect a commit's.
         report = replace(report, head=None)

@@ -50,9 +50,11 @@ async def publish_summary(
     inline: Collection[str] = (),
     may_add: bool = False,
 ) -> None:
+    has_plan = bool(verdict.report and verdict.report.comment_carries_plan)
+
     def text(links: Links) -> str:
         footer = f"<sub>For {head[:7]}. Comment `/recheck` to run it again.</sub>"
-        return f"{verdict.markdown(links, _MAX_SUMMARY_BYTES, inline)}\n{footer}"
+        return f"{verdict.markdown(links, _MAX_SUMMARY_BYTES, inline, has_plan)}\n{footer}"
 
     # Each run has a page of its own to link to, which is no reason to edit the comment.
     marker = Marker(Sort.SUMMARY, digest(text(replace(links, manuals=""))))

@@ -67,7 +67,9 @@ class Verdict:
         passed = set(map(cause_of, self.blockers)) - set(map(cause_of, self.standing))
         return f"{title}, {len(passed)} overridden" if passed else title
 
-    def markdown(self, links: Links, max_bytes: int, inline: Collection[str] = ()) -> str:
+    def markdown(
+        self, links: Links, max_bytes: int, inline: Collection[str] = (), has_plan: bool = True
+    ) -> str:
         notes = [override.describe(self.blockers) for override in self.overrides]
         if self.standing and self.overrides:
             notes.append(
@@ -89,7 +91,7 @@ class Verdict:
                 "Nothing was checked. To try again, press **Re-run**, or comment `/recheck`.\n"
             ) + ending
         room = max_bytes - len(ending.encode())
-        return render_markdown(self.report, links, room, inline, top) + ending
+        return render_markdown(self.report, links, room, inline, top, has_plan) + ending
 
 
 def cut(text: str, max_bytes: int) -> str:

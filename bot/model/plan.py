@@ -26,6 +26,10 @@ class Planned:
         """Those that differ, as findings name them."""
         return tuple(dict.fromkeys(difference.name for difference in self.change.differences))
 
+    def concerns(self, field: str) -> bool:
+        """Whether a difference there is a part of what happens."""
+        return True
+
     @classmethod
     def plainly(cls, change: Change[Resource]) -> "Planned":
         """For a tool that creates what is added, deletes what is removed, and updates the rest."""
@@ -72,9 +76,9 @@ class Plan:
         replaced = (entry.change for entry in self.entries if entry.action is PlanAction.REPLACE)
         return [*self.edits, *(change for change in replaced if not change.is_edit)]
 
-    @property
-    def restarts(self) -> list[str]:
-        """The labels of what keeps its identity, and starts its processes anew."""
+    @cached_property
+    def restarts(self) -> list[Resource]:
+        """What keeps its identity, and starts its processes anew."""
         # What a program declares has its entry under the program's own Resource.
         sent = (
             edit
@@ -82,7 +86,7 @@ class Plan:
             if self.entry_of(edit.resource) or edit.resource.target.is_program
         )
         pairs = ((change.before, change.after) for change in sent)
-        return sorted({new.label for old, new in pairs if old and new and new.restarts_from(old)})
+        return [new for old, new in pairs if old and new and new.restarts_from(old)]
 
     def files_behind(self, entry: Planned) -> set[str]:
         """The changed files that may bring an entry about."""

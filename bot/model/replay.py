@@ -1,8 +1,11 @@
 """What reviews of a branch's past changes found."""
 
 from collections import Counter
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
+from bot.model.causes import Cause, by_cause
 from bot.model.report import Conclusion, Report, Severity
 
 
@@ -30,6 +33,30 @@ class PastChange:
     subject: str
     report: Report
 
+    @property
+    def is_blocked(self) -> bool:
+        return self.report.conclusion is Conclusion.FAILURE
+
+    @property
+    def has_something_to_say(self) -> bool:
+        return self.is_blocked or self.report.needs_attention
+
+    @property
+    def gaps(self) -> set[tuple[str, str]]:
+        """Each unchecked Target with a reason. A file that is in none stands for itself."""
+        entries = self.report.unchecked
+        return {(name, entry.reason) for entry in entries for name in entry.targets or [entry.path]}
+
+    @property
+    def unchecked_targets(self) -> set[str]:
+        return {name for name, _ in self.gaps}
+
+
+class Gap(NamedTuple):
+    target: str
+    reason: str
+    changes: int
+
 
 @dataclass(frozen=True)
 class Replay:
@@ -37,10 +64,12 @@ class Replay:
     """Those that touch infrastructure, newest first."""
     failures: tuple[tuple[str, str], ...] = ()
     """Each commit that could not be reviewed, with the reason."""
+    branch: str = ""
+    is_interrupted: bool = False
 
     @property
     def blocked(self) -> int:
-        return sum(change.report.conclusion is Conclusion.FAILURE for change in self.changes)
+        return sum(change.is_blocked for change in self.changes)
 
     @property
     def commented(self) -> int:
@@ -60,22 +89,19 @@ class Replay:
     @property
     def targets(self) -> int:
         """A Target counts once for each change that reaches it."""
-        return sum(len(change.report.targets) for change in self.changes)
+        return sum(len(it.unchecked_targets.union(it.report.targets)) for it in self.changes)
 
     @property
     def unchecked_targets(self) -> int:
         """Wholly or in part."""
-        return sum(
-            len(
-                {
-                    name
-                    for entry in change.report.unchecked
-                    for name in entry.targets or [entry.path]
-                }
-            )
-            for change in self.changes
-        )
+        return sum(len(change.unchecked_targets) for change in self.changes)
 
     @property
-    def unchecked_reasons(self) -> Counter[str]:
-        return Counter(entry.reason for change in self.changes for entry in change.report.unchecked)
+    def gaps(self) -> list[Gap]:
+        """The most frequent first."""
+        counts = Counter(gap for change in self.changes for gap in sorted(change.gaps))
+        return [Gap(*gap, count) for gap, count in counts.most_common()]
+
+    @property
+    def gaps_by_cause(self) -> Mapping[Cause, Sequence[Gap]]:
+        return by_cause(self.gaps, lambda gap: gap.reason)

@@ -136,6 +136,31 @@ class PlanEntry:
 
 
 @dataclass(frozen=True)
+class Diff:
+    """The same thing, happening to one Resource or to many."""
+
+    action: PlanAction
+    reason: str
+    resources: tuple[tuple[str, tuple[str, ...]], ...]
+    """Each one's label, with the Environments or Targets in which it happens."""
+    lines: tuple[str, ...]
+    """Each starts with `+`, `-`, a space, or `!` for a remark. They hold no secret."""
+
+    @property
+    def places(self) -> list[str]:
+        return sorted({place for _, places in self.resources for place in places})
+
+
+@dataclass(frozen=True)
+class Tally:
+    """How much happens in one Environment, or in a Target that has none."""
+
+    place: str
+    actions: dict[PlanAction, int]
+    restarted: int
+
+
+@dataclass(frozen=True)
 class Finding:
     rule: str
     severity: Severity
@@ -151,6 +176,7 @@ class Finding:
     resource: str | None = None
     field: str | None = None
     targets: tuple[str, ...] = ()
+    environments: tuple[str, ...] = ()
     reach: tuple[tuple[str, str], ...] = ()
     """Each Target where it occurs, with the fingerprint that it would have there alone.
 
@@ -200,6 +226,11 @@ class Report:
     charts: tuple[ChartBump, ...] = ()
     steps: tuple[Step, ...] = ()
     plan: tuple[PlanEntry, ...] = ()
+    tallies: tuple[Tally, ...] = ()
+    diffs: tuple[Diff, ...] = ()
+    """The Plan for people, the gravest first. Empty unless the review was asked for them."""
+    posts_plan: bool = False
+    """The Plan alone is worth a comment."""
     unchanged: tuple[str, ...] = ()
     """The changed infrastructure files that are shown to alter nothing that is deployed."""
     unchecked: tuple[Unchecked, ...] = ()
@@ -226,5 +257,8 @@ class Report:
     @property
     def needs_attention(self) -> bool:
         """Whether there is anything that justifies a comment."""
-        is_newly_unchecked = any(gap.is_new for gap in self.unchecked)
-        return bool(self.findings or self.steps or self.ships_a_fix or is_newly_unchecked)
+        return self.comment_carries_plan or any(gap.is_new for gap in self.unchecked)
+
+    @property
+    def comment_carries_plan(self) -> bool:
+        return bool(self.findings or self.steps or self.ships_a_fix or self.posts_plan)

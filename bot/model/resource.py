@@ -238,6 +238,20 @@ class Resource:
         """Whether the update from `before` starts its processes anew."""
         return False
 
+    @property
+    def shown_body(self) -> dict[str, Any] | None:
+        """What the Plan's diff compares, without bookkeeping. None shows no value at all."""
+        return None
+
+    def summary_since(self, before: Resource | None) -> Iterable[str]:
+        """Lines of the diff that stand for what `shown_body` leaves out for its size."""
+        return ()
+
+    @property
+    def series(self) -> Hashable:
+        """Equal for the Resources that are named anew whenever their content changes."""
+        return self.identity
+
     def may_meet(self, other: Resource) -> bool:
         """Whether both can end up in one cluster, unlike staging's and production's."""
         return self.may_be_with(other.target, other.environment)

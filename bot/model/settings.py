@@ -100,6 +100,9 @@ class Settings(_Section, frozen=True, kw_only=True):
         Literal["auto", "each-pull-request", "at-release", "off"],
         Meta(description="When a changed chart needs a new version."),
     ] = "auto"
+    always_post_plan: Annotated[
+        bool, Meta(description="Comment with the Plan on every change to what is deployed.")
+    ] = False
     rollout_steps: tuple[StepSettings, ...] = ()
     allow_new_suppressions: Annotated[
         bool, Meta(description="Let a suppression that the change itself adds clear an error.")

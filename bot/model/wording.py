@@ -1,7 +1,7 @@
 """Quoting the pull request's own text in a message, and spelling names."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from difflib import get_close_matches
 from functools import lru_cache
 from itertools import takewhile
@@ -39,8 +39,8 @@ def is_slip(one: str, other: str) -> bool:
         return False
     if folded(one.replace(".", "")) == folded(other.replace(".", "")):
         return True
-    start = _shared_start(one, other)
-    end = _shared_start(one[start:][::-1], other[start:][::-1])
+    start = shared_start(one, other)
+    end = shared_start(one[start:][::-1], other[start:][::-1])
     left, right = one[start : len(one) - end], other[start : len(other) - end]
     is_swap = len(left) == 2 and left == right[::-1]
     is_small = is_swap or max(len(left), len(right)) == 1
@@ -48,7 +48,7 @@ def is_slip(one: str, other: str) -> bool:
     return is_small and (left + right).isalpha() and max(map(len, words), default=0) > 2
 
 
-def _shared_start(one: str, other: str) -> int:
+def shared_start(one: Sequence[str], other: Sequence[str]) -> int:
     return len(list(takewhile(lambda pair: pair[0] == pair[1], zip(one, other, strict=False))))
 
 

@@ -2,7 +2,8 @@
 
 import re
 
-from bot.model.wording import CODE_SPAN, backticks_around, printable
+from bot.model.secrets import redact
+from bot.model.wording import CODE_SPAN, MAX_QUOTED_CHARS, backticks_around, printable
 
 _MARKUP = re.compile(r"[\\`*\[\]|~$]|(?<![^\W_])_|_(?![^\W_])")
 _ENTITIES = str.maketrans({"&": "&amp;", "<": "&lt;", ">": "&gt;"})
@@ -25,6 +26,15 @@ def fenced(lines: list[str], language: str) -> str:
     body = "".join(f"{line}\n" for line in lines)
     fence = backticks_around(body, at_least=3)
     return f"{fence}{language}\n{body}{fence}"
+
+
+def html_code(text: str) -> str:
+    """For a line of HTML, where a code span would stay as it is written."""
+    return f"<code>{printable(redact(text)[:MAX_QUOTED_CHARS]).translate(_ENTITIES)}</code>"
+
+
+def size_of(text: str) -> int:
+    return len(text.encode(errors="replace"))
 
 
 def _plain(text: str) -> str:

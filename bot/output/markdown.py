@@ -10,7 +10,7 @@ from bot.model.causes import by_cause
 from bot.model.report import Conclusion, Finding, Manual, Report
 from bot.model.text import Edit
 from bot.model.wording import split_lines
-from bot.output.escaping import fenced, prose
+from bot.output.escaping import fenced, prose, size_of
 from bot.output.phrases import (
     WHEN,
     cause_heading,
@@ -22,6 +22,8 @@ from bot.output.phrases import (
     unified_diff,
     unvalidated_kinds,
 )
+from bot.output.plan_markdown import render_plan
+from bot.output.plan_phrases import plan_headline, review_hint
 
 ICONS = {Severity.ERROR: "❌", Severity.WARNING: "⚠️", Severity.NOTICE: "💡"}
 
@@ -54,6 +56,7 @@ def render_markdown(
     max_bytes: int = 2**62,
     inline: Collection[str] = (),
     title: str | None = None,
+    has_plan: bool = True,
 ) -> str:
     """The whole report, worst first. `inline` holds the fingerprints that have a comment."""
     findings = [
@@ -76,8 +79,20 @@ def render_markdown(
     title = title or heading(_icon(report), headline(report))
     reviewed = f"Reviewed {code_list(report.targets)}." if report.targets else ""
     reviewed = " ".join(filter(None, [reviewed, skipped_files(report), unvalidated_kinds(report)]))
-    room = max_bytes - _size(title + reviewed) - _ROOM_FOR_OMISSIONS * len(sections)
-    return "\n\n".join(filter(None, [title, *_fitted(sections, room), reviewed])) + "\n"
+    room = max_bytes - size_of(title + reviewed) - _ROOM_FOR_OMISSIONS * len(sections)
+    plan = render_plan(report, room) if has_plan else ""
+    # Findings come first, but never take all the room.
+    texts = _fitted(sections, room - min(size_of(plan), room // 3))
+    if size_of(plan) > (left := room - sum(map(size_of, texts))):
+        plan = render_plan(report, left) if has_plan else ""
+    return "\n\n".join(filter(None, [title, *texts, plan, reviewed])) + "\n"
+
+
+def plan_document(report: Report) -> str:
+    """The Plan alone, with what it lacks."""
+    plan = render_plan(report) or f"#### Plan: {plan_headline(report)}"
+    unchecked = _Section("#### Not checked", "path", list(_unchecked(report))).render(2**62)
+    return "\n\n".join(filter(None, [plan, unchecked, review_hint(report)])) + "\n"
 
 
 def _unchecked(report: Report) -> Iterator[str]:
@@ -121,7 +136,7 @@ class _Section:
     def render(self, room: int) -> str:
         kept: list[str] = []
         for item in self.items:
-            room -= _size(item) + 1
+            room -= size_of(item) + 1
             if room < 0:
                 left_out = counted(len(self.items) - len(kept), f"more {self.noun}")
                 kept.append(f"\n… and {left_out}. `wedgewatch review` lists them all.")
@@ -136,15 +151,16 @@ def _fitted(sections: list[_Section], room: int) -> list[str]:
     by_size = sorted(enumerate(sections), key=lambda it: sum(map(len, it[1].items)))
     for done, (index, section) in enumerate(by_size):
         texts[index] = section.render(room // (len(sections) - done))
-        room -= _size(texts[index])
+        room -= size_of(texts[index])
     return [texts[index] for index in sorted(texts)]
 
 
 def _finding(finding: Finding, report: Report, links: Links, has_comment: bool) -> str:
     start = f"- {ICONS[finding.severity]} {links.place(finding, report)} {links.rule(finding.rule)}"
-    if has_comment:
-        summary = next(it.summary for it in report.manuals if it.rule == finding.rule)
-        return f"{start}: {prose(summary)}"
+    if has_comment and finding.resource:
+        where = f" in {code_list(finding.environments)}" if finding.environments else ""
+        field = f", at {code(finding.field)}" if finding.field else ""
+        return f"{start}: {code(finding.resource)}{where}{field}"
     text = prose(finding.message)
     if finding.fix:
         text += f"\n\n{patch_block(finding.fix.title, finding.fix.edits)}"
@@ -169,7 +185,3 @@ def _step(step: Step) -> str:
 
 def _hanging(text: str, width: int) -> str:
     return text.replace("\n", "\n" + " " * width).replace("\n" + " " * width + "\n", "\n\n")
-
-
-def _size(text: str) -> int:
-    return len(text.encode(errors="replace"))

@@ -26,7 +26,9 @@ def headline(report: Report) -> str:
     if not (parts or report.targets or report.unchecked):
         return "Only skipped files changed" if report.skipped else "No infrastructure changes"
     unchecked = [f"{len(report.unchecked)} unchecked"] if report.unchecked else []
-    return ", ".join([*(parts or ["No findings"]), *unchecked])
+    due = sum(not chart.done for chart in report.charts)
+    otherwise = f"{counted(due, 'chart bump')} due" if due else "No findings"
+    return ", ".join([*(parts or [otherwise]), *unchecked])
 
 
 def cause_heading(cause: Cause) -> str:

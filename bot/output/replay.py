@@ -7,18 +7,20 @@ from rich.table import Table
 from rich.text import Text
 
 from bot.model import Severity, code
-from bot.model.replay import Replay
+from bot.model.replay import PastChange, Replay
 from bot.model.wording import printable
 from bot.output.as_json import SCHEMA, report_data
-from bot.output.phrases import counted
-from bot.output.terminal import open_console, print_heading, print_list, print_prose
+from bot.output.phrases import counted, headline
+from bot.output.terminal import print_heading, print_list, print_prose, print_unchecked
 
-_MAX_REASONS = 10
+_MAX_TARGETS_A_CAUSE = 10
 
 
 def replay_json(replay: Replay) -> str:
     document = {
         "schema": SCHEMA,
+        "branch": replay.branch,
+        "interrupted": replay.is_interrupted,
         "blocked": replay.blocked,
         "commented": replay.commented,
         "fully_checked": replay.fully_checked,
@@ -39,28 +41,34 @@ def replay_json(replay: Replay) -> str:
     return json.dumps(document, indent=2)
 
 
-def print_replay(replay: Replay) -> None:
-    console = open_console()
-    for change in (it for it in replay.changes if it.report.findings):
-        title = printable(f"{change.commit[:9]} {change.date} {change.subject}")
-        console.print(Text(title, "bold underline"), soft_wrap=True)
-        for finding in change.report.findings:
-            print_heading(console, finding)
-            print_prose(console, finding.message)
+def print_change(console: Console, change: PastChange) -> None:
+    """One line, unless it has findings."""
+    title = printable(f"{change.commit[:9]} {change.date} {change.subject}")
+    style = "bold underline" if change.report.findings else ""
+    line = Text.assemble((title, style), (f"  {headline(change.report)}", "dim"))
+    console.print(line, soft_wrap=True)
+    for finding in change.report.findings:
+        print_heading(console, finding)
+        print_prose(console, finding.message)
+    if change.report.findings:
         console.print()
+
+
+def print_totals(console: Console, replay: Replay) -> None:
+    console.print()
     _print_rules(console, replay)
-    reasons = replay.unchecked_reasons.most_common(_MAX_REASONS)
-    print_list(
-        console,
-        "Most often not checked",
-        (f"{counted(count, 'time')}: {it}" for it, count in reasons),
-    )
+    gaps = [
+        (f"{code(it.target)}, in {counted(it.changes, 'change')}", it.reason) for it in replay.gaps
+    ]
+    print_unchecked(console, gaps, _MAX_TARGETS_A_CAUSE)
     print_list(console, "Not reviewed", (f"{code(it[:9])}: {why}" for it, why in replay.failures))
     console.print(
-        f"Of {counted(len(replay.changes), 'infrastructure change')}, {replay.blocked} would have "
-        f"been blocked and {replay.commented} commented on. {replay.fully_checked} would have been "
-        f"fully checked. {replay.unchecked_targets} of {counted(replay.targets, 'Target')} went "
-        "unchecked, wholly or in part."
+        f"Branch {printable(replay.branch)}. "
+        f"Of {counted(len(replay.changes), 'infrastructure change')}, "
+        f"{replay.blocked} would have been blocked and {replay.commented} commented on. "
+        f"{replay.fully_checked} would have been fully checked. {replay.unchecked_targets} of "
+        f"{counted(replay.targets, 'Target')} went unchecked, wholly or in part.",
+        markup=False,
     )
 
 

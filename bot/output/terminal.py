@@ -25,7 +25,7 @@ _VERDICTS = {
     Conclusion.NEUTRAL: ("Passes", "yellow"),
     Conclusion.SUCCESS: ("Passes", "green"),
 }
-_DIFF_STYLES = {"+": "green", "-": "red", " ": "dim"}
+DIFF_STYLES = {"+": "green", "-": "red", " ": "dim", "!": "yellow"}
 _MAX_WIDTH = 100
 
 
@@ -76,7 +76,7 @@ def _print_finding(console: Console, finding: Finding) -> None:
             if edit.path != finding.path:
                 print_prose(console, code(f"{edit.path}:{edit.line}"))
             for line in changed_lines(split_lines(edit.old_text), split_lines(edit.text)):
-                text = Text(f"{line[0]:>6} | {_source(line[1:])}", _DIFF_STYLES[line[0]])
+                text = Text(f"{line[0]:>6} | {_source(line[1:])}", DIFF_STYLES[line[0]])
                 console.print(text, soft_wrap=True)
     console.print()
 

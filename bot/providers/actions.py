@@ -16,6 +16,7 @@ from bot.model import (
     code_list,
 )
 from bot.model.pulumi.computed_text import is_same_text
+from bot.model.wording import folded
 from bot.providers.facts import has_table, replacing_paths
 from bot.providers.inputs import Misspelt, mistakes_in
 from bot.providers.lifecycle import is_kept, is_retained
@@ -42,6 +43,10 @@ class Fate(Planned):
     @property
     def fields(self) -> tuple[str, ...]:
         return self.edited
+
+    def concerns(self, field: str) -> bool:
+        own = folded(field)
+        return any(own.startswith(it) or it.startswith(own) for it in map(folded, self.edited))
 
     def in_doubt(self, reason: str) -> "Fate":
         return replace(self, action=PlanAction.UNKNOWN, reason=reason)

@@ -133,6 +133,7 @@ class FindingMaker:
             resource=resource.label,
             field=problem.at.name or None,
             targets=tuple(sorted({occurrence.resource.target.name for occurrence in group})),
+            environments=tuple(sorted({each.resource.environment_name for each in group} - {""})),
             reach=tuple(
                 sorted({(_deployed_as(each.resource), each.fingerprint) for each in group})
             ),

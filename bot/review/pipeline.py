@@ -4,13 +4,14 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import closing
 from dataclasses import dataclass, replace
+from enum import Enum, auto
 
 from bot.files.paths import path_matcher
 from bot.files.sorts import is_prose
 from bot.git.repository import Repository
 from bot.git.snapshot import Snapshot
 from bot.model import ChartBump, Problem, Review, Rule, Settings, Severity, Step, Unchecked
-from bot.model.report import Conclusion, Finding, NoSchema, Report, Suppressed
+from bot.model.report import Conclusion, Diff, Finding, NoSchema, Report, Suppressed
 from bot.model.settings import SETTINGS_PATH
 from bot.review import planning, rollout
 from bot.review.checks import clears_a_finding, run_rules
@@ -21,6 +22,8 @@ from bot.review.packs import load_rules
 from bot.review.placing import on_its_line
 from bot.review.proposal import Proposal
 from bot.review.settings_changes import settings_problems
+from bot.review.showing.lines import DiffWriter
+from bot.review.showing.overview import Overview
 from bot.review.suppressions import apply_suppression
 from bot.review.verdict import Verdict
 from bot.team_rules import team_rules
@@ -37,7 +40,18 @@ class Commits:
     """The commit whose settings count. It is never one that the change controls."""
 
 
-def review(repository: Repository, commits: Commits, options: RenderOptions) -> Report:
+class Diffs(Enum):
+    """Whom the Report's diffs are for."""
+
+    NOBODY = auto()
+    READERS = auto()
+    """Those of the repository, who may have no login for a private source."""
+    USER = auto()
+
+
+def review(
+    repository: Repository, commits: Commits, options: RenderOptions, diffs: Diffs = Diffs.READERS
+) -> Report:
     base = Snapshot.of_commit(repository, commits.merge_base)
     head = (
         Snapshot.of_commit(repository, commits.head)
@@ -56,7 +70,7 @@ def review(repository: Repository, commits: Commits, options: RenderOptions) -> 
     proposal = Proposal(base, head, settings, options, commits.base_tip, governing)
     with closing(Ecosystems(proposal)) as ecosystems, team_rules(settings) as own:
         rules = {} if is_prose_only and not ecosystems.concerned else load_rules() | own
-        report = _Judgement(proposal, ecosystems, rules, changed).report()
+        report = _Judgement(proposal, ecosystems, rules, changed).report(diffs)
     return replace(report, warnings=tuple(mistake.warning for mistake in mistakes))
 
 
@@ -83,7 +97,7 @@ class _Judgement:
         )
         self._maker = FindingMaker(self._review, ecosystems)
 
-    def report(self) -> Report:
+    def report(self, diffs: Diffs) -> Report:
         plan, verdicts = self._review.plan, self._verdicts()
         findings, suppressed = _judged(self._placed(verdicts), self._settings)
         remarks = dict.fromkeys(
@@ -102,6 +116,7 @@ class _Judgement:
         ]
         bumps = {bump.chart: bump for bump in remarks if isinstance(bump, ChartBump)}.values()
         fired = dict.fromkeys(finding.rule for finding in findings)
+        overview = Overview(plan)
         report = Report(
             base=self._base.commit or "",
             head=self._head.commit,
@@ -110,6 +125,10 @@ class _Judgement:
             charts=tuple(bumps),
             steps=rollout.in_order(steps),
             plan=planning.worded(plan),
+            tallies=overview.tallies(),
+            diffs=self._diffs(overview, diffs) if plan.entries else (),
+            posts_plan=overview.takes_something_away
+            or (self._settings.always_post_plan and bool(plan.entries)),
             unchanged=tuple(plan.unchanged([*doubts, *gaps])),
             unchecked=tuple(unchecked),
             suppressed=suppressed,
@@ -120,13 +139,21 @@ class _Judgement:
             targets=tuple(
                 sorted(plan.targets | {edit.resource.target.name for edit in plan.edits})
             ),
-            restarts=tuple(plan.restarts),
+            restarts=tuple(sorted({resource.label for resource in plan.restarts})),
             ships_a_fix=not all(bump.done for bump in bumps)
             and clears_a_finding(self._rules, self._review),
             unreadable_paths=plan.unread,
             manuals=tuple(self._by_id[rule_id].manual for rule_id in fired),
         )
         return self._maker.censor.report(report)
+
+    def _diffs(self, overview: Overview, audience: Diffs) -> tuple[Diff, ...]:
+        if audience is Diffs.NOBODY:
+            return ()
+        is_open = audience is Diffs.USER or not self._proposal.base.tools.has_read_private
+        known = self._maker.censor.known
+        diffs = overview.diffs(DiffWriter(known, shows_values=is_open).lines)
+        return tuple(replace(diff, reason=known.redact(diff.reason)) for diff in diffs)
 
     def _verdicts(self) -> list[Verdict]:
         """Packages come last, since the version that one needs follows from what it ships."""

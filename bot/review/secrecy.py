@@ -42,7 +42,7 @@ class Censor:
         """The last pass, for a rule or a tool that quotes a secret without asking."""
         if not (report.needs_attention or report.unchecked or report.suppressed or report.charts):
             return report
-        redact = self._known.redact
+        redact = self.known.redact
         return replace(
             report,
             findings=tuple(map(self._finding, report.findings)),
@@ -54,40 +54,40 @@ class Censor:
             suppressed=tuple(
                 replace(entry, reason=redact(entry.reason)) for entry in report.suppressed
             ),
-            secrets=self._known,
+            secrets=self.known,
         )
 
     def _finding(self, finding: Finding) -> Finding:
         return replace(
             finding,
-            message=self._known.redact(finding.message),
+            message=self.known.redact(finding.message),
             steps=tuple(map(self._step, finding.steps)),
             fix=self._titled(finding.fix),
             secret_fix=self._titled(finding.secret_fix),
         )
 
     def _titled(self, patch: Patch | None) -> Patch | None:
-        return patch and replace(patch, title=self._known.redact(patch.title))
+        return patch and replace(patch, title=self.known.redact(patch.title))
 
     def _step(self, step: Step) -> Step:
-        redact = self._known.redact
+        redact = self.known.redact
         return replace(step, text=redact(step.text), command=step.command and redact(step.command))
 
     def _is_open(self, edit: Edit, file: TextFile) -> bool:
         lines = edit.line, edit.end_line
         if self._shown(file, *lines, Trust.TRACED) != file.lines(*lines):
             return False
-        return "\n".join(Source(file.path, edit.text, self._known).lines(Trust.TRACED)) == edit.text
+        return "\n".join(Source(file.path, edit.text, self.known).lines(Trust.TRACED)) == edit.text
 
     def _shown(self, file: TextFile, first: int, last: int, trust: Trust) -> str:
         key = file.path, file.text
         if key not in self._sources:
-            self._sources[key] = Source(*key, self._known)
+            self._sources[key] = Source(*key, self.known)
         ending = "\n" * file.lines(first, last).endswith("\n")
         return "\n".join(self._sources[key].lines(trust)[first - 1 : last]) + ending
 
     @cached_property
-    def _known(self) -> KnownSecrets:
+    def known(self) -> KnownSecrets:
         sides = [
             (resource, change.is_edit)
             for change in self._changes

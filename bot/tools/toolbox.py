@@ -35,6 +35,11 @@ class Toolbox:
         )
         return fetcher
 
+    @property
+    def has_read_private(self) -> bool:
+        """Whether any source came with a login."""
+        return "fetcher" in vars(self) and self.fetcher.has_read_private
+
     def jsonnet(self, program: "Program") -> Answer:
         from bot.tools.jsonnet import evaluate
 

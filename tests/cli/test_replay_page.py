@@ -5,7 +5,7 @@ import pytest
 from bot.git.repository import Repository
 from bot.model.replay import PastChange
 from bot.model.report import Conclusion, Report
-from bot.output.replay_page.timeline import timeline_of
+from bot.output.pages.timeline import timeline_of
 from bot.review import replay
 from bot.review.excerpts import excerpts_of
 from tests.support.browser import browser_page

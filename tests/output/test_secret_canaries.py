@@ -13,7 +13,7 @@ from bot.model.replay import PastChange, Replay
 from bot.output.actions import render_annotations
 from bot.output.as_json import render_json
 from bot.output.markdown import Links, render_markdown
-from bot.output.replay_page import render_page
+from bot.output.pages.replay import replay_page
 from bot.output.sarif import render_sarif
 from bot.output.terminal import print_report
 from bot.review.excerpts import excerpts_of
@@ -162,7 +162,7 @@ def outputs_of(pull, report, capsys):
         "inline": repr(
             [inline_comment(finding, patches, Links("")) for finding in report.findings]
         ),
-        "page": render_page(history, "shop", excerpts),
+        "page": replay_page(history, "shop", excerpts),
         "report": repr(report),
     }
 

@@ -1,13 +1,20 @@
 """A Kubernetes object."""
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterable
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from functools import cached_property
+from typing import Any
 
 from bot.model.answer import Answer
 from bot.model.field_value import State
 from bot.model.kubernetes.cel.patterns import matches_whole
+from bot.model.kubernetes.for_readers import (
+    schema_changes,
+    without_bookkeeping,
+    without_hash,
+    without_schemas,
+)
 from bot.model.kubernetes.provenance import Provenance
 from bot.model.paths import Address, FieldPath
 from bot.model.resource import Field, Resource
@@ -109,6 +116,18 @@ class KubernetesObject(Resource):
         # A chart's copy of a CRD differs from the generated one in its labels.
         versions = (copy.at("spec.versions").raw for copy in (self, other))
         return (self.type == CRD and same_value(*versions)) or self.same_as(other)
+
+    @property
+    def shown_body(self) -> dict[str, Any]:
+        return without_bookkeeping(without_schemas(self.body) if self.type == CRD else self.body)
+
+    def summary_since(self, before: Resource | None) -> Iterable[str]:
+        return schema_changes(before.body if before else {}, self.body) if self.type == CRD else ()
+
+    @property
+    def series(self) -> Hashable:
+        is_generated = self.type in ("ConfigMap", "Secret")
+        return self.type, self.namespace, without_hash(self.name) if is_generated else self.name
 
     def restarts_from(self, before: Resource) -> bool:
         spec = self.at("spec")

@@ -261,6 +261,10 @@ class PulumiResource(Resource):
         edits = self.unknowns.items() ^ earlier.unknowns.items()
         return sorted({place for place, _ in edits})
 
+    @property
+    def shown_body(self) -> dict[str, Any]:
+        return {key: value for key, value in self.body.items() if key != NAME}
+
     def spelling_of(self, key: str, holder: Mapping[str, Any]) -> str:
         # Snake case does not map to camel case by rule: enable_node_public_ip, enableNodePublicIP.
         if key in holder:

@@ -9,7 +9,7 @@ from bot.model.fixing import Fixes
 from bot.model.report import Patch, Report
 from bot.review.fixing.draft import Draft
 from bot.review.fixing.files import CannotFix
-from bot.review.pipeline import Commits, review
+from bot.review.pipeline import Commits, Diffs, review
 from bot.tools.options import RenderOptions
 
 SPARE_ROUNDS = 20
@@ -28,7 +28,7 @@ def work_out_fixes(
         draft = Draft(checkout, Path(scratch))
         applied: list[Patch] = []
         refused: dict[Patch, str] = {}
-        report = review(draft.repository, commits, options)
+        report = review(draft.repository, commits, options, Diffs.NOBODY)
         for _ in range(len(report.findings) + SPARE_ROUNDS):
             refused.clear()
             bumps = list(_bumps(report))
@@ -42,7 +42,7 @@ def work_out_fixes(
                 return Fixes(draft.files, tuple(applied), tuple(refused.items()), report)
             applied += done
             draft.show_to_git()
-            report = review(draft.repository, commits, options)
+            report = review(draft.repository, commits, options, Diffs.NOBODY)
     titles = "; ".join(dict.fromkeys(patch.title for patch in applied[-2:]))
     raise CannotFix(f"the fixes do not settle, so nothing was written. The last were: {titles}")
 

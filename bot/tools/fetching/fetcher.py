@@ -43,6 +43,7 @@ class Fetcher:
         self._downloader = Downloader(self._guard)
         self._locks: dict[object, Lock] = {}
         self._results: dict[object, Any] = {}
+        self.has_read_private = False
 
     def chart(
         self, repository: str, name: str, version: str, reference: str = "", tag_filter: str = ""
@@ -134,6 +135,7 @@ class Fetcher:
                 if (data := self._cache.get(public)) is not None:
                     return read(data)
                 if (data := self._cache.get(private)) is not None and self._is_known(source):
+                    self.has_read_private = True
                     return read(data)
             if self._options.is_offline:
                 raise Unavailable("the review is offline, and the cache does not have it")
@@ -144,6 +146,8 @@ class Fetcher:
                     # The mirror may lag behind its origin.
                     raise Unavailable("its mirror does not have that version") from None
                 raise
+            if login:
+                self.has_read_private = True
             result = read(data)
             self._cache.put(private if login else public, data)
             return result

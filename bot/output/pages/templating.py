@@ -1,25 +1,22 @@
-"""A Replay as one HTML page, which needs no script and loads nothing."""
+"""What the pages' templates share."""
 
-from collections.abc import Mapping, Sequence
+from functools import cache
 
 import jinja2
 from markupsafe import Markup
 
 from bot import __version__
 from bot.model import Severity
-from bot.model.replay import Excerpt, Replay
 from bot.model.text import BOM, Edit
 from bot.model.wording import CODE_SPAN, printable, split_lines
 from bot.output import phrases
-from bot.output.replay_page.timeline import timeline_of
-
-_MAX_REASONS = 10
+from bot.output.plan_phrases import plan_headline
 
 
-def render_page(replay: Replay, title: str, excerpts: Mapping[str, Sequence[Excerpt]]) -> str:
-    """`excerpts` holds one for each finding, by commit."""
+@cache
+def templates() -> jinja2.Environment:
     environment = jinja2.Environment(
-        loader=jinja2.PackageLoader(__name__),
+        loader=jinja2.PackageLoader(__package__),
         autoescape=True,
         undefined=jinja2.StrictUndefined,
         trim_blocks=True,
@@ -27,16 +24,14 @@ def render_page(replay: Replay, title: str, excerpts: Mapping[str, Sequence[Exce
         finalize=_visible,
     )
     environment.filters |= {"prose": _prose, "counted": phrases.counted, "patch": _patch}
-    environment.globals |= {"phrases": phrases, "severities": list(Severity), "zip": zip}
-    return environment.get_template("page.html").render(
-        replay=replay,
-        title=title,
-        excerpts=excerpts,
-        timeline=timeline_of(replay.changes),
-        summaries={it.rule: it.summary for past in replay.changes for it in past.report.manuals},
-        reasons=replay.unchecked_reasons.most_common(_MAX_REASONS),
-        version=__version__,
-    )
+    environment.globals |= {
+        "phrases": phrases,
+        "severities": list(Severity),
+        "plan_headline": plan_headline,
+        "zip": zip,
+        "version": __version__,
+    }
+    return environment
 
 
 def _patch(edit: Edit) -> list[tuple[str, str]]:
