@@ -1,6 +1,7 @@
 """Runs the real server against a stand-in for GitHub, on the pull request in fixtures/demo."""
 
 import asyncio
+import html
 import re
 import tempfile
 from pathlib import Path
@@ -43,17 +44,25 @@ def _files(side: str) -> dict[str, bytes]:
 
 
 def _show_verdict(github: Any, pull: Any) -> str:
-    for comment in pull.comments:
-        _show("Summary comment", comment["body"])
     check = github.check(pull.head_sha)
+    if check["conclusion"] == "failure":
+        for comment in pull.comments:
+            _show("Summary comment", comment["body"])
+    else:
+        _show("The check's summary", check["output"]["summary"])
     colour = {"failure": "red", "success": "green"}.get(check["conclusion"], "white")
     console.print(f"The check is {colour}: {check['output']['title']}\n", style=f"bold {colour}")
     return str(check["conclusion"])
 
 
+def _unfolded(summary: re.Match[str]) -> str:
+    return "▾ " + html.unescape(re.sub("</?code>", "`", summary[1]))
+
+
 def _show(title: str, body: str) -> None:
     # A terminal has no suggestion widget and no folding, and the links lead to the stand-in.
     text = body.replace("```suggestion", "Suggested change:\n```")
+    text = re.sub(r"<details><summary>(.*)</summary>", _unfolded, text)
     text = re.sub(r"\[([^\]]*)\]\(http://127[^)]*\)", r"\1", text)
     console.print(Panel(Markdown(text), title=title, title_align="left"))
 

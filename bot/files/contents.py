@@ -16,17 +16,26 @@ from bot.model import code
 from bot.model.text import TextFile
 
 _SUBMODULE = "a submodule"
-_MAX_KEPT_BYTES = 2**18
+_SMALL_BYTES = 2**18
+_MAX_LARGE_BYTES = 2**25
 _MAX_LINK_DEPTH = 8
 _MAX_LINKED_FILES = 50_000
 
 
 class BlobStore:
-    """Small blobs by id, which both sides and all threads share."""
+    """Blobs by id, which both sides and all threads share."""
 
     def __init__(self) -> None:
         self.kept: dict[str, Blob] = {}
         self.lock = Lock()
+        self._room = _MAX_LARGE_BYTES
+
+    def keep(self, blobs: Mapping[str, Blob]) -> None:
+        """All the small ones, and large ones while there is room."""
+        for blob_id, blob in blobs.items():
+            size = len(blob.data) if blob.size > _SMALL_BYTES else 0
+            if size <= self._room:
+                self.kept[blob_id], self._room = blob, self._room - size
 
 
 class Contents:
@@ -109,7 +118,7 @@ class Contents:
         with self._store.lock:
             lacking = {self._stored(path) for path in wanted if self.blob_ids[path] not in kept}
             fresh = {self.blob_ids[path]: blob for path, blob in self.snapshot.read(lacking)}
-            kept.update(entry for entry in fresh.items() if entry[1].size <= _MAX_KEPT_BYTES)
+            self._store.keep(fresh)
         for path in wanted:
             yield path, fresh.get(self.blob_ids[path]) or kept[self.blob_ids[path]]
 

@@ -8,7 +8,6 @@ import re
 import ssl
 from collections.abc import Mapping
 from urllib.parse import urlsplit
-from urllib.request import getproxies_environment, proxy_bypass
 
 # git's name for each setting, and OpenSSL's.
 _AUTHORITIES = {"GIT_SSL_CAINFO": "SSL_CERT_FILE", "GIT_SSL_CAPATH": "SSL_CERT_DIR"}
@@ -20,6 +19,9 @@ def is_loopback(host: str) -> bool:
 
 
 def proxy_for(url: str) -> str | None:
+    # It brings in `http` and `email`, which a review that fetches nothing does without.
+    from urllib.request import getproxies_environment, proxy_bypass
+
     parts, proxies = urlsplit(url), getproxies_environment()
     proxy = proxies.get(parts.scheme) or proxies.get("all")
     if not proxy or is_loopback(parts.netloc) or proxy_bypass(parts.netloc):

@@ -1,6 +1,5 @@
 """The whole repository, in base or in head, as a rule sees it."""
 
-from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -8,8 +7,9 @@ from posixpath import dirname
 from typing import Any, TypeVar, cast
 
 from bot.model.environment import Definition, Deployments, Depth, Environment, Question
-from bot.model.resource import R, Resource
+from bot.model.resource import R
 from bot.model.settings import Settings
+from bot.model.shelf import Shelf
 from bot.model.target import Target
 
 D = TypeVar("D", bound=Deployments)
@@ -50,19 +50,18 @@ class Side:
         parts = (part.find(question) for question in questions for part in self._deployments())
         return [resource for part in parts for resource in part.resources]
 
-    def beside(self, resource: R, *types: str) -> list[R]:
+    def beside(self, resource: R, *types: str, holding: Collection[str] = ()) -> list[R]:
         """Those of the types, or of any, that are applied together with one from either side.
 
-        They are the ones of its Target, or for a loose file, of its folder.
+        They are the ones of its Target, or for a loose file, of its folder. `holding` leaves out
+        those that certainly lack one of these values, and takes no longer in a large Target.
         """
         key = Side.beside, resource.place
         if key not in self.kept:
             found = [other for part in self._deployments() for other in part.beside(resource)]
-            self.kept[key] = found, _positions_by_type(found)
-        found, positions = self.kept[key]
-        wanted = sorted(index for type_ in set(types) for index in positions.get(type_, ()))
-        beside: list[Any] = [found[index] for index in wanted] if types else list(found)
-        return beside
+            self.kept[key] = Shelf(found)
+        shelf: Shelf[R] = self.kept[key]
+        return shelf.of(types, holding)
 
     def has_target(self, target: Target) -> bool:
         return any(part.has_target(target) for part in self._deployments())
@@ -86,10 +85,3 @@ class Side:
         """Collects why `objects` may have left something out."""
         self._doubts = doubts = list[str]()
         yield doubts
-
-
-def _positions_by_type(resources: Sequence[Resource]) -> dict[str, list[int]]:
-    positions = defaultdict(list)
-    for index, resource in enumerate(resources):
-        positions[resource.type].append(index)
-    return positions

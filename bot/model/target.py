@@ -64,6 +64,8 @@ class Target:
     """Code makes its Resources, so the file that holds one says nothing of where it goes."""
     is_mentioned: bool = True
     """False where its name would tell a reader of a finding nothing."""
+    heading: str = ""
+    """What it goes under in the Plan, where that is not its name."""
 
     def rivals(self, other: "Target") -> bool:
         """Whether they are two ways to install one package, and so never meet."""

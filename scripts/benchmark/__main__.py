@@ -5,6 +5,7 @@ import shutil
 import sys
 import tempfile
 from collections.abc import Callable, Iterator
+from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
 
@@ -19,6 +20,13 @@ from tests.support.server import WEDGEWATCH
 
 OVERLAYS = 200
 MAX_MEGABYTES = 500
+PUBLIC_COMMITS = (
+    ("prometheus-community/helm-charts", "33197a7", 10),
+    ("prometheus-community/helm-charts", "a754ab1ca", 300),
+    ("redhat-appstudio/infra-deployments", "1ea584f01", 300),
+    ("mitodl/ol-infrastructure", "2bf5bca37", 300),
+)
+"""Each with its target, in renders of a small chart."""
 
 
 class Row(NamedTuple):
@@ -33,7 +41,7 @@ class Row(NamedTuple):
         scale, ratio = 1000 if self.unit == "ms" else 1, self.own / self.other
         own, other = (f"{it * scale:,.0f} {self.unit}" for it in (self.own, self.other))
         verdict = (
-            f"{self.target:.2g}, {'met' if ratio <= self.target else 'missed'}"
+            f"{self.target:.3g}, {'met' if ratio <= self.target else 'missed'}"
             if self.target
             else ""
         )
@@ -122,9 +130,32 @@ class Bench:
         yield Row("3,000 changed manifests", many.seconds, "300", few.seconds, 11)
         yield Row("The same, memory", many.megabytes, "300", few.megabytes, 11, "MB")
 
+    def objects(self) -> Iterator[Row]:
+        for what in ("edited", "added", "removed"):
+            works = [
+                self._review(f"{what}-{it}", *repositories.one_target(it, what), is_cold=True)
+                for it in (2_000, 200)
+            ]
+            many, few = medians(works, self._few)
+            yield Row(f"2,000 objects {what} in one Target", many.seconds, "200", few.seconds, 12)
+
+    def long_list(self) -> Iterator[Row]:
+        cost = self._review("list", *repositories.long_list(9 * 2**20), is_cold=True).cost()
+        yield Row("A list of 9 MB, memory", cost.megabytes, "the limit", 1_000, 1, "MB")
+
+    def public(self, clones: Path) -> Iterator[Row]:
+        """Each runs once, since some take a minute."""
+        helm, folder = _tool("helm"), self._scratch / "small"
+        folder.mkdir()
+        repositories.chart(helm, folder)
+        (small,) = medians([Work(folder, [[helm, "template", "shop"]])], self._rounds)
+        for name, commit, target in PUBLIC_COMMITS:
+            cost = self._commit(clones / name.replace("/", "+"), commit).cost()
+            yield Row(f"{name} `{commit}`", cost.seconds, "a small render", small.seconds, target)
+            yield Row("The same, memory", cost.megabytes, "the limit", 1_000, 1, "MB")
+
     def checkout(self, folder: Path, commit: str) -> Iterator[Row]:
-        command = [WEDGEWATCH, "review", f"--base={commit}^", f"--head={commit}"]
-        given = Work(folder, [command], self._scratch / "checkout-cache", is_cold=True)
+        given = self._commit(folder, commit)
         small = self._review("one-file", *repositories.one_manifest(10), is_cold=True)
         own, one_file = medians([given, small], self._rounds)
         yield Row(
@@ -138,6 +169,10 @@ class Bench:
     @property
     def _few(self) -> int:
         return min(self._rounds, 3)
+
+    def _commit(self, folder: Path, commit: str) -> Work:
+        command = [WEDGEWATCH, "review", f"--base={commit}^", f"--head={commit}"]
+        return Work(folder, [command], self._scratch / "checkout-cache", is_cold=True)
 
     def _review(self, name: str, base: Files, head: Files, is_cold: bool = False) -> Work:
         Change(self._scratch / name / "repository", base, head)
@@ -162,13 +197,25 @@ def _tool(name: str) -> Path:
 
 
 PARTS: dict[str, Callable[[Bench], Iterator[Row]]] = {
-    it.__name__: it for it in (Bench.chart, Bench.docs, Bench.size, Bench.overlays, Bench.manifests)
+    it.__name__: it
+    for it in (
+        Bench.chart,
+        Bench.docs,
+        Bench.size,
+        Bench.overlays,
+        Bench.manifests,
+        Bench.objects,
+        Bench.long_list,
+    )
 }
 
 
 @click.command(help=__doc__)
 @click.option(
-    "--only", type=click.Choice([*PARTS, "checkout"]), multiple=True, help="Run just these parts."
+    "--only",
+    type=click.Choice([*PARTS, "checkout", "public"]),
+    multiple=True,
+    help="Run just these parts.",
 )
 @click.option("--rounds", type=click.IntRange(1), default=11, show_default=True)
 @click.option(
@@ -178,23 +225,31 @@ PARTS: dict[str, Callable[[Bench], Iterator[Row]]] = {
 )
 @click.option("--commit", default="HEAD", show_default=True, help="Its commit to review.")
 @click.option(
+    "--clones",
+    type=click.Path(exists=True, file_okay=False, path_type=Path),
+    help="Holds the public repositories to time too, each as OWNER+NAME.",
+)
+@click.option(
     "--keep",
     type=click.Path(path_type=Path),
     help="A new folder in which to leave the repositories.",
 )
 def main(
-    only: tuple[str, ...], rounds: int, checkout: Path | None, commit: str, keep: Path | None
+    only: tuple[str, ...],
+    rounds: int,
+    checkout: Path | None,
+    commit: str,
+    clones: Path | None,
+    keep: Path | None,
 ) -> None:
     click.echo("| Work | Cost | Against | Cost | Ratio | Target |\n|" + " --- |" * 6)
     with tempfile.TemporaryDirectory() as temporary:
         (scratch := (keep or Path(temporary)).resolve()).mkdir(exist_ok=not keep)
         bench = Bench(scratch, rounds)
         parts = [part(bench) for name, part in PARTS.items() if not only or name in only]
-        for row in (
-            it
-            for rows in (*parts, bench.checkout(checkout, commit) if checkout else ())
-            for it in rows
-        ):
+        parts += [bench.public(clones)] if clones else []
+        parts += [bench.checkout(checkout, commit)] if checkout else []
+        for row in chain.from_iterable(parts):
             click.echo(row)
 
 

@@ -43,6 +43,39 @@ spec:
     - port: 80
       targetPort: 8080
 """
+_USES = """\
+          envFrom:
+            - configMapRef: {{name: {name}}}
+          volumeMounts: [{{name: data, mountPath: /data}}]
+      serviceAccountName: {name}
+      volumes: [{{name: data, persistentVolumeClaim: {{claimName: {name}}}}}]
+"""
+_RBAC = "rbac.authorization.k8s.io"
+_COMPANIONS = {
+    ("v1", "ConfigMap"): "data: {image: 'NAME:1.0.0'}",
+    ("v1", "ServiceAccount"): "",
+    ("v1", "PersistentVolumeClaim"): "spec: {accessModes: [ReadWriteMany], "
+    "resources: {requests: {storage: 1Gi}}}",
+    ("policy/v1", "PodDisruptionBudget"): "spec: {maxUnavailable: 1, "
+    "selector: {matchLabels: {app: NAME}}}",
+    ("autoscaling/v2", "HorizontalPodAutoscaler"): "spec: {minReplicas: 2, maxReplicas: 4, "
+    "scaleTargetRef: {apiVersion: apps/v1, kind: Deployment, name: NAME}}",
+    (f"{_RBAC}/v1", "Role"): "rules: [{apiGroups: [''], resources: [pods], verbs: [get]}]",
+    (f"{_RBAC}/v1", "RoleBinding"): f"roleRef: {{apiGroup: {_RBAC}, kind: Role, name: NAME}}\n"
+    "subjects: [{kind: ServiceAccount, name: NAME, namespace: shop}]",
+    ("networking.k8s.io/v1", "Ingress"): "spec: {defaultBackend: "
+    "{service: {name: NAME, port: {number: 80}}}}",
+}
+_APPLICATION = """\
+apiVersion: argoproj.io/v1alpha1
+kind: Application
+metadata: {name: shop}
+spec:
+  project: default
+  destination: {name: in-cluster, namespace: shop}
+  source: {repoURL: "https://git.test/shop", path: apps}
+  syncPolicy: {automated: {prune: true}}
+"""
 _OVERLAY = "resources:\n  - ../../base\nnamespace: {name}\nnamePrefix: {name}-\n"
 _KUSTOMIZATION = "resources:\n  - deployment.yaml\n  - service.yaml\n"
 
@@ -108,3 +141,33 @@ def manifests(count: int) -> tuple[Files, Files]:
     for path in list(head)[::10]:
         head[path] = head[path].replace("      app: app-", "      app: new-")
     return base, head
+
+
+def one_target(count: int, what: str) -> tuple[Files, Files]:
+    """Ten objects for each app, which name each other. All are `edited`, `added` or `removed`."""
+    kept = {
+        "cluster/shop.yaml": _APPLICATION,
+        "apps/shop.yaml": "apiVersion: v1\nkind: Namespace\nmetadata: {name: shop}\n",
+    }
+    apps = {f"apps/app-{it}.yaml": _app(f"app-{it}") for it in range(count // 10)}
+    if what == "added":
+        return kept, apps
+    labelled = "\nmetadata:\n  annotations: {team: shop}\n"
+    edited = {
+        path: _upgraded(text).replace("\nmetadata:\n", labelled) for path, text in apps.items()
+    }
+    return kept | apps, edited if what == "edited" else dict.fromkeys(apps, "")
+
+
+def _app(name: str) -> str:
+    others = (
+        f"apiVersion: {version}\nkind: {kind}\nmetadata:\n  name: NAME\n{rest}\n"
+        for (version, kind), rest in _COMPANIONS.items()
+    )
+    own = [(_DEPLOYMENT + _USES).format(name=name), _SERVICE.format(name=name)]
+    return "---\n".join([*own, *others]).replace("NAME", name)
+
+
+def long_list(size: int) -> tuple[Files, Files]:
+    start = "apiVersion: v1\nkind: ConfigMap\nmetadata: {name: a}\nitems: [" + "1," * (size // 2)
+    return {"apps/a.yaml": f"{start}1]\n"}, {"apps/a.yaml": f"{start}2]\n"}

@@ -11,6 +11,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
+from bot.tools.options import MIRRORS_VARIABLE
 from tests.support.server import clean_environment
 
 
@@ -32,7 +33,10 @@ class Work:
     def cost(self) -> Cost:
         if self.cache and self.is_cold:
             shutil.rmtree(self.cache, ignore_errors=True)
-        environment = clean_environment() | {"WEDGEWATCH_DATA_DIR": str(self.cache or "")}
+        environment = clean_environment() | {
+            "WEDGEWATCH_DATA_DIR": str(self.cache or ""),
+            MIRRORS_VARIABLE: os.environ.get(MIRRORS_VARIABLE, ""),
+        }
         start = time.perf_counter()
         peak = max(self._run(it, environment) for it in self.commands)
         return Cost(time.perf_counter() - start, peak / 1024)

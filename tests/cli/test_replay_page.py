@@ -3,8 +3,8 @@ from datetime import date, timedelta
 import pytest
 
 from bot.git.repository import Repository
-from bot.model.replay import PastChange
-from bot.model.report import Conclusion, Report
+from bot.model.replay import PastChange, Replay
+from bot.model.report import Conclusion, Report, Unchecked
 from bot.output.pages.timeline import timeline_of
 from bot.review import replay
 from bot.review.excerpts import excerpts_of
@@ -27,15 +27,22 @@ def history(tmp_path):
     return repo.folder
 
 
-async def test_the_page_in_a_browser(invoke, history):
+@pytest.mark.parametrize("width", [360, 1280])
+async def test_the_page_in_a_browser(invoke, history, width):
     run = invoke("replay", "--html", cwd=history)
     file, requests = history / "wedgewatch-replay.html", []
     assert (run.exit_code, run.stderr) == (0, "Wrote wedgewatch-replay.html\n")
 
     async with browser_page() as page:
         page.on("request", lambda it: requests.append(it.url))
-        await page.set_viewport_size({"width": 360, "height": 700})
+        await page.set_viewport_size({"width": width, "height": 700})
         await page.goto(file.as_uri())
+        assert "merged into main" in await page.locator("header").inner_text()
+        assert await page.locator("h2").first.inner_text() == "Would have been blocked"
+        await page.locator(".blocked a").first.click()
+        assert "Blocked" in await page.locator(":target").inner_text()
+        await page.get_by_text("newest first").click()
+        assert (await page.locator("details .rows a").first.bounding_box())["width"] > 250
         await page.get_by_role("link", name="2 changes, 2 errors").click()
 
         assert await page.locator(":target .added").last.inner_text() == (
@@ -46,7 +53,7 @@ async def test_the_page_in_a_browser(invoke, history):
         assert "{tier: edge}" in await selector.locator(".own.added").inner_text()
         assert (await page.locator(".bar i.error").bounding_box())["height"] > 50
         assert await page.locator("script, img").count() == 0
-        assert await page.evaluate("document.documentElement.scrollWidth") == 360
+        assert await page.evaluate("document.documentElement.scrollWidth") == width
     assert requests == [file.as_uri()]
 
 
@@ -101,6 +108,28 @@ def test_a_crash_costs_only_its_own_commit(invoke, history, monkeypatch):
 
     assert (run.exit_code, "crashed with KeyError" in page, "immutable-field" in page) == (2, 1, 1)
     assert SECRET_VALUE not in page + run.output
+
+
+def test_an_interrupt_keeps_what_there_is(invoke, history, monkeypatch):
+    def interrupt(*arguments):
+        raise KeyboardInterrupt
+
+    def review(*arguments):
+        monkeypatch.setattr(replay, "review", interrupt)
+        return real(*arguments)
+
+    real = replay.review
+    monkeypatch.setattr(replay, "review", review)
+    run = invoke("replay", "--html", "out.html", cwd=history)
+
+    assert (run.exit_code, "Of 1 infrastructure change," in run.stdout) == (130, True)
+    assert "was interrupted" in (history / "out.html").read_text()
+
+
+def test_a_file_in_no_target_counts_on_both_sides_of_the_share():
+    report = Report("", "", Conclusion.NEUTRAL, unchecked=(Unchecked("main.tf", "a reason"),))
+    result = Replay((PastChange("", "", "", report),))
+    assert (result.unchecked_targets, result.targets) == (1, 1)
 
 
 def test_a_history_without_infrastructure(invoke, checkout):

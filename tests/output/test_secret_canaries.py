@@ -13,7 +13,9 @@ from bot.model.replay import PastChange, Replay
 from bot.output.actions import render_annotations
 from bot.output.as_json import render_json
 from bot.output.markdown import Links, render_markdown
+from bot.output.pages.plan import plan_page
 from bot.output.pages.replay import replay_page
+from bot.output.plan_terminal import print_plan
 from bot.output.sarif import render_sarif
 from bot.output.terminal import print_report
 from bot.review.excerpts import excerpts_of
@@ -150,6 +152,7 @@ FINGERPRINTS = {
 
 def outputs_of(pull, report, capsys):
     print_report(report)
+    print_plan(report)
     history = Replay((PastChange(pull.head, "2024-01-01", "Subject", report),))
     excerpts = {pull.head: excerpts_of(Repository(pull.repo.folder), report)}
     patches = {finding.path: "@@ -1,99 +1,99 @@\n" + " x\n" * 99 for finding in report.findings}
@@ -163,6 +166,7 @@ def outputs_of(pull, report, capsys):
             [inline_comment(finding, patches, Links("")) for finding in report.findings]
         ),
         "page": replay_page(history, "shop", excerpts),
+        "plan page": plan_page(report, "shop"),
         "report": repr(report),
     }
 

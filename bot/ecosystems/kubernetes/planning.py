@@ -7,6 +7,7 @@ from functools import cached_property
 
 from bot.cluster.actions import planned
 from bot.ecosystems.kubernetes.helm.images import charts_shipping
+from bot.ecosystems.kubernetes.kustomize.overlays import probe_ahead
 from bot.ecosystems.kubernetes.sources import charts
 from bot.ecosystems.kubernetes.sources.workspace import KubernetesWorkspace
 from bot.ecosystems.kubernetes.targets.comparison import Comparison
@@ -25,6 +26,7 @@ from bot.review.unread import UnreadFiles
 
 UNREADABLE_MANIFEST = "unreadable-manifest"
 
+_OVERRIDE_MATCHES_NOTHING = "override-matches-nothing"
 _MAY_BE_HIDDEN = "it may live on in something that was not read"
 
 
@@ -60,6 +62,8 @@ class Planner:
                 if change.resource.is_object
             ),
         ]
+        if self._settings.is_on(_OVERRIDE_MATCHES_NOTHING):
+            probe_ahead(changes)
         self.variants.explore(base, head)
         entries += self.variants.entries(list(entries))
         reported = self.unread_files.broken if self._settings.is_on(UNREADABLE_MANIFEST) else ()

@@ -13,8 +13,10 @@ import yaml
 from bot.languages.yaml.scalars import Dialect
 
 MAX_DEPTH = 100
+MAX_NODES = 500_000
 MAX_ALIASED_NODES = 400_000
 TOO_DEEP = f"it is nested deeper than the limit of {MAX_DEPTH} levels"
+TOO_MANY_NODES = f"a document in it is past the limit of {MAX_NODES:,} keys and values"
 TOO_MANY_ALIASES = f"its aliases expand past the limit of {MAX_ALIASED_NODES:,} values"
 
 MERGE_KEY = "<<"
@@ -71,7 +73,7 @@ class Builder:
         self._next = next_event
         self._dialect = dialect
         self._anchors: dict[str, _Anchored] = {}
-        self._nodes = 0
+        self.nodes = 0
         self._deepest = 0
         self.aliased_nodes = 0
         self.may_repeat_keys = False
@@ -84,16 +86,18 @@ class Builder:
             return self._alias(event, depth)
         if event.anchor is None:
             return self._content(event, depth)
-        nodes, deepest = self._nodes, self._deepest
+        nodes, deepest = self.nodes, self._deepest
         self._deepest = depth
         self._anchors.pop(event.anchor, None)
         value = self._content(event, depth)
-        self._anchors[event.anchor] = _Anchored(value, self._nodes - nodes, self._deepest - depth)
+        self._anchors[event.anchor] = _Anchored(value, self.nodes - nodes, self._deepest - depth)
         self._deepest = max(deepest, self._deepest)
         return value
 
     def _content(self, event: Any, depth: int) -> Any:
-        self._nodes += 1
+        self.nodes += 1
+        if self.nodes > MAX_NODES:
+            raise PastLimit(TOO_MANY_NODES, _offset(event))
         if type(event) is yaml.ScalarEvent:
             value = scalar_value(event, self._dialect)
             if type(value) is float and not math.isfinite(value):
@@ -128,10 +132,10 @@ class Builder:
         if anchored is None:
             raise BuildError("an alias names no complete anchor before it", _offset(event))
         self._reach(depth + anchored.height, event)
-        self._nodes += anchored.nodes + 1
+        self.nodes += anchored.nodes + 1
         self.aliased_nodes += anchored.nodes
         # go-yaml's own test for excessive aliasing, as it stands for documents within our limit.
-        if self._nodes > 1000 and self.aliased_nodes > 0.99 * self._nodes:
+        if self.nodes > 1000 and self.aliased_nodes > 0.99 * self.nodes:
             raise BuildError("its aliases expand to over 100 times its size", _offset(event))
         if self.aliased_nodes > MAX_ALIASED_NODES:
             raise PastLimit(TOO_MANY_ALIASES, _offset(event))

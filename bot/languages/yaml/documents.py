@@ -14,8 +14,10 @@ from bot.files.failures import Unreadable
 from bot.languages.yaml.builder import (
     MAX_ALIASED_NODES,
     MAX_DEPTH,
+    MAX_NODES,
     TOO_DEEP,
     TOO_MANY_ALIASES,
+    TOO_MANY_NODES,
     Builder,
     BuildError,
     NotJson,
@@ -26,6 +28,8 @@ from bot.languages.yaml.nodes import Node, compose, repeats_in
 from bot.languages.yaml.scalars import Dialect, as_kubectl, through_json
 from bot.model.kubernetes.repeats import Repeat
 from bot.model.text import BOM, Span, TextFile
+
+MAX_FILE_NODES = 1_000_000
 
 # kubectl cuts a file at these lines before it parses, so each part may start with a BOM.
 _SEPARATOR = re.compile(rf"^{BOM}?---[ \t]*(#.*)?(\r?\n|\Z){BOM}?", re.MULTILINE)
@@ -41,6 +45,7 @@ class UnfitForKubectl(Unreadable):
 
 class _Built(NamedTuple):
     data: Any
+    nodes: int
     aliased_nodes: int
     may_repeat_keys: bool
 
@@ -129,8 +134,7 @@ def _json_documents(file: TextFile) -> Iterator[Document]:
             raise
         except ValueError:
             raise Unreadable("it holds a number with thousands of digits") from None
-        if _is_too_deep(data):
-            raise Unreadable(TOO_DEEP)
+        _check_size(data)
         yield Document(Span(file, position, end), data, is_json=True)
         position = _skip_space(file, end)
 
@@ -140,21 +144,26 @@ def _skip_space(file: TextFile, position: int) -> int:
     return space.end() if space else position
 
 
-def _is_too_deep(data: Any) -> bool:
-    level = [data]
+def _check_size(data: Any) -> None:
+    level, nodes = [data] if isinstance(data, dict | list) else [], 0
     for _ in range(MAX_DEPTH):
+        nodes += sum(len(node) * (2 if isinstance(node, dict) else 1) for node in level)
+        if nodes > MAX_NODES:
+            raise Unreadable(TOO_MANY_NODES)
         holders = (node.values() if isinstance(node, dict) else node for node in level)
         level = [inner for holder in holders for inner in holder if isinstance(inner, dict | list)]
         if not level:
-            return False
-    return True
+            return
+    raise Unreadable(TOO_DEEP)
 
 
 def _yaml_documents(file: TextFile, dialect: Dialect) -> Iterator[Document]:
-    aliased_nodes = 0
+    nodes = aliased_nodes = 0
     for span in parts_of(file):
         for index, built in enumerate(_parse(span, dialect)):
-            aliased_nodes += built.aliased_nodes
+            nodes, aliased_nodes = nodes + built.nodes, aliased_nodes + built.aliased_nodes
+            if nodes > MAX_FILE_NODES:
+                raise Unreadable(f"it is past the limit of {MAX_FILE_NODES:,} keys and values")
             if aliased_nodes > MAX_ALIASED_NODES:
                 raise Unreadable(TOO_MANY_ALIASES, file.at(span.start))
             yield Document(span, built.data, dialect, False, index, built.may_repeat_keys)
@@ -183,7 +192,8 @@ def _parse(span: Span, dialect: Dialect) -> tuple[_Built, ...]:
 def _build(text: str, dialect: Dialect) -> tuple[_Built, ...]:
     builders = (Builder(events, dialect) for events in document_events(text))
     return tuple(
-        _Built(each.build(), each.aliased_nodes, each.may_repeat_keys) for each in builders
+        _Built(each.build(), each.nodes, each.aliased_nodes, each.may_repeat_keys)
+        for each in builders
     )
 
 

@@ -263,7 +263,7 @@ class PulumiResource(Resource):
 
     @property
     def shown_body(self) -> dict[str, Any]:
-        return {key: value for key, value in self.body.items() if key != NAME}
+        return self.body | {NAME: None, OPTIONS: self.body.get(OPTIONS) or None}
 
     def spelling_of(self, key: str, holder: Mapping[str, Any]) -> str:
         # Snake case does not map to camel case by rule: enable_node_public_ip, enableNodePublicIP.

@@ -53,9 +53,8 @@ class DiffWriter:
 
     def lines(self, entry: Planned) -> tuple[str, ...]:
         lines = list(islice(self._all(entry), MAX_LINES + 1))
-        lines[MAX_LINES:] = [f"! Only the first {MAX_LINES} lines are shown."] * len(
-            lines[MAX_LINES:]
-        )
+        if len(lines) > MAX_LINES:
+            lines[-1] = f"! Only the first {MAX_LINES} lines are shown."
         shown = (printable(line[: MAX_LINE_CHARS + 1].expandtabs(4)) for line in lines)
         return tuple(it if len(it) <= MAX_LINE_CHARS else f"{it[:MAX_LINE_CHARS]}…" for it in shown)
 
@@ -111,17 +110,13 @@ class DiffWriter:
             return
         for item in value:
             is_block = isinstance(item, dict | list) and item
-            for number, line in enumerate(
-                self._block(item) if is_block else self._entry("-", item)
-            ):
+            lines = self._block(item) if is_block else self._entry("-", item)
+            for number, line in enumerate(lines):
                 yield ("  " if number else "- ") + line if is_block else line
 
     def _entry(self, start: str, value: Any) -> Iterator[str]:
-        value = (
-            (Unknown() if value.value is None else value.value)
-            if isinstance(value, Maybe)
-            else value
-        )
+        if isinstance(value, Maybe):
+            value = Unknown() if value.value is None else value.value
         if isinstance(value, dict | list) and value:
             yield start
             yield from (f"  {line}" for line in self._block(value))

@@ -49,7 +49,7 @@ class Overview:
 
 
 def _place(resource: Resource) -> str:
-    return resource.environment_name or resource.target.name
+    return resource.target.heading or resource.environment_name or resource.target.name
 
 
 def _is_routine(change: Change[Resource]) -> bool:

@@ -72,12 +72,7 @@ def leaves_the_render(change: Change[KubernetesObject], review: Review) -> Itera
         message = f"{deletes}{', if the applier prunes' if is_guess else ''}: {use}. {advice}"
         yield Problem(at, message, severity=Severity.WARNING if is_guess else None, steps=steps)
         return
-    fellows = (review.change_of(fellow) for fellow in review.base.beside(obj, *LOSSES))
-    gone = [
-        fellow.resource
-        for fellow in fellows
-        if is_deleted_by_itself(fellow.resource, review) and not _lasting_use(fellow, review)
-    ] or [obj]
+    gone = _gone_unused(obj, review) or [obj]
     if gone[0] is obj:
         what = f"{listed(gone)} will be deleted, with their data" if gone[1:] else deletes
         message = (
@@ -103,6 +98,18 @@ def changes_owner(change: Change[KubernetesObject], review: Review) -> Iterator[
         yield Problem(before.at("metadata.name"), message, severity=Severity.WARNING)
 
 
+def _gone_unused(obj: KubernetesObject, review: Review) -> list[KubernetesObject]:
+    """Those beside an object that one finding stands for."""
+    if (key := (_gone_unused, obj.place)) not in review.base.kept:
+        review.base.kept[key] = [
+            fellow.resource
+            for fellow in map(review.change_of, review.base.beside(obj, *LOSSES))
+            if is_deleted_by_itself(fellow.resource, review) and not _lasting_use(fellow, review)
+        ]
+    gone: list[KubernetesObject] = review.base.kept[key]
+    return gone
+
+
 def _lasting_use(change: Change[KubernetesObject], review: Review) -> str | None:
     """Why the deletion is probably not meant, as a clause."""
     obj = change.before
@@ -119,12 +126,12 @@ def _lasting_use(change: Change[KubernetesObject], review: Review) -> str | None
     if obj.type == CLAIM:
         had = (
             review.change_of(workload).after
-            for workload in near(obj, review.base, *WORKLOADS)
+            for workload in near(obj, review.base, *WORKLOADS, holding=[obj.name])
             if references_to(obj, workload)
         )
         users = [
             workload
-            for workload in near(obj, review.head, *WORKLOADS)
+            for workload in near(obj, review.head, *WORKLOADS, holding=[obj.name])
             if references_to(obj, workload)
         ]
         heirs = [claim for claim in review.added(CLAIM) if claim.target.name == obj.target.name]

@@ -1,5 +1,6 @@
 """The selectors that a change makes miss: by their labels, or by the name of a port."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
@@ -11,7 +12,13 @@ from bot.model import Change, Field, Fix, KubernetesObject, Problem, Review, Sid
 from bot.model.wording import is_slip, nearest
 from wedgewatch_rules.references._referents import mentioning
 from wedgewatch_rules.shared.fields import fields_at
-from wedgewatch_rules.shared.pods import WORKLOADS, containers_of, labels_of, pod_labels
+from wedgewatch_rules.shared.pods import (
+    WORKLOADS,
+    containers_of,
+    labels_of,
+    may_be_selected,
+    pod_labels,
+)
 
 
 def selecting_types() -> list[str]:
@@ -33,8 +40,12 @@ class _Selection:
         return self.obj.at(self.row["selector"])
 
     @property
+    def plain(self) -> Field:
+        return self.selector if self.row.get("plain") else self.selector["matchLabels"]
+
+    @cached_property
     def labels(self) -> list[Field]:
-        return (self.selector if self.row.get("plain") else self.selector["matchLabels"]).children()
+        return self.plain.children()
 
     @property
     def is_empty(self) -> bool:
@@ -53,6 +64,11 @@ class _Selection:
     @cached_property
     def candidates(self) -> list[KubernetesObject]:
         return list(filter(self._is_in_reach, self.side.beside(self.obj, *self.types)))
+
+    @property
+    def likely(self) -> list[KubernetesObject]:
+        """At least the candidates that it may pick."""
+        return may_be_selected(self.plain, self.obj, self.side, *self.types)
 
     def may_pick(self, other: KubernetesObject) -> bool:
         if pod := self.selector["statefulset.kubernetes.io/pod-name"].text:
@@ -85,11 +101,23 @@ def misses(change: Change[KubernetesObject], review: Review, *types: str) -> Ite
     if change.resource.type in types:
         yield from _judge(change, review)
     elif change.before:
-        for obj in review.head.beside(change.before, *types):
-            own, selection = review.change_of(obj), _Selection(obj, review.head)
-            is_its_sort = change.before.type in selection.types
-            if not own.is_edit and is_its_sort and selection.may_pick(change.before):
-                yield from _judge(own, review)
+        for own in _unedited_pickers(change.before, review, types).get(change.before, ()):
+            yield from _judge(own, review)
+
+
+def _unedited_pickers(
+    obj: KubernetesObject, review: Review, types: tuple[str, ...]
+) -> dict[KubernetesObject, list[Change[KubernetesObject]]]:
+    """For all that stood beside an object in base, by the one that they picked."""
+    if (key := (_unedited_pickers, obj.place, types)) not in review.head.kept:
+        review.head.kept[key] = found = defaultdict(list)
+        for picker in review.head.beside(obj, *types):
+            own, selection = review.change_of(picker), _Selection(picker, review.head)
+            likely = may_be_selected(selection.plain, obj, review.base, *selection.types)
+            for picked in () if own.is_edit else filter(selection.may_pick, likely):
+                found[picked].append(own)
+    pickers: dict[KubernetesObject, list[Change[KubernetesObject]]] = review.head.kept[key]
+    return pickers
 
 
 def _judge(change: Change[KubernetesObject], review: Review) -> Iterator[Problem]:
@@ -97,12 +125,12 @@ def _judge(change: Change[KubernetesObject], review: Review) -> Iterator[Problem
         return
     new = _Selection(change.after, review.head)
     old = next((_Selection(obj, review.base) for obj in review.predecessors(change)), None)
-    had = list(filter(old.picks, old.candidates)) if old and not old.is_empty else []
+    had = list(filter(old.picks, old.likely)) if old and not old.is_empty else []
     if new.is_empty:
         yield from _emptied(new) if had and "emptied" in new.row else ()
         return
     moved = filter(None, (review.change_of(other).after for other in had))
-    if has := list(filter(new.may_pick, [*new.candidates, *moved])):
+    if has := list(filter(new.may_pick, [*new.likely, *moved])):
         yield from _lacking_ports(old, new, had, has, review)
     elif had:
         yield from _stopped(new, had, review)

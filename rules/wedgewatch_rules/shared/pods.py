@@ -1,11 +1,13 @@
 """What a workload's pods are: their template, labels and count."""
 
+from collections.abc import Collection
 from typing import Any
 
 from bot.cluster.admission.pods import TEMPLATES
 from bot.model import Field, KubernetesObject, OpenMap, Side, Unknown
 
-SCALED = ("Deployment.apps", "StatefulSet.apps", "ReplicaSet.apps", "Rollout.argoproj.io")
+_ROLLOUT = "Rollout.argoproj.io"
+SCALED = ("Deployment.apps", "StatefulSet.apps", "ReplicaSet.apps", _ROLLOUT)
 LONG_RUNNING = (*SCALED, "DaemonSet.apps")
 WORKLOADS = (*LONG_RUNNING, "ReplicationController", "Job.batch", "CronJob.batch", "Pod")
 AUTOSCALERS = ("HorizontalPodAutoscaler.autoscaling", "ScaledObject.keda.sh")
@@ -60,9 +62,24 @@ def containers_of(workload: KubernetesObject) -> list[Field]:
     return [*spec["containers"].children(), *spec["initContainers"].children()]
 
 
-def near(obj: KubernetesObject, side: Side, *types: str) -> list[KubernetesObject]:
+def near(
+    obj: KubernetesObject, side: Side, *types: str, holding: Collection[str] = ()
+) -> list[KubernetesObject]:
     """What is deployed with an object, into its namespace."""
-    return [other for other in side.beside(obj, *types) if other.may_be_in(obj.namespace)]
+    beside = side.beside(obj, *types, holding=holding)
+    return [other for other in beside if other.may_be_in(obj.namespace)]
+
+
+def may_be_selected(
+    selector: Field, obj: KubernetesObject, side: Side, *types: str
+) -> list[KubernetesObject]:
+    """At least those beside an object that have the labels, which are a plain map."""
+    added = {label for labels in _CONTROLLER_LABELS.values() for label in labels}
+    values = [one.text for one in selector.children() if one.text and one.path[-1] not in added]
+    # A Rollout adds labels of any name.
+    usual = [type_ for type_ in types if type_ != _ROLLOUT]
+    rollouts = side.beside(obj, _ROLLOUT) if _ROLLOUT in types else []
+    return [*side.beside(obj, *usual, holding=values), *rollouts]
 
 
 def autoscaler_of(workload: KubernetesObject, side: Side) -> KubernetesObject | None:
@@ -75,7 +92,7 @@ def autoscaler_of(workload: KubernetesObject, side: Side) -> KubernetesObject | 
     return next(
         (
             autoscaler
-            for autoscaler in near(workload, side, *AUTOSCALERS)
+            for autoscaler in near(workload, side, *AUTOSCALERS, holding=[workload.name])
             if is_its(autoscaler.at("spec.scaleTargetRef"))
         ),
         None,

@@ -22,7 +22,13 @@ from collections.abc import Iterator
 
 from bot.cluster.selectors import selects
 from bot.model import Effect, Field, Fix, KubernetesObject, Problem, Rule, Severity, Side, code
-from wedgewatch_rules.shared.pods import AUTOSCALERS, SCALED, autoscaler_of, near, pod_labels
+from wedgewatch_rules.shared.pods import (
+    AUTOSCALERS,
+    SCALED,
+    autoscaler_of,
+    may_be_selected,
+    pod_labels,
+)
 from wedgewatch_rules.workloads._scaling import count_in, least_replicas, share_of
 
 rule = Rule("budget-blocks-drain", __doc__, Severity.WARNING, Effect.LOOPS)
@@ -33,7 +39,9 @@ def no_pod_may_go(budget: KubernetesObject, side: Side) -> Iterator[Problem]:
     spec = budget.at("spec")
     least, most = spec["minAvailable"], spec["maxUnavailable"]
     covered = [
-        pods for pods in near(budget, side, *SCALED) if selects(spec["selector"], pod_labels(pods))
+        pods
+        for pods in may_be_selected(spec.at("selector.matchLabels"), budget, side, *SCALED)
+        if pods.may_be_in(budget.namespace) and selects(spec["selector"], pod_labels(pods))
     ]
     fields = [_count_of(workload, side) for workload in covered]
     counts = [count_in(field, 1) for field in fields]

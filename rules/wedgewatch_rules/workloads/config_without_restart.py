@@ -59,7 +59,7 @@ def pods_keep_old_value(change: Change[KubernetesObject], review: Review) -> Ite
     old, new = entries_of(before), entries_of(after)
     keys = [key for key in new | old if _differs(old.get(key), new.get(key))]
     stale = {}
-    for workload in near(after, review.head, *LONG_RUNNING) if keys else ():
+    for workload in near(after, review.head, *LONG_RUNNING, holding=[after.name]) if keys else ():
         once = set(_keys_read_once(after, workload))
         read = [key for key in keys if None in once or (key in once and key in new)]
         if read and not _restarts(review.change_of(workload)):

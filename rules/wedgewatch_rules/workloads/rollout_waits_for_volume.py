@@ -20,6 +20,7 @@ the workload, and pods that are bound to one node, by their placement or by a lo
 
 import re
 from collections.abc import Iterator
+from itertools import chain
 
 from bot.model import Effect, Field, Fix, KubernetesObject, Problem, Rule, Severity, Side, code
 from wedgewatch_rules.shared.pods import CLAIM, near
@@ -35,7 +36,10 @@ _NODE_BOUND_CLASS = re.compile(r"local|host-?path|topolvm|openebs-(lvm|zfs)")
 def new_pod_cannot_attach(deployment: KubernetesObject, side: Side) -> Iterator[Problem]:
     if not _starts_new_pod_first(deployment):
         return
-    for claim in near(deployment, side, CLAIM):
+    volumes = deployment.at("spec.template.spec.volumes").children()
+    names = dict.fromkeys(one.at("persistentVolumeClaim.claimName").text for one in volumes)
+    claims = (near(deployment, side, CLAIM, holding=[name]) for name in names if name)
+    for claim in dict.fromkeys(chain.from_iterable(claims)):
         used = references_to(claim, deployment)
         if used and _excludes_second_pod(claim, deployment.at("spec.template.spec")):
             rolling = deployment.at("spec.strategy.rollingUpdate")

@@ -56,6 +56,8 @@ def test_a_source_that_base_uses_is_read_with_the_login(app, change, charts, tmp
     cache = tmp_path / "cache"
     bump = review(change(app, edited(app, "1.0.0", "2.0.0")), charts.host, cache=cache)
     assert [finding.rule for finding in bump.findings] == ["immutable-field"]
+    cached = review(change(app, edited(app, "1.0.0", "2.0.0")), charts.host, cache=cache)
+    assert "edge" not in repr([bump.diffs, cached.diffs])
 
     charts.requests.clear()
     new = review(change({"README.md": app["app.yaml"]}, app), charts.host, cache=cache)

@@ -5,15 +5,14 @@ import io
 import re
 import tarfile
 from collections.abc import Callable, Mapping, Sequence
-from fnmatch import translate
 from functools import cache
 from typing import Any, NamedTuple
 
 from bot.ecosystems.kubernetes.helm.hollowing import Specs, filled, hollowed
+from bot.ecosystems.kubernetes.helm.ignoring import without_ignored
 from bot.ecosystems.kubernetes.helm.packages import Package
 from bot.ecosystems.kubernetes.rendering.complaints import quoted
 from bot.ecosystems.kubernetes.rendering.units import NotRendered
-from bot.ecosystems.kubernetes.sources.charts import IGNORE_FILE
 from bot.ecosystems.kubernetes.sources.manifests import candidates
 from bot.ecosystems.kubernetes.sources.workspace import KubernetesWorkspace
 from bot.files.failures import Unreadable
@@ -81,16 +80,16 @@ def template(
         own[path], more = hollowed(own[path])
         specs |= more
     own = {path: _without_apis(data, gone) for path, data in own.items()}
-    files = {f"chart/{path}": data for path, data in own.items()}
+    # One file is quicker to hand over than many, but helm applies `.helmignore` only to a folder.
+    kept = without_ignored(own)
+    files = {f"chart/{path}": data for path, data in (kept or own).items()}
     layers = {f"values/{index}.yaml": data for index, data in enumerate(values)}
-    # Helm applies `.helmignore` only to a folder, and one file is quicker to hand over than many.
-    is_sifted = any(map(_may_ignore_some(own), own))
-    handed = files if is_sifted else {"chart.tgz": _archive(files)}
+    handed = {"chart.tgz": _archive(files)} if kept else files
     command = [
         *("template", "--skip-tests", f"--kube-version=v{stated or f'1.{minor}.0'}"),
         f"--api-versions={','.join([*served, *cluster.apis])}",
         *(f"--values={path}" for path in layers),
-        *(*arguments[:-1], "--", arguments[-1], "./chart" if is_sifted else "./chart.tgz"),
+        *(*arguments[:-1], "--", arguments[-1], "./chart.tgz" if kept else "./chart"),
     ]
     try:
         answer = workspace.tools.run("helm", command, handed | layers)
@@ -125,17 +124,6 @@ def _objects(output: str, package: Package, specs: Specs) -> list[Printed]:
         for document in load_documents(TextFile(source, text))
         for address, body in candidates((), document.data)
     ]
-
-
-def _may_ignore_some(files: Mapping[str, bytes]) -> Callable[[str], bool]:
-    """It errs towards yes, since helm's patterns are not quite git's."""
-    lists = (data for path, data in files.items() if path.endswith(IGNORE_FILE))
-    lines = [line.strip() for data in lists for line in data.decode(errors="replace").splitlines()]
-    patterns = [line.strip("/") for line in lines if line and not line.startswith("#")]
-    if any(pattern.startswith("!") or "**" in pattern for pattern in patterns):
-        return lambda _: True
-    anywhere = re.compile("|".join(translate(f"*/{one}/*") for one in patterns) or "(?!)")
-    return lambda path: not path.endswith(IGNORE_FILE) and bool(anywhere.match(f"/{path}/"))
 
 
 def _archive(files: Mapping[str, bytes]) -> bytes:

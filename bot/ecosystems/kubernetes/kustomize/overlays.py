@@ -5,7 +5,8 @@ A second build puts a marker before each targeted patch, and a marker tag in eac
 
 import json
 import re
-from collections.abc import Callable, Iterator, Mapping
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import suppress
 from functools import cache, partial
 from typing import Any, NamedTuple
@@ -16,10 +17,11 @@ from bot.ecosystems.kubernetes.rendering.source import root_of
 from bot.ecosystems.kubernetes.rendering.units import NotRendered, Unit
 from bot.ecosystems.kubernetes.sources.workspace import KubernetesWorkspace
 from bot.files.paths import join
-from bot.model import FLUX_KUSTOMIZATION, Field, KubernetesObject, Overlay, Resource
+from bot.model import FLUX_KUSTOMIZATION, Change, Field, KubernetesObject, Overlay, Resource
 from bot.model.paths import Address
 from bot.model.values import dig
 from bot.tools.cache import digest
+from bot.tools.threads import side_by_side
 
 _PATCH_LISTS = ("patches", "patchesJson6902")
 _MARKER = re.compile(r"wedgewatch-mark-(\d+)")
@@ -172,3 +174,22 @@ def _untagged(image: dict[str, Any]) -> dict[str, Any]:
 def _deletes(workspace: KubernetesWorkspace, folder: str, entry: Any) -> bool:
     file = workspace.contents.text(join(folder, str(dig(entry, ["path"]))))
     return bool(_DELETES.search(file.text if file else str(dig(entry, ["patch"]))))
+
+
+def probe_ahead(changes: Iterable[Change[Resource]]) -> None:
+    """Side by side, the builds that the rule would ask for one after another."""
+    targets = defaultdict(list)
+    for change in changes:
+        before, after = change.before, change.after
+        if isinstance(before, Overlay) and isinstance(after, Overlay) and change.is_edit:
+            targets[after.target.name].append((before, after))
+
+    def probe(pairs: list[tuple[Overlay, Overlay]]) -> None:
+        # The rule meets the same error, and reports it.
+        with suppress(Exception):
+            for before, after in pairs:
+                if not all((after.matches() or {}).values()):
+                    before.matches()
+
+    if len(targets) > 1:
+        side_by_side(probe, targets.values())

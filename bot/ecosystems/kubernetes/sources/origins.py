@@ -78,7 +78,7 @@ def has_parameter(text: str) -> bool:
 
 def shown_address(text: str) -> str:
     """As a code span, without a login or a query, which may hold a token."""
-    return code(text.rpartition("@")[2].partition("?")[0])
+    return code(text.partition("?")[0].rpartition("@")[2])
 
 
 def revision_phrase(url: str | None, revision: str) -> str:

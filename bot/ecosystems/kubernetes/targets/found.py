@@ -1,6 +1,5 @@
 """The Targets of one side. Those that a rendered object declares are found level by level."""
 
-import os
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from copy import copy
@@ -24,11 +23,11 @@ from bot.ecosystems.kubernetes.targets.written import WrittenOwners
 from bot.files.failures import crash_reason
 from bot.files.paths import join
 from bot.model import DEPLOYERS, KubernetesObject
+from bot.tools.threads import side_by_side
 
 _NO_CHART = RemoteChart("", "", "")
 _ONLY_LISTS = {"apiVersion", "kind", "resources"}
 _MAX_DEPTH = 10
-_MAX_THREADS = 8
 _TOO_DEEP = (OutOfReach(f"it lies more than {_MAX_DEPTH} Argo CD or Flux objects deep"),)
 
 
@@ -277,15 +276,11 @@ def _names_for(unit: Unit) -> Iterator[str]:
 
 
 def render_together(jobs: Sequence[tuple[FoundTargets, str]]) -> None:
-    from concurrent.futures import ThreadPoolExecutor
-
     for side in dict.fromkeys(side for side, _ in jobs):
         # One request to a blobless mirror, in place of one for each Target.
         paths = side.claimed(side.units[name] for other, name in jobs if other is side)
         list(side.workspace.contents.read(filter(side.workspace.contents.has, paths)))
-    # One more than there are cores keeps them busy while a thread waits for the interpreter.
-    with ThreadPoolExecutor(min((os.cpu_count() or 1) + 1, _MAX_THREADS)) as pool:
-        list(pool.map(lambda job: job[0].rendering(job[1]), jobs))
+    side_by_side(lambda job: job[0].rendering(job[1]), jobs)
 
 
 def _is_same(one: KubernetesObject | None, other: KubernetesObject) -> bool:

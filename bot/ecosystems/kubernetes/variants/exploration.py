@@ -286,6 +286,7 @@ class Exploration:
             name=f"{self._target.name} {variant.flags or 'with its defaults'}",
             alternative=(self.head.folder, variant.flags),
             is_mentioned=False,
+            heading=f"{self.head.folder} with other options",
         )
 
 
