@@ -145,6 +145,8 @@ class Diff:
     """Each one's label, with the Environments or Targets in which it happens."""
     lines: tuple[str, ...]
     """Each starts with `+`, `-`, a space, or `!` for a remark. They hold no secret."""
+    is_routine: bool = False
+    """Only bookkeeping differs."""
 
     @property
     def places(self) -> list[str]:

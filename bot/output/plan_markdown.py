@@ -62,7 +62,8 @@ def _table(tallies: Sequence[Tally]) -> str:
 def _folded(diff: Diff, most: int) -> str:
     where = ", ".join(map(html_code, named_places(diff))) or f"{len(diff.places):,} places"
     subject = html_code(diff.resources[0][0]) + others_of(diff)
-    title = f"{_ICONS.get(diff.action, '')}{VERBS[diff.action]} {subject} in {where}"
+    icon = "" if diff.is_routine else _ICONS.get(diff.action, "")
+    title = f"{icon}{VERBS[diff.action]} {subject} in {where}"
     listing = (f"- {_all(labels)} in {_all(places)}" for places, labels in by_places(diff).items())
     lines = list(diff.lines[:most])
     lines += [f"! {len(diff.lines) - most} more lines"] if diff.lines[most:] else []

@@ -51,6 +51,7 @@ def _print_diff(console: Console, diff: Diff) -> None:
     if diff.reason:
         print_prose(console, phrases.sentence(diff.reason))
     for places, labels in phrases.by_places(diff).items():
-        print_prose(console, " in ".join(", ".join(map(code, it)) for it in (labels, places)))
+        names = code_list(labels) if diff.is_routine else ", ".join(map(code, labels))
+        print_prose(console, f"{names} in {', '.join(map(code, places))}")
     lines = [Text(f"  {line}", DIFF_STYLES[line[0]]) for line in diff.lines]
     console.print(Text("\n").join([*lines, Text()]), soft_wrap=True)

@@ -1,3 +1,5 @@
+import re
+
 from markdown_it import MarkdownIt
 
 from bot.output.markdown import render_markdown
@@ -16,8 +18,10 @@ def test_the_pull_requests_text_stays_text(report):
     tokens = [token for block in blocks for token in block.children or [block]]
 
     holders = {it.type for it in tokens if "@everyone" in it.content}
-    assert holders == {"code_inline", "fence"}
-    assert not {it.type for it in tokens} & {"html_inline", "html_block", "link_open"}
+    assert holders == {"code_inline", "fence", "html_block"}
+    assert not {it.type for it in tokens} & {"html_inline", "link_open"}
+    folds = "".join(it.content for it in tokens if it.type == "html_block")
+    assert re.fullmatch(r"(</?details>|</?summary>|<code>[^<>]*</code>|[^<>@#`\[])*", folds)
 
 
 def test_a_long_report_keeps_the_worst_and_the_rollout(report):

@@ -35,17 +35,17 @@ class Overview:
         groups: dict[Diff, dict[str, set[str]]] = defaultdict(lambda: defaultdict(set))
         for entry in self._entries:
             resource, is_routine = entry.change.resource, _is_routine(entry.change)
-            reason = entry.reason or _ROUTINE * is_routine
-            alike = Diff(entry.action, reason, (), () if is_routine else lines_of(entry))
+            reason = ", and ".join(filter(None, [entry.reason, _ROUTINE * is_routine]))
+            alike = Diff(
+                entry.action, reason, (), () if is_routine else lines_of(entry), is_routine
+            )
             groups[alike][resource.label].add(_place(resource))
         diffs = (
             replace(alike, resources=tuple((it, tuple(sorted(found[it]))) for it in sorted(found)))
             for alike, found in groups.items()
         )
         order = list(PlanAction).index
-        return tuple(
-            sorted(diffs, key=lambda it: (it.reason == _ROUTINE, order(it.action), it.resources))
-        )
+        return tuple(sorted(diffs, key=lambda it: (it.is_routine, order(it.action), it.resources)))
 
 
 def _place(resource: Resource) -> str:
