@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
-from bot.tools.options import MIRRORS_VARIABLE
+from bot.tools.options import HOSTS_VARIABLE, MIRRORS_VARIABLE
 from tests.support.server import clean_environment
 
 
@@ -35,6 +35,7 @@ class Work:
             shutil.rmtree(self.cache, ignore_errors=True)
         environment = clean_environment() | {
             "WEDGEWATCH_DATA_DIR": str(self.cache or ""),
+            HOSTS_VARIABLE: "127.0.0.1:*",
             MIRRORS_VARIABLE: os.environ.get(MIRRORS_VARIABLE, ""),
         }
         start = time.perf_counter()
