@@ -20,6 +20,7 @@ takes one, where the exponent does no harm.
 import re
 from collections.abc import Iterator
 from decimal import Decimal
+from functools import lru_cache
 
 from bot.model import (
     CRD,
@@ -42,6 +43,8 @@ _PRINTED = re.compile(
     r"(?P<number>(?<![\w.])[1-9](\.\d{1,16})?e\+(0[6-9]|1\d)(?!\w))"
     r"|(?P<map>(?<![\w.])map\[(\]|[\w./-]{1,200}:))|(?P<verb>%!\w?\([\w<])|(?P<nil><nil>)"
 )
+# Each of a chart's Targets holds the same long texts, such as dashboards.
+_find_printed = lru_cache(2**12)(_PRINTED.search)
 _ADVICE = {
     "number": "a number with an exponent. Pass it through `int64`.",
     "map": "a map in Go's notation. Pass it through `toYaml` or `toJson`.",
@@ -61,7 +64,7 @@ def is_in_gos_notation(obj: KubernetesObject, side: Side) -> Iterator[Problem]:
             field = field_at(obj, address)
             message = f"{code(field.name)} of {code(obj.label)} will hold {_ADVICE['list']}"
             yield Problem(field, message, "list")
-        if not (isinstance(value, str) and (found := _PRINTED.search(value))):
+        if not (isinstance(value, str) and (found := _find_printed(value))):
             continue
         is_quantity = Quantity.parse(value) and not _TAKE_QUANTITIES.isdisjoint(address)
         if not is_quantity and _is_printed(found, obj, side):

@@ -1,7 +1,8 @@
 """`.helmignore`, whose patterns are not quite git's."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from functools import lru_cache
 
 from bot.ecosystems.kubernetes.sources.charts import IGNORE_FILE
 
@@ -11,12 +12,20 @@ _ALWAYS = "templates/.*"
 
 def without_ignored(files: Mapping[str, bytes]) -> dict[str, bytes] | None:
     """None where a pattern is better left to helm."""
-    lines = map(str.strip, files.get(IGNORE_FILE, b"").decode("utf-8-sig", "replace").splitlines())
+    is_ignored = _matcher(files.get(IGNORE_FILE, b""))
+    if is_ignored is None:
+        return None
+    return {path: data for path, data in files.items() if not is_ignored(path)}
+
+
+@lru_cache(16)
+def _matcher(listing: bytes) -> Callable[[str], object] | None:
+    """Each render of a chart asks about the same paths."""
+    lines = map(str.strip, listing.decode("utf-8-sig", "replace").splitlines())
     patterns = [_ALWAYS, *(line for line in lines if line and not line.startswith("#"))]
     if not all(_PLAIN.fullmatch(pattern) and pattern.count("*") < 4 for pattern in patterns):
         return None
-    ignored = re.compile("|".join(map(_expression, patterns)))
-    return {path: data for path, data in files.items() if not ignored.search(path)}
+    return lru_cache(2**12)(re.compile("|".join(map(_expression, patterns))).search)
 
 
 def _expression(pattern: str) -> str:
