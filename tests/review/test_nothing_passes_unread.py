@@ -164,6 +164,8 @@ def test_a_manifest_that_a_template_embeds_is_not_applied(report):
         ("deploy/other.yaml", "replicaCount: 2", "values"),
         ("c/prod.yaml", "label: a\nmore: 2", "values"),
         ("k8s/new.yaml", "apiVersion: v1\nkind: Service\nmetadata: {}", "`metadata.name`"),
+        ("k8s/new.yaml", "apiVersion: v1\nkind:\nmetadata: {name: a}", "`kind`"),
+        ("k8s/new.yaml", "apiVersion:\nkind: Service\nmetadata: {name: a}", "`apiVersion`"),
     ],
 )
 def test_what_no_reader_knows_is_unchecked(report, path, text, reason):

@@ -320,7 +320,7 @@ def test_the_teams_words_and_the_objects_stay_text(report):
     assert len(result.findings) == 2
     assert "\x1b" not in page
     assert not any(it in shown for it in ("<img", "<b>", "<h1", "href"))
-    assert "@someone" not in re.sub("<code>.*?</code>", "", shown)
+    assert "@someone" not in re.sub("(?s)<code[ >].*?</code>", "", shown)
 
 
 RULE = """\

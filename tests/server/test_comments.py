@@ -175,6 +175,16 @@ async def test_a_clean_pull_request_gets_a_check_and_no_comment(github, files, t
     assert github.writes() == ["checks/create", "checks/update"]
 
 
+@pytest.mark.parametrize(("settings", "comments"), [("{}", 0), ("always-post-plan: true", 1)])
+async def test_the_check_always_has_the_plan_and_a_setting_posts_it(github, settings, comments):
+    notes = "apiVersion: v1\nkind: ConfigMap\nmetadata: {name: notes}\ndata: {mode: slow}\n"
+    github.repository.commit("main", {"a.yaml": notes, ".github/wedgewatch.yaml": settings})
+    pull = await github.open({"a.yaml": notes.replace("slow", "fast")})
+
+    assert "+ data.mode: fast" in github.check(pull.head_sha)["output"]["summary"]
+    assert ["+ data.mode: fast" in it["body"] for it in pull.comments] == [True] * comments
+
+
 async def test_only_what_the_change_leaves_unchecked_earns_a_comment(github):
     github.repository.commit("main", {"old.yaml": "a: [\n"})
     already_broken = await github.open({"old.yaml": "b: [\n"})

@@ -31,8 +31,7 @@ def read_manifest(path: str, blob: Blob, target: Target) -> list[KubernetesObjec
         for address, body in candidates((), document.data):
             source = YamlSource(document, address)
             if missing := missing_key(body):
-                type_ = f"{body.get('apiVersion')} {body.get('kind')}"
-                incomplete.append((missing, source, type_ in api_lives()))
+                incomplete.append((missing, source, _is_built_in(body)))
             else:
                 objects.append(as_object(body, source, target))
     if incomplete:
@@ -40,6 +39,15 @@ def read_manifest(path: str, blob: Blob, target: Target) -> list[KubernetesObjec
         failure = Unreadable if objects or is_built_in else OtherToolsFile
         raise failure(f"an object has no `{missing}`", source.locate(()), refused=True)
     return objects
+
+
+def _is_built_in(body: dict[str, Any]) -> bool:
+    """Where either of the two is left blank, the other tells."""
+    if "apiVersion" not in body or "kind" not in body:
+        return False
+    version, kind = body["apiVersion"], body["kind"]
+    types = (name.split() for name in api_lives())
+    return bool(version or kind) and any([version or it[0], kind or it[1]] == it for it in types)
 
 
 def _explained(error: Unreadable, path: str, blob: Blob) -> Unreadable:
